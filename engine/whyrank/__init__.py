@@ -1,0 +1,1 @@
+"""whyrank ranks alternatives and says why."""

@@ -1,0 +1,1 @@
+"""The numbers behind an explanation, found by asking a predictor."""

@@ -1,0 +1,57 @@
+"""Reading text, and writing files whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from whyrank.errors import WhyrankError
+
+
+def read_bytes(path: Path, limit: int = -1) -> bytes:
+    """The file's content, refused past `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1 if limit >= 0 else -1)
+    except OSError as error:
+        raise WhyrankError(f"{path}: cannot be read: {error.strerror}.") from None
+    if 0 <= limit < len(data):
+        raise WhyrankError(f"{path}: the file is larger than the limit of {limit:,} bytes.")
+    return data
+
+
+def detect_encoding(data: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise WhyrankError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return match.encoding
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete, and never that of an input."""
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise WhyrankError(f"{path}: this file is an input and would be lost. Choose another name.")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
+            with path.open("wb") as file:
+                yield file
+            return
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise WhyrankError(f"{path}: cannot be written: {error.strerror}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()

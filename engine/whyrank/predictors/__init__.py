@@ -1,0 +1,1 @@
+"""What gives scores: arrays in, arrays out."""

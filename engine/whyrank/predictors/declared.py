@@ -1,0 +1,48 @@
+"""Preferences that are written down: weights with rules, or class rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyrank.arrays import Floats, Ints
+from whyrank.spec import Spec
+from whyrank.spec.rules import holds
+
+
+@dataclass(frozen=True)
+class WeightedMean:
+    """The weighted mean of the utilities, after the rules, stretched over the outcome's range."""
+
+    spec: Spec
+
+    def predict(self, rows: Floats) -> Floats:
+        spec, outcome = self.spec, self.spec.outcomes[0]
+        factors = [(rule.target, rule.factor(rows)) for rule in spec.scalings]
+        total = np.zeros(len(rows))
+        for column, criterion in enumerate(spec.criteria):
+            if weight := spec.weights.get(criterion.name):
+                utility = weight * criterion.utility(rows[:, column], outcome.name)
+                for target, factor in factors:
+                    if target is not None and column in spec.columns[target]:
+                        utility *= factor
+                total += utility
+        for target, factor in factors:
+            if target is None:
+                total *= factor
+        mean = np.clip(total / sum(spec.weights.values()), 0, 1)
+        return (outcome.worst + outcome.better * outcome.span * mean)[:, None]
+
+
+@dataclass(frozen=True)
+class RuleList:
+    """Class rules. The class of the first that holds has degree 1, and the others 0."""
+
+    spec: Spec
+
+    def first(self, rows: Floats) -> Ints:
+        """The position of the rule that decides each row."""
+        return np.argmax([holds(rule.condition, rows) for rule in self.spec.class_rules], axis=0)
+
+    def predict(self, rows: Floats) -> Floats:
+        classes = [rule.class_ for rule in self.spec.class_rules]
+        return np.eye(self.spec.outcomes[0].outputs)[classes][self.first(rows)]

@@ -1,0 +1,48 @@
+"""Terms: words for numbers, as crisp ranges or fuzzy sets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyrank.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Term:
+    """A trapezoid: membership rises from `start` to `top_start` and falls from `top_end` to `end`.
+
+    With upright sides it is the crisp range [start, end). The last term of a scale is `closed`,
+    so that the scale's highest value has a word too.
+    """
+
+    name: str
+    start: float
+    top_start: float
+    top_end: float
+    end: float
+    closed: bool = False
+
+    @property
+    def centre(self) -> float:
+        return (self.top_start + self.top_end) / 2
+
+    def membership(self, values: Floats) -> Floats:
+        rise, fall = self.top_start - self.start, self.end - self.top_end
+        rising = (values - self.start) / rise if rise else values >= self.start
+        inside = values <= self.end if self.closed else values < self.end
+        falling = (self.end - values) / fall if fall else inside
+        return np.clip(np.minimum(rising, falling, dtype=float), 0, 1)
+
+
+def _scale(names: tuple[str, ...], limits: tuple[float, ...], blur: float) -> tuple[Term, ...]:
+    """Terms over 0..1 that hand over to each other within `blur` of each limit."""
+    sides = [(0.0, 0.0), *((limit - blur, limit + blur) for limit in limits), (1.0, 1.0)]
+    return tuple(Term(name, *sides[i], *sides[i + 1], name == names[-1]) for i, name in enumerate(names))
+
+
+UTILITY_TERMS = _scale(("very poor", "poor", "average", "good", "very good"), (0.2, 0.4, 0.6, 0.8), 0.03)
+SUPPORT_TERMS = _scale(
+    ("strongly against", "against", "neutral", "for", "strongly for"), (0.2, 0.4, 0.6, 0.8), 0.03
+)
+# These word a part's prominence: the importance that it would have on a level of four parts.
+IMPORTANCE_TERMS = _scale(("minor", "important", "very important"), (0.145, 0.355), 0.01)

@@ -1,0 +1,1 @@
+"""Files and frames to arrays, and results to CSV."""

@@ -1,0 +1,1 @@
+"""Numbers to terms, sentences, pages and plots."""

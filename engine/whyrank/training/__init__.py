@@ -1,0 +1,1 @@
+"""Examples to networks, and how well they were learned."""

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+import pytest
+
+PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The folder of public tables, which are no part of the repository."""
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public tables are not in ../shared/data")
+    return PUBLIC_DATA
