@@ -31,6 +31,13 @@ def detect_encoding(data: bytes, path: Path) -> str:
     return match.encoding
 
 
+def read_text(path: Path, limit: int = -1) -> str:
+    """The file's text, with no byte order mark and with line feeds alone."""
+    data = read_bytes(path, limit)
+    text = data.decode(detect_encoding(data, path)).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete, and never that of an input."""
