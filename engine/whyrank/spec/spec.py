@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 from whyrank.errors import WhyrankError, unknown
@@ -35,7 +34,7 @@ class Spec:
     strategies: Mapping[str, Strategy] = field(default_factory=dict)
     title: str = ""
     language: str = "en"
-    templates: Path | None = None
+    templates: Mapping[str, str] = field(default_factory=dict)  # the user's own, by file name
 
     @cached_property
     def nodes(self) -> Mapping[str, Criterion | Concept]:

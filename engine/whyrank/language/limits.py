@@ -1,0 +1,10 @@
+"""How large a model may be. All lie well above real use, and bound what a bad file can cost."""
+
+BYTES = 500_000  # of a model file, with those that it extends
+NESTING = 30  # of brackets, indentation or conditions
+ALIASED = 50_000  # values copied through YAML aliases
+EXTENDS = 10  # files in a chain
+CRITERIA = 1_000  # and as many concepts, or labels of one criterion
+CONCEPT_DEPTH = 100
+TEMPLATES = 200  # files in the user's folder
+FAULTS = 50  # shown at once

@@ -1,0 +1,203 @@
+"""The keys of a model file and the kind of value that each takes.
+
+Every key may be left out, since a file that extends another gives only what differs.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+
+from whyrank.language import limits, values
+from whyrank.spec.strategies import Order
+
+
+def _read(reader: Callable[[Any], Any], accepts: Any = None) -> BeforeValidator:
+    return BeforeValidator(reader, json_schema_input_type=accepts) if accepts else BeforeValidator(reader)
+
+
+def _one_of(options: Any) -> BeforeValidator:
+    return _read(lambda value: values.choice(value, get_args(options)))
+
+
+def _whole(least: int, most: int) -> BeforeValidator:
+    return _read(lambda value: values.whole(value, least, most))
+
+
+def _range(value: Any) -> Any:
+    if not isinstance(value, list):
+        raise ValueError(f"found {values.described(value)}, but expected [lowest, highest].")
+    if len(value) > 2:
+        raise ValueError(
+            f"the commas split this range into {len(value)} numbers ({'; '.join(map(str, value[:6]))}). "
+            "Write two, without thousands separators and with a decimal point, as in [200000, 300000]."
+        )
+    if len(value) < 2 or values.number(value[0]) >= values.number(value[1]):
+        raise ValueError("a range is two numbers, the lowest first, as in [0, 100].")
+    return value
+
+
+def _curve(value: Any) -> Any:
+    if not isinstance(value, list):
+        return value
+    if not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
+        raise ValueError("a curve is {value: utility, ...} or [[value, utility], ...].")
+    if len(points := {str(point): utility for point, utility in value}) < len(value):
+        raise ValueError("this curve has two points at one value. Give each value one utility.")
+    return points
+
+
+def _source(value: Any) -> Any:
+    return value if isinstance(value, dict) else {"rows" if isinstance(value, list) else "file": value}
+
+
+def _language(value: Any) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}([-_]\w{2,4})?", typed := str(value).lower()):
+        raise ValueError(f"found {values.described(value)}, but expected a language code such as en or fr.")
+    return typed.replace("-", "_")
+
+
+# Editors read 010 or yes as a number or a truth value, where we keep the text.
+Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
+Number = Annotated[float, _read(values.number, float | str)]
+Scaled = Annotated[float, _read(values.scaled, float | str)]
+Share = Annotated[float, _read(values.share, float | str)]
+Flag = Annotated[bool, _read(values.flag)]
+Range = Annotated[list[Number], _read(_range)]
+
+_Better = Literal["higher", "lower", "none"]
+_Gender = Literal["masculine", "feminine", "neuter"]
+_Count = Literal["singular", "plural", "mass"]
+_Outside = Literal["error", "clamp"]
+_Decimal = Literal[".", ","]
+_Network = Literal["inka", "value-units"]
+_Training = Literal["fast", "paper"]
+Better = Annotated[_Better, _one_of(_Better)]
+EVERY_OUTCOME = ""
+
+
+def key(description: str, default: Any = None) -> Any:
+    return Field(default, description=description)
+
+
+class Entry(BaseModel):
+    # Unknown keys are kept, so that the checker can offer the nearest known one.
+    model_config = ConfigDict(extra="allow", json_schema_extra={"additionalProperties": False})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {name: value for name, value in data.items() if value or name not in cls.model_fields}
+        return data or {}
+
+
+class Named(Entry):
+    label: Text | None = key("What sentences call it. By default, its key.")
+    gender: Annotated[_Gender, _one_of(_Gender)] = key("Of the label, for agreement.", "masculine")
+    number: Annotated[_Count, _one_of(_Count)] = key("Of the label, for agreement.", "singular")
+
+
+class Measured(Named):
+    column: Text | None = key("Its column in tables. By default, its key.")
+    unit: Text = key("Told after its values.", "")
+    range: Range | None = key("[lowest, highest].")
+    words: dict[str, Text] = key("What sentences call its labels, terms or classes.", {})
+
+
+class CriterionEntry(Measured):
+    step: Number | None = key("Only the lowest value and whole steps above it are legal.")
+    levels: list[Text] | None = key("Ordered, evenly spaced labels, the lowest first.")
+    categories: list[Text] | None = key("Labels with no order.")
+    better: Annotated[
+        dict[str, Better],
+        _read(lambda v: v if isinstance(v, dict) else {EVERY_OUTCOME: v}, _Better | dict[str, _Better]),
+    ] = key("Which way is better: for every outcome, or by outcome.", {})
+    curve: Annotated[dict[str, Share], _read(_curve, dict[str, float | str] | list[list[Text]])] = key(
+        "Utility (0 to 1) by value, with straight lines in between.", {}
+    )
+    terms: dict[str, list[Number]] = key("Words for its values: a range, a triangle or a trapezoid.", {})
+    fixed: Flag = key("Improvements leave it alone.", False)
+    outside: Annotated[_Outside, _one_of(_Outside)] = key("What a value outside the range gives.", "error")
+
+
+class ConceptEntry(Named):
+    parts: list[Text] = key("Criteria or other concepts.", [])
+
+
+class OutcomeEntry(Measured):
+    classes: list[Text] | None = key("In place of a range.")
+    better: Better = key("Lower, for a cost.", "higher")
+
+
+class SourceEntry(Entry):
+    file: Text | None = key("A CSV, TSV or xlsx file, relative to this one.")
+    rows: list[dict[str, Text]] = key("Rows written here, in place of a file.", [])
+    name: Text | None = key("The column that names the rows.")
+    note: Text | None = key("The column with a remark on each example.")
+    sheet: Text | None = key("The workbook's sheet. By default, the one with the model's columns.")
+    encoding: Text | None = key("Needed only beyond UTF-8, UTF-16 and Windows-1252.")
+    decimal: Annotated[_Decimal, _one_of(_Decimal)] | None = key("The decimal mark, where it is in doubt.")
+
+
+Rows = Annotated[SourceEntry, _read(_source, SourceEntry | str | list[dict[str, Text]])]
+
+
+class TermsEntry(Entry):
+    utility: dict[str, list[Share]] = key("Words for utilities. They must cover 0 to 1.", {})
+    importance: dict[str, list[Share]] = key("Words for importances. They must cover 0 to 1.", {})
+
+
+class PreferenceEntry(Entry):
+    weights: dict[str, Scaled] = key("By criterion, on any scale.", {})
+    rules: list[str] = key("Fades, scalings, vetoes or class rules.", [])
+
+
+class LearnEntry(Entry):
+    network: Annotated[_Network, _one_of(_Network)] = key("The kind of network.", "inka")
+    examples: Rows | None = key("Alternatives with their known outcomes.")
+    seed: Annotated[int, _whole(0, 2**32 - 1)] = key("Of every random choice.", 0)
+    d2: Number | None = key("INKA: the kernel's squared width. It selects the paper's plain algorithm.")
+    min_distance: Number = key("Plain INKA: the least distance between neurons, the paper's c.", 0.0)
+    error_goal: Share = key("Plain INKA: the RMSE to stop at, as a share of the range.", 0.0005)
+    prune: Flag = key("Plain INKA: remove redundant neurons.", False)
+    max_neurons: Annotated[int, _whole(1, 5000)] | None = key("INKA: the most neurons.")
+    hidden: Annotated[int, _whole(1, 64)] = key("Value units: how many hidden units.", 4)
+    training: Annotated[_Training, _one_of(_Training)] = key("Value units: the regime.", "fast")
+
+
+class StrategyEntry(Entry):
+    order: Annotated[Order, _one_of(Order)] | None = key("Which parts come first.")
+    depth: Annotated[int, _whole(1, limits.CONCEPT_DEPTH + 1)] | None = key("How many levels are told.")
+    limit: Annotated[int, _whole(1, 2 * limits.CRITERIA)] | None = key("How many parts per level.")
+    show: str | None = key("A condition on importance, utility, relative_importance or gain.")
+    view: list[Text] | None = key("The concepts and criteria of the top level.")
+    numbers: Flag | None = key("Whether figures are told beside the words.")
+    similar: Annotated[int, _whole(0, 100)] | None = key("How many of the closest examples are told.")
+    template: Text | None = key("brief, report, detailed, or one of your own.")
+
+
+class ModelFile(Entry):
+    """A whyrank model."""
+
+    title: Text = key("The decision's name.", "")
+    extends: Text | None = key("A model file that this one adds to, key by key.")
+    language: Annotated[str, _read(_language)] = key("Of the labels in this file, and of the prose.", "en")
+    templates: Text | None = key("A folder with your own templates.")
+    alternatives: Rows | None = key("What is ranked.")
+    criteria: dict[str, CriterionEntry] = key("What is known of each alternative.", {})
+    concepts: dict[
+        str,
+        Annotated[
+            ConceptEntry,
+            _read(lambda v: {"parts": v} if isinstance(v, list) else v, ConceptEntry | list[Text]),
+        ],
+    ] = key("Groups of criteria, to any depth.", {})
+    view: list[Text] | None = key("The concepts and criteria of an explanation's top level.")
+    outcomes: dict[str, OutcomeEntry] = key("What is predicted. By default, a score from 0 to 100.", {})
+    terms: TermsEntry = key("Words for figures, in place of the built-in ones.", TermsEntry())
+    words: dict[str, Text] = key("What sentences call those terms.", {})
+    preference: PreferenceEntry = key("Weights and rules.", PreferenceEntry())
+    learn: LearnEntry | None = key("A network to learn from examples.")
+    strategies: dict[str, StrategyEntry] = key("Ways of explaining, by name.", {})
