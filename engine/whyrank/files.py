@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, quoted
 
 
 def read_bytes(path: Path, limit: int = -1) -> bytes:
@@ -22,19 +22,30 @@ def read_bytes(path: Path, limit: int = -1) -> bytes:
     return data
 
 
-def detect_encoding(data: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """The text, with no byte order mark, and the encoding that it came in."""
+    if encoding is None:
+        from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise WhyrankError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return match.encoding
+        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
+            raise WhyrankError(
+                f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+            )
+        encoding = match.encoding
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), encoding
+    except LookupError:
+        raise WhyrankError(
+            f"{path}: unknown encoding {quoted(encoding)}. Expected a name such as cp1250 or shift_jis."
+        ) from None
+    except ValueError:
+        raise WhyrankError(f"{path}: this is not text in {encoding}. Save it as UTF-8.") from None
 
 
 def read_text(path: Path, limit: int = -1) -> str:
     """The file's text, with no byte order mark and with line feeds alone."""
-    data = read_bytes(path, limit)
-    text = data.decode(detect_encoding(data, path)).removeprefix("\ufeff")
+    text, _ = decode(read_bytes(path, limit), path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,9 +1,14 @@
 """A table that has been read and checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import overload
 
 from whyrank.arrays import Floats, Ints
+from whyrank.errors import WhyrankError, either, quoted, unknown
+from whyrank.tables.cells import fold
+
+MOST_COMPARED = 2000  # names searched for the nearest one
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,3 +20,54 @@ class Table:
     # Of examples only. By outcome: its score, or its class's position; NaN where the cell is empty.
     targets: Mapping[str, Floats] = field(default_factory=dict)
     notes: Sequence[str] = ()
+
+    def find(self, name: str) -> int:
+        """The position of the one row with this name."""
+        name = str(name)
+        found = [index for index, other in enumerate(self.names) if other == name]
+        if not found:
+            key, keys = fold(name), list(map(fold, self.names))
+            found = [index for index, other in enumerate(keys) if other == key]
+            if not found:
+                near = [self.names[index] for index in _most_alike(key, keys)]
+                raise WhyrankError(f"{self.source}: {unknown('alternative', name, near)}")
+        if len(found) > 1:
+            rows = either([str(self.lines[index]) for index in found], "and")
+            raise WhyrankError(
+                f"{self.source}: rows {rows} share the name {quoted(name)}. Give each a name of its own."
+            )
+        return found[0]
+
+
+def _most_alike(key: str, keys: Sequence[str]) -> Sequence[int]:
+    """Of very many names, those that begin or end most like `key`: one slip leaves half of it whole."""
+    if len(keys) <= MOST_COMPARED:
+        return range(len(keys))
+    kept: list[Sequence[int]] = [range(len(keys)), range(len(keys))]
+    for size in range(1, len(key) + 1):
+        start, end = key[:size], key[-size:]
+        if len(kept[0]) > MOST_COMPARED:
+            kept[0] = [index for index in kept[0] if keys[index].startswith(start)] or kept[0][:MOST_COMPARED]
+        if len(kept[1]) > MOST_COMPARED:
+            kept[1] = [index for index in kept[1] if keys[index].endswith(end)] or kept[1][:MOST_COMPARED]
+    return [*kept[0][:MOST_COMPARED], *kept[1][:MOST_COMPARED]]
+
+
+class RowNames(Sequence[str]):
+    """`row 2`, `row 3` and so on, made only when they are asked for."""
+
+    def __init__(self, lines: Ints) -> None:
+        self.lines = lines
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"row {line}" for line in self.lines.tolist())
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> "RowNames": ...
+    def __getitem__(self, index: int | slice) -> "str | RowNames":
+        return RowNames(self.lines[index]) if isinstance(index, slice) else f"row {self.lines[index]}"

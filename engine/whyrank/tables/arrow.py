@@ -1,0 +1,95 @@
+"""Columns of a long CSV file, held and converted by Arrow. Only long files import this module."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from whyrank.arrays import Bools, Ints
+from whyrank.tables.cells import NO_NUMBER, as_text, lacks_number, numeral
+from whyrank.tables.columns import Bare, Column
+
+SAMPLE = 300
+
+
+@dataclass(frozen=True)
+class ArrowColumn:
+    cells: Any  # a chunked array of strings
+
+    def __getitem__(self, index: int) -> object:
+        return self.cells[index].as_py()
+
+    def bare(self) -> Bare | None:
+        sample = [numeral(cell) for cell in self.cells[:SAMPLE].to_pylist() if not lacks_number(cell)]
+        if not all(number and not number.unit for number in sample):
+            return None
+        marks = {number.mark for number in sample if number} - {None}
+        # A mark that the first cells have not proved to be the decimal one may separate thousands.
+        if len(marks) > 1 or any(self._holds(mark) for mark in ".," if mark not in marks):
+            return None
+        cells = pc.replace_substring(self.cells, ",", ".") if "," in marks else self.cells
+        if self._holds(" "):
+            cells = pc.ascii_trim_whitespace(cells)
+        if pc.min(pc.binary_length(cells)).as_py() == 0 or self._holds("N") or self._holds("n"):
+            empty = pc.is_in(pc.ascii_lower(cells), pack(NO_NUMBER))
+            cells = pc.if_else(empty, pack(["nan"])[0], cells)
+        try:
+            return Bare(_numbers(pc.cast(cells, pa.float64()), np.float64), *marks)
+        except pa.ArrowInvalid:
+            return None
+
+    def distinct(self) -> tuple[Sequence[object], Ints]:
+        coded = self.cells.dictionary_encode().combine_chunks()
+        return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).astype(np.intp)
+
+    def texts(self) -> list[str]:
+        cells = self.cells.to_pylist()
+        return list(map(as_text if self._holds("'") else str.strip, cells))
+
+    def blank(self) -> Bools:
+        return _numbers(pc.binary_length(pc.utf8_trim_whitespace(self.cells)), np.int32) == 0
+
+    def take(self, kept: Bools) -> "ArrowColumn":
+        bits = pa.py_buffer(np.packbits(kept, bitorder="little"))
+        return ArrowColumn(self.cells.filter(pa.Array.from_buffers(pa.bool_(), len(kept), [None, bits])))
+
+    def _holds(self, character: str) -> bool:
+        return any(character.encode() in bytes(chunk.buffers()[2] or b"") for chunk in self.cells.chunks)
+
+
+def read_regular(data: bytes, offset: int, separator: str, width: int) -> list[ArrowColumn] | None:
+    """The columns from `offset` on, provided that every line is one row of `width` cells."""
+    names = [str(position) for position in range(width)]
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[offset:]),
+            csv.ReadOptions(column_names=names, use_threads=False),
+            csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [ArrowColumn(cells) for cells in table.columns]
+    for column in columns:
+        if column._holds("\n") or column._holds("\r"):  # perhaps a quotation mark left open
+            return None
+        if column._holds('"') and pc.any(pc.match_substring_regex(column.cells, '^ +"')).as_py():
+            return None  # Arrow does not see quotation marks that follow a space
+    return columns
+
+
+def pack(cells: Sequence[str]) -> Any:
+    return pa.array(cells, pa.string())
+
+
+def join(parts: list[Any]) -> Column:
+    return ArrowColumn(pa.chunked_array(parts, pa.string()))
+
+
+def _numbers(cells: Any, kind: type[np.generic]) -> Any:
+    # Not `to_numpy`, which imports pandas wherever that is installed.
+    return np.concatenate([np.empty(0, kind), *map(np.from_dlpack, cells.chunks)])

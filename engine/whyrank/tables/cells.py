@@ -1,0 +1,101 @@
+"""What one cell holds: nothing, text, or a number as people write it."""
+
+import re
+import unicodedata
+from datetime import datetime, time
+from numbers import Number
+from typing import NamedTuple
+
+from whyrank.errors import plain
+
+NO_NUMBER = ("", "na", "n/a", "nan")
+OTHER_MARK = {".": ",", ",": "."}
+# A spreadsheet takes such text for a formula, unless an apostrophe is put before it.
+FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+_WRITTEN = re.compile(
+    r"(?P<sign>[-+]?) ?(?P<before>[^\d.,+-]*?\.?) ??(?P<inner>[-+]?)"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|(?<![^\W\d])[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?"
+    r"(?:[.,](?![\d.,]))?(?P<after>(?![\d.,]).*)",
+)
+_DIGITS = {
+    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other} '])(?:\d\d\2)*\d{{3}}(?:\2\d{{3}})*)(?:[{mark}](\d+))?")
+    for mark, other in OTHER_MARK.items()
+}
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ")
+
+
+class Percent(float):
+    """A workbook's number that is shown as a percentage: 15 where the cell shows 15%."""
+
+
+class Broken(str):
+    """A workbook's formula that has no value."""
+
+
+class Numeral(NamedTuple):
+    """A number as read with a decimal point and with a decimal comma: NaN where it cannot be."""
+
+    point: float
+    comma: float
+    unit: str = ""
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that it proves to be in use."""
+        if (self.point == self.point) == (self.comma == self.comma):
+            return None
+        return "." if self.point == self.point else ","
+
+
+def fold(text: str) -> str:
+    """Text as it is compared: letter case, stray spaces and how accents are composed do not count."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").casefold().split())
+
+
+def as_text(cell: object) -> str:
+    """The cell as its user sees it, and "" where it is empty."""
+    if isinstance(cell, str):
+        text = cell.strip()
+        return text[1:] if text[:1] == "'" and FORMULA.match(text, 1) else text
+    if isinstance(cell, float):
+        return "" if cell != cell else plain(cell) + "%" * isinstance(cell, Percent)
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):  # pandas' empty cells
+        return ""
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return str(cell)
+
+
+def lacks_number(cell: object) -> bool:
+    return as_text(cell).lower() in NO_NUMBER
+
+
+def numeral(cell: object) -> Numeral | None:
+    """The number in a cell, with whatever is written beside it as its unit."""
+    if not isinstance(cell, str):
+        if isinstance(cell, bool | complex) or not isinstance(cell, Number) or lacks_number(cell):
+            return None
+        number = float(str(cell))  # by way of text, a huge integer becomes infinity and raises nothing
+        return Numeral(number, number, "%" * isinstance(cell, Percent))
+    text = as_text(cell)
+    if text.isdecimal():
+        return Numeral(float(text), float(text))
+    text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+    owed = text[:1] == "(" and text[-1] == ")" and "-" not in text  # an accountant's minus
+    written = _WRITTEN.fullmatch(text[1:-1] if owed else text) if len(text) < 100 else None
+    if not written or (written["sign"] and written["inner"]):
+        return None
+    sign = "-" if owed else written["sign"] or written["inner"]
+    point, comma = (_value(sign, written["digits"], written["power"] or "", mark) for mark in ".,")
+    if point != point and comma != comma:
+        return None
+    return Numeral(point, comma, f"{written['before'].strip()} {written['after'].strip()}".strip())
+
+
+def _value(sign: str, digits: str, power: str, mark: str) -> float:
+    parts = _DIGITS[mark].fullmatch(digits)
+    if not parts or (power and parts[2]):
+        return float("nan")
+    whole = parts[1].replace(parts[2], "") if parts[2] else parts[1]
+    return float(f"{sign}{whole}.{parts[3] or 0}{power}")

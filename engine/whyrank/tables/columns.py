@@ -1,0 +1,75 @@
+"""A column of cells, in the forms that let a long one be read at array speed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whyrank.arrays import Bools, Ints
+from whyrank.tables.cells import as_text
+
+
+class Bare(NamedTuple):
+    """A column with nothing but numbers in it, each with one meaning."""
+
+    numbers: NDArray[np.floating[Any]]
+    mark: str | None = None  # the decimal mark that they were written with
+
+
+class Column(Protocol):
+    def __getitem__(self, index: int) -> object: ...
+
+    def bare(self) -> Bare | None:
+        """Its numbers, where they can be had without a look at each cell."""
+
+    def distinct(self) -> tuple[Sequence[object], Ints]:
+        """Each different cell once, and for every row the position of its own."""
+
+    def texts(self) -> list[str]: ...
+
+    def blank(self) -> Bools: ...
+
+    def take(self, kept: Bools) -> "Column": ...
+
+
+@dataclass(frozen=True)
+class ArrayColumn:
+    cells: NDArray[Any]
+
+    @classmethod
+    def of(cls, cells: Sequence[object]) -> "ArrayColumn":
+        return cls(np.fromiter(cells, object, len(cells)))
+
+    def __getitem__(self, index: int) -> object:
+        return self.cells.item(index)
+
+    def bare(self) -> Bare | None:
+        kind = self.cells.dtype.kind
+        if kind == "f":
+            return Bare(self.cells)
+        if kind in "iu" or (kind == "O" and all(type(cell) is float for cell in self.cells)):
+            return Bare(self.cells.astype(float))
+        return None
+
+    def distinct(self) -> tuple[Sequence[object], Ints]:
+        if self.cells.dtype.kind in "biuf":
+            numbers, codes = np.unique(self.cells, return_inverse=True)
+            return numbers.tolist(), codes
+        cells = self.cells.tolist()
+        # Text is its own key. Of the rest, True must not pass for 1, and a list has no hash.
+        keys = [cell if type(cell) is str else (type(cell), str(cell)) for cell in cells]
+        found = dict(zip(keys, cells, strict=True))
+        positions = {key: position for position, key in enumerate(found)}
+        codes = np.fromiter(map(positions.__getitem__, keys), np.intp, len(keys))
+        return [cell.item() if isinstance(cell, np.generic) else cell for cell in found.values()], codes
+
+    def texts(self) -> list[str]:
+        return list(map(as_text, self.cells.tolist()))
+
+    def blank(self) -> Bools:
+        return np.array([not text for text in self.texts()], bool)
+
+    def take(self, kept: Bools) -> "ArrayColumn":
+        return ArrayColumn(self.cells[kept])
