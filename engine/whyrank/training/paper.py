@@ -1,12 +1,15 @@
 """INKA's training as in Figure 1 of Främling and Graillot, and the removal of redundant neurons."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
-from whyrank.spec import PaperInka
+from whyrank.predictors.coding import encode
+from whyrank.predictors.inka import Inka
+from whyrank.spec import PaperInka, Spec
+from whyrank.training.outputs import outputs_wanted, places
 
 MOST_NEURONS = 2_000  # unless the model file says otherwise
 MOST_CELLS = 50_000_000  # examples times neurons, all held at once
@@ -14,20 +17,29 @@ NOVELTY = 1e-13  # a neuron that adds less is a copy of those before it, to the 
 
 
 def train_paper(
-    features: Floats, wanted: Floats, settings: PaperInka, max_neurons: int | None
-) -> tuple[Ints, Floats]:
-    """The examples that got a neuron, and the weights, neurons by outputs."""
-    room = max(MOST_CELLS // len(features), 1)
-    most = min(max_neurons or min(MOST_NEURONS, room), len(features))
+    spec: Spec, rows: Floats, targets: Mapping[str, Floats], settings: PaperInka, max_neurons: int | None
+) -> list[Inka]:
+    """A network for each outcome, all with the same neurons."""
+    room = max(MOST_CELLS // len(rows), 1)
+    most = min(max_neurons or min(MOST_NEURONS, room), len(rows))
     if most > room:
         raise WhyrankError(
-            f"max_neurons is {max_neurons:,}, but with {len(features):,} examples the limit is {room:,}."
+            f"max_neurons is {max_neurons:,}, but with {len(rows):,} examples the limit is {room:,}."
         )
+    features = encode(spec.criteria, rows)
+    wanted = np.hstack([outputs_wanted(o, targets[o.name]) for o in spec.outcomes])
     chosen, hidden = allocate(features, wanted, settings, most)
     if settings.prune:
         kept = prune(hidden, wanted, settings.error_goal)
         chosen, hidden = chosen[kept], hidden[:, kept]
-    return chosen, fit(hidden, wanted)[0]
+    parts = np.hsplit(fit(hidden, wanted)[0], np.cumsum([o.outputs for o in spec.outcomes])[:-1])
+    widths = np.full(features.shape[1], np.sqrt(settings.d2))
+    return [
+        Inka(
+            spec.criteria, o, features[chosen], widths, part[:, places(o)], np.zeros((len(widths), o.outputs))
+        )
+        for o, part in zip(spec.outcomes, parts, strict=True)
+    ]
 
 
 def allocate(features: Floats, wanted: Floats, settings: PaperInka, most: int) -> tuple[Ints, Floats]:

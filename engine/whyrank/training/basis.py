@@ -1,0 +1,92 @@
+"""An INKA network as a linear model, whose coefficients are believed independent and of variance 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.arrays import Floats, Ints
+from whyrank.predictors.inka import kernel
+from whyrank.training.tuning import Process
+
+NEGLIGIBLE = 0.02  # a neuron must add more than this share of the noise ...
+LEAST_NOVELTY = 1e-7  # ... and of the kernel's variance, which keeps the weights moderate
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The coefficients are one for each neuron, then one for each of the process's linear causes."""
+
+    process: Process
+    centroids: Floats
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.process.points(self.centroids)
+
+    @cached_property
+    def mixing(self) -> Floats:
+        """Neurons' coefficients to weights, such that the outputs at the centroids follow the process."""
+        near = kernel(self.centres, self.centres)
+        wanted = near.sum(axis=1)[:, None] * np.linalg.cholesky(near)
+        return np.sqrt(self.process.bends) * np.linalg.solve(near, wanted)
+
+    def design(self, features: Floats) -> Floats:
+        """Rows by coefficients."""
+        hidden = kernel(self.process.points(features), self.centres)
+        hidden /= hidden.sum(axis=1, keepdims=True)
+        return np.hstack([hidden @ self.mixing, self.process.linear(features)])
+
+    def slope_design(self, features: Floats, along: Ints) -> Floats:
+        """Rows by coefficients, for the output's slope at each row along the feature given for it."""
+        points = self.process.points(features)
+        hidden = kernel(points, self.centres)
+        total = hidden.sum(axis=1, keepdims=True)
+        offsets = self.centres.T[along] - np.take_along_axis(points, along[:, None], axis=1)
+        changes = hidden * hidden * hidden * offsets / self.process.widths[along, None]
+        changes = (changes - hidden * changes.sum(axis=1, keepdims=True) / total) / total
+        return np.column_stack([changes @ self.mixing, np.zeros(len(along)), self.process.slopes[along]])
+
+    def network(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """The weights and the trend. The constant joins the weights, since the neurons' shares sum to 1."""
+        bends, linear = np.split(coefficients, [len(self.centroids)])
+        constant = self.process.linear(np.zeros((1, len(self.process.widths)))) @ linear
+        return self.mixing @ bends + constant, self.process.slopes @ linear[1:]
+
+    def outputs_and_slopes(self, features: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
+        """Of a network with one output: by row, and rows by features."""
+        weights, trend = self.network(coefficients)
+        points = self.process.points(features)
+        hidden = kernel(points, self.centres)
+        total = hidden.sum(axis=1)
+        outputs = hidden @ weights / total
+        pulls = hidden * hidden
+        pulls *= hidden
+        pulls *= weights - outputs[:, None]
+        slopes = (pulls @ self.centres - points * pulls.sum(axis=1)[:, None]) / total[:, None]
+        return outputs + features @ trend, slopes / self.process.widths + trend
+
+
+def allocate(process: Process, groups: list[tuple[Floats, int]]) -> Floats:
+    """Centroids: from each group of candidates in turn, up to its count of those least like the rest.
+
+    This is a pivoted Cholesky factoring. It stops when what is left would be lost in the noise.
+    """
+    candidates = np.vstack([features for features, _ in groups])
+    points = process.points(candidates)
+    least = max(NEGLIGIBLE * process.noise / process.bends, LEAST_NOVELTY)
+    novelty = np.ones(len(points))
+    factor = np.empty((sum(min(len(features), most) for features, most in groups), len(points)))
+    chosen: list[int] = []
+    start = 0
+    for features, most in groups:
+        for _ in range(min(len(features), most)):
+            best, size = start + int(np.argmax(novelty[start : start + len(features)])), len(chosen)
+            if chosen and novelty[best] < least:
+                break
+            near = kernel(points[best, None], points)[0]
+            factor[size] = (near - factor[:size, best] @ factor[:size]) / np.sqrt(novelty[best])
+            novelty -= factor[size] ** 2
+            chosen.append(best)
+        start += len(features)
+    return candidates[chosen]
