@@ -1,10 +1,13 @@
 """Preferences that are written down: weights with rules, or class rules."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
+from whyrank.predictors.abilities import Axis
+from whyrank.predictors.breakpoints import class_axis, weighted_axis, witnesses
 from whyrank.spec import Spec
 from whyrank.spec.rules import holds
 
@@ -32,6 +35,17 @@ class WeightedMean:
         mean = np.clip(total / sum(spec.weights.values()), 0, 1)
         return (outcome.worst + outcome.better * outcome.span * mean)[:, None]
 
+    @cached_property
+    def axes(self) -> list[Axis]:
+        return [weighted_axis(self.spec, column) for column in range(len(self.spec.criteria))]
+
+    @cached_property
+    def _witnesses(self) -> Floats:
+        return witnesses([rule.condition for rule in self.spec.scalings], self.axes)
+
+    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
+        return self._witnesses[None, :, group]
+
 
 @dataclass(frozen=True)
 class RuleList:
@@ -46,3 +60,14 @@ class RuleList:
     def predict(self, rows: Floats) -> Floats:
         classes = [rule.class_ for rule in self.spec.class_rules]
         return np.eye(self.spec.outcomes[0].outputs)[classes][self.first(rows)]
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        return [class_axis(self.spec, column) for column in range(len(self.spec.criteria))]
+
+    @cached_property
+    def _witnesses(self) -> Floats:
+        return witnesses([rule.condition for rule in self.spec.class_rules], self.axes)
+
+    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
+        return self._witnesses[None, :, group]

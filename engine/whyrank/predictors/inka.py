@@ -6,14 +6,16 @@ In the paper every width is √d2 and there is no trend.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from whyrank.arrays import Floats
-from whyrank.predictors.coding import encode
+from whyrank.arrays import Floats, Ints
+from whyrank.predictors.coding import encode, owners
+from whyrank.predictors.surface import InkaSurface, Layers
 from whyrank.spec import Criterion, Outcome
 
-CELLS = 1 << 16  # rows times neurons worked on at once, to stay in the cache
+ROWS = 1 << 14  # encoded at once
 
 
 def kernel(points: Floats, centres: Floats) -> Floats:
@@ -21,7 +23,7 @@ def kernel(points: Floats, centres: Floats) -> Floats:
     squares = points @ (-2 * centres.T)
     squares += 1 + np.square(points).sum(axis=1)[:, None]
     squares += np.square(centres).sum(axis=1)
-    return np.reciprocal(np.sqrt(squares, out=squares), out=squares)
+    return np.divide(1, np.sqrt(squares, out=squares), out=squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +40,38 @@ class Inka:
     def embed(self, rows: Floats) -> Floats:
         return encode(self.criteria, rows) / self.widths
 
+    @cached_property
+    def _layers(self) -> Layers:
+        return Layers(self.centroids, self.widths, self.weights, self.trend, np.float64)
+
     def outputs(self, features: Floats) -> Floats:
         """On the 0..1 scale, where a network may overshoot."""
-        hidden = kernel(features / self.widths, self.centroids / self.widths)
-        return hidden @ self.weights / hidden.sum(axis=1, keepdims=True) + features @ self.trend
+        return self._layers.outputs(features)
 
     def predict(self, rows: Floats) -> Floats:
-        chunks = np.array_split(rows, 1 + len(rows) * len(self.centroids) // CELLS)
+        chunks = (rows[at : at + ROWS] for at in range(0, max(1, len(rows)), ROWS))
         outputs = np.concatenate([self.outputs(encode(self.criteria, chunk)) for chunk in chunks])
         outcome = self.outcome
         return np.clip(outcome.low + outcome.span * outputs, outcome.low, outcome.high)
+
+    @cached_property
+    def _surfaces(self) -> dict[int, InkaSurface]:
+        return {}
+
+    def surface(self, output: int) -> InkaSurface:
+        if output not in self._surfaces:
+            weights, trend = self.weights[:, [output]], self.trend[:, [output]]
+            self._surfaces[output] = InkaSurface(self.criteria, self.centroids, self.widths, weights, trend)
+        return self._surfaces[output]
+
+    @cached_property
+    def centroid_rows(self) -> Floats:
+        parts = np.hsplit(self.centroids, np.flatnonzero(np.diff(owners(self.criteria))) + 1)
+        columns = [
+            c.snap(c.low + c.span * part[:, 0]) if c.ordered else part.argmax(axis=1)
+            for c, part in zip(self.criteria, parts, strict=True)
+        ]
+        return np.column_stack(columns).astype(float)
+
+    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
+        return self.centroid_rows[:, group][self.surface(output).promising(rows, group, 4 * len(group))]
