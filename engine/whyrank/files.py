@@ -22,17 +22,18 @@ def read_bytes(path: Path, limit: int = -1) -> bytes:
     return data
 
 
+def _detect_encoding(data: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise WhyrankError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return match.encoding
+
+
 def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text, with no byte order mark, and the encoding that it came in."""
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if match is None:
-            raise WhyrankError(
-                f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
-            )
-        encoding = match.encoding
+    encoding = encoding or _detect_encoding(data, path)
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError:
@@ -41,6 +42,14 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, s
         ) from None
     except ValueError:
         raise WhyrankError(f"{path}: this is not text in {encoding}. Save it as UTF-8.") from None
+
+
+def as_utf8(data: bytes, path: Path, encoding: str | None = None) -> bytes:
+    """The same text in UTF-8, with no byte order mark. A long table is not copied without need."""
+    encoding = encoding or _detect_encoding(data, path)
+    if encoding == "utf_8" and data.isascii():
+        return data
+    return decode(data, path, encoding)[0].encode(errors="replace")
 
 
 def read_text(path: Path, limit: int = -1) -> str:

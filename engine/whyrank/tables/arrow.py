@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from whyrank.arrays import Bools, Ints
 from whyrank.tables.cells import NO_NUMBER, as_text, lacks_number, numeral
 from whyrank.tables.columns import Bare, Column
 
-SAMPLE = 300
+SAMPLE = 200
+SIGNS = ".,'\" Nn\r\n"
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,12 @@ class ArrowColumn:
             return None
         marks = {number.mark for number in sample if number} - {None}
         # A mark that the first cells have not proved to be the decimal one may separate thousands.
-        if len(marks) > 1 or any(self._holds(mark) for mark in ".," if mark not in marks):
+        if len(marks) > 1 or any(mark in self.signs for mark in ".," if mark not in marks):
             return None
         cells = pc.replace_substring(self.cells, ",", ".") if "," in marks else self.cells
-        if self._holds(" "):
+        if " " in self.signs:
             cells = pc.ascii_trim_whitespace(cells)
-        if pc.min(pc.binary_length(cells)).as_py() == 0 or self._holds("N") or self._holds("n"):
+        if pc.min(pc.binary_length(cells)).as_py() == 0 or "N" in self.signs or "n" in self.signs:
             empty = pc.is_in(pc.ascii_lower(cells), pack(NO_NUMBER))
             cells = pc.if_else(empty, pack(["nan"])[0], cells)
         try:
@@ -48,17 +50,25 @@ class ArrowColumn:
 
     def texts(self) -> list[str]:
         cells = self.cells.to_pylist()
-        return list(map(as_text if self._holds("'") else str.strip, cells))
+        return list(map(as_text if "'" in self.signs else str.strip, cells))
 
     def blank(self) -> Bools:
         return _numbers(pc.binary_length(pc.utf8_trim_whitespace(self.cells)), np.int32) == 0
 
     def take(self, kept: Bools) -> "ArrowColumn":
+        if kept.all():
+            return self
         bits = pa.py_buffer(np.packbits(kept, bitorder="little"))
         return ArrowColumn(self.cells.filter(pa.Array.from_buffers(pa.bool_(), len(kept), [None, bits])))
 
-    def _holds(self, character: str) -> bool:
-        return any(character.encode() in bytes(chunk.buffers()[2] or b"") for chunk in self.cells.chunks)
+    @cached_property
+    def signs(self) -> set[str]:
+        """Which of the characters that call for care occur in it."""
+        found = set()
+        for chunk in self.cells.chunks:
+            text = bytes(chunk.buffers()[2] or b"")
+            found |= {sign for sign in SIGNS if ord(sign) in text}
+        return found
 
 
 def read_regular(data: bytes, offset: int, separator: str, width: int) -> list[ArrowColumn] | None:
@@ -75,9 +85,9 @@ def read_regular(data: bytes, offset: int, separator: str, width: int) -> list[A
         return None
     columns = [ArrowColumn(cells) for cells in table.columns]
     for column in columns:
-        if column._holds("\n") or column._holds("\r"):  # perhaps a quotation mark left open
+        if "\n" in column.signs or "\r" in column.signs:  # perhaps a quotation mark left open
             return None
-        if column._holds('"') and pc.any(pc.match_substring_regex(column.cells, '^ +"')).as_py():
+        if '"' in column.signs and pc.any(pc.match_substring_regex(column.cells, '^ +"')).as_py():
             return None  # Arrow does not see quotation marks that follow a space
     return columns
 

@@ -39,6 +39,12 @@ class Numeral(NamedTuple):
     point: float
     comma: float
     unit: str = ""
+    named: bool = False  # a word comes before it
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether it may mean two numbers, as 1.070 may."""
+        return self.point < self.comma or self.point > self.comma
 
     @property
     def mark(self) -> str | None:
@@ -90,7 +96,14 @@ def numeral(cell: object) -> Numeral | None:
     point, comma = (_value(sign, written["digits"], written["power"] or "", mark) for mark in ".,")
     if point != point and comma != comma:
         return None
-    return Numeral(point, comma, f"{written['before'].strip()} {written['after'].strip()}".strip())
+    before, after = written["before"].strip(), written["after"].strip()
+    return Numeral(
+        point, comma, f"{before} {after}".strip(), before[:1].isalpha() and not is_currency(before)
+    )
+
+
+def is_currency(text: str) -> bool:
+    return text in ("EUR", "USD", "GBP", "CHF", "kr", "kr.") or unicodedata.category(text[-1]) == "Sc"
 
 
 def _value(sign: str, digits: str, power: str, mark: str) -> float:

@@ -72,4 +72,4 @@ class ArrayColumn:
         return np.array([not text for text in self.texts()], bool)
 
     def take(self, kept: Bools) -> "ArrayColumn":
-        return ArrayColumn(self.cells[kept])
+        return self if kept.all() else ArrayColumn(self.cells[kept])

@@ -1,4 +1,4 @@
-"""Tables that are in memory already: frames, mappings of columns, and rows written in a model file."""
+"""Tables that are in memory already: frames, and mappings of columns."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -17,21 +17,20 @@ class _Columns(Mapping[int, Column]):
 
     def __init__(self, frame: Any, keys: Sequence[object]) -> None:
         self.frame, self.titles = frame, keys
-        self.length: int | None = None if isinstance(frame, Mapping) else len(frame)
+        lengths = (len(frame[key]) for key in keys if _is_column(frame[key]))
+        self.length = next(lengths, 0) if isinstance(frame, Mapping) else len(frame)
 
     def __getitem__(self, position: int) -> Column:
         key = self.titles[position]
         given = self.frame[key]
-        column = ArrayColumn.of(given) if isinstance(given, list | tuple) else ArrayColumn(np.asarray(given))
-        if column.cells.ndim != 1:
+        if not _is_column(given):
             raise WhyrankError(
                 f"{SOURCE}, column {quoted(key)}: found {quoted(given)}. Expected a list or a "
                 "one-dimensional array, with one value for each row."
             )
+        column = ArrayColumn.of(given) if isinstance(given, Sequence) else ArrayColumn(np.asarray(given))
         if column.cells.dtype.kind in "mM":  # as objects, some dates would turn into integers
             column = ArrayColumn(column.cells.astype(str))
-        if self.length is None:
-            self.length = len(column.cells)
         if len(column.cells) != self.length:
             raise WhyrankError(
                 f"{SOURCE}, column {quoted(key)}: its length is {len(column.cells):,}. "
@@ -46,6 +45,10 @@ class _Columns(Mapping[int, Column]):
         return len(self.titles)
 
 
+def _is_column(given: object) -> bool:
+    return isinstance(given, list | tuple | range) or (hasattr(given, "__array__") and np.ndim(given) == 1)  # type: ignore[arg-type]
+
+
 def read_frame(frame: Any) -> Grid:
     if type(frame).__name__ == "LazyFrame":
         frame = frame.collect()
@@ -56,14 +59,10 @@ def read_frame(frame: Any) -> Grid:
         )
     keys = list(frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns))
     columns = _Columns(frame, keys)
-    if columns.length is None and keys:
-        columns[0]
-    return Grid(SOURCE, [str(key).strip() for key in keys], columns, np.arange(1, (columns.length or 0) + 1))
-
-
-def frame_index(frame: Any) -> tuple[str, Column] | None:
-    """A pandas frame's index and its title, unless it only counts the rows."""
+    lines = np.arange(1, columns.length + 1)
     index = getattr(frame, "index", None)
-    if not hasattr(index, "dtype") or index is None or (index.name is None and index.dtype.kind != "O"):
-        return None
-    return str(index.name or ""), ArrayColumn(np.asarray(index))
+    named = (
+        index is not None and hasattr(index, "dtype") and (index.name is not None or index.dtype.kind == "O")
+    )
+    header = [str(key).strip() for key in keys]
+    return Grid(SOURCE, header, columns, lines, index=ArrayColumn(np.asarray(index)) if named else None)

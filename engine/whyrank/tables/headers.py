@@ -1,12 +1,14 @@
 """Which row is the header, and which of its columns is which."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
 
 from whyrank.errors import WhyrankError, either, quoted
 from whyrank.spec import Criterion, Outcome
 from whyrank.tables.cells import as_text, fold, numeral
-from whyrank.tables.grid import HeaderFinder, Rows
+from whyrank.tables.grid import MOST_FAULTS, HeaderFinder, Rows, refuse
 
 
 def titles(subject: Criterion | Outcome) -> list[str]:
@@ -64,19 +66,50 @@ def likely_header(rows: Rows) -> tuple[float, int]:
 class Header:
     def __init__(self, cells: Sequence[str], source: str) -> None:
         self.cells, self.source = cells, source
+        self._exact = _positions(cells)
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        return _positions(map(fold, self.cells))
 
     def find(self, called: Sequence[str]) -> int | None:
-        """The position of the column with one of these titles."""
+        """The position of the column with the first of these titles that any has."""
         for title in called:
-            found = [position for position, cell in enumerate(self.cells) if cell == title]
-            if not found:
-                key = fold(title)
-                found = [position for position, cell in enumerate(self.cells) if fold(cell) == key]
-            if len(found) > 1:
-                raise WhyrankError(
-                    f"{self.source}: columns {either([str(position + 1) for position in found], 'and')} "
-                    f"share the name {quoted(title)}. Rename or delete all but one."
-                )
-            if found:
+            if found := self._exact.get(title) or self._folded.get(fold(title)):
+                if len(found) > 1:
+                    raise WhyrankError(
+                        f"{self.source}: columns {either([str(position + 1) for position in found], 'and')} "
+                        f"share the name {quoted(title)}. Rename or delete all but one."
+                    )
                 return found[0]
         return None
+
+    def match(self, wanted: Sequence[Sequence[str]]) -> list[int | None]:
+        """A column for each list of titles. A lesser title never takes what is another's first choice."""
+        found = [self.find(called[:1]) for called in wanted]
+        taken = set(found)
+        for index, called in enumerate(wanted):
+            if found[index] is None and (position := self.find(called[1:])) not in taken:
+                found[index] = position
+        return found
+
+    def require(self, wanted: Sequence[Sequence[str]], kind: str) -> list[int]:
+        found = self.match(wanted)
+        absent = [called[0] for called, position in zip(wanted, found, strict=True) if position is None]
+        if not absent:
+            return [position for position in found if position is not None]
+        spare = {fold(cell): cell for position, cell in enumerate(self.cells) if position not in found}
+        faults = []
+        for title in absent[:MOST_FAULTS]:
+            near = [f" Is it {quoted(spare[key])}?" for key in get_close_matches(fold(title), spare, n=1)]
+            faults.append(f"{self.source}: there is no {kind} {quoted(title)}.{''.join(near)}")
+        if any(self.cells):
+            faults[-1] += f" Found {either([quoted(cell) for cell in self.cells if cell], 'and')}."
+        raise refuse(faults, len(absent))
+
+
+def _positions(cells: Iterable[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, cell in enumerate(cells):
+        positions.setdefault(cell, []).append(position)
+    return positions

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from whyrank.arrays import Bools
 from whyrank.errors import WhyrankError
-from whyrank.files import decode, read_bytes
+from whyrank.files import as_utf8, read_bytes
 from whyrank.spec import Source
 from whyrank.tables.cells import as_text, numeral
 from whyrank.tables.columns import Column
 from whyrank.tables.delimited import read_delimited
-from whyrank.tables.grid import Grid, HeaderFinder, refuse
+from whyrank.tables.grid import Grid, HeaderFinder
 
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how zipped and older workbooks begin
 TAIL = 1000  # totals are looked for among this many rows from the end
 
 _FOOTNOTE = re.compile(r"[#*†] |(sources?|notes?|quelle|remarques?) ?:", re.IGNORECASE)
@@ -24,60 +24,45 @@ _SUM = re.compile(
 _MEAN = re.compile(r"(average|avg|mean|moyenne|mittelwert|durchschnitt)\W*", re.IGNORECASE)
 
 
-def open_file(source: Source, find: HeaderFinder) -> Grid:
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # zipped, or of the older kind
+
+
+def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> Grid:
+    """`data` stands for the content of the source's file."""
     assert source.file
-    data = read_bytes(source.file)
-    if data.startswith(WORKBOOKS):
+    data = read_bytes(source.file) if data is None else data
+    if is_workbook(data):
         from whyrank.tables.workbooks import read_workbook
 
         grid = read_workbook(data, source.file, source.sheet, find)
     else:
-        data = decode(data, source.file, source.encoding)[0].encode(errors="replace")
+        data = as_utf8(data, source.file, source.encoding)
         grid = read_delimited(data, source.file, find)
     grid = grid.take(~_empty(grid))
-    grid = grid.take(np.arange(len(grid.lines)) < _end(grid))
-    return grid.take(~_totals(grid))
-
-
-def check_shape(grid: Grid) -> None:
-    """A row with too few or too many cells may have any of them under the wrong heading."""
-    lines = grid.lines[np.isin(grid.lines, list(grid.ragged))] if grid.ragged else []
-    if len(lines):
-        faults = (
-            f"{grid.source}, row {line}: found {grid.ragged[line]} cell{'s' * (grid.ragged[line] != 1)}. "
-            f"Expected {len(grid.header)}, as in the header"
-            + (
-                f'. Put quotation marks around a cell that contains "{grid.separator}".'
-                if grid.ragged[line] > len(grid.header)
-                else ", with the empty ones marked by their separators."
-            )
-            for line in lines
-        )
-        raise refuse(faults, len(lines))
+    kept = np.arange(len(grid.lines)) < _end(grid)
+    kept[kept] = ~_totals(grid.take(kept))
+    footer = grid.lines[max(np.flatnonzero(kept)[-1:], default=-1) + 1 :]
+    return replace(grid.take(kept), footer=int(footer[0]) if len(footer) else 0)
 
 
 def _empty(grid: Grid) -> Bools:
     empty = np.ones(len(grid.lines), bool)
     for position in range(len(grid.header)):
         if empty.any():
-            empty[empty] = (
-                grid.columns[position] if empty.all() else grid.columns[position].take(empty)
-            ).blank()
+            empty[empty] = grid.columns[position].take(empty).blank()
     return empty
-
-
-def _filled(grid: Grid, index: int) -> list[str]:
-    return [text for text in map(as_text, grid.row(index)) if text]
 
 
 def _end(grid: Grid) -> int:
     """Where the footnotes start: lone texts at the end, after an empty row or marked as notes."""
     end = len(grid.lines)
     for index in range(end - 1, max(0, end - TAIL), -1):
-        first, *rest = _filled(grid, index)
-        lone = not rest and len(grid.header) > 1 and numeral(first) is None or not rest and " " in first
-        marked = _FOOTNOTE.match(first) and (not rest or grid.lines[index] in grid.ragged)
-        if not (marked or (lone and len(grid.header) > 1)):
+        cells = [text for text in map(as_text, grid.row(index)) if text]
+        number = numeral(cells[0]) if cells else None
+        lone = len(cells) == 1 < len(grid.header) and not (number and not number.unit)
+        marked = cells and _FOOTNOTE.match(cells[0]) and (lone or grid.lines[index] in grid.ragged)
+        if not (lone or marked):
             break
         if marked or grid.lines[index] > grid.lines[index - 1] + 1:
             end = index
@@ -89,7 +74,8 @@ def _totals(grid: Grid) -> Bools:
     count = len(grid.lines)
     totals = np.zeros(count, bool)
     for index in range(max(2, count - TAIL), count):
-        title = next(filter(None, (as_text(grid.columns[p][index]) for p in range(len(grid.header)))))[:100]
+        cells = (as_text(grid.columns[position][index]) for position in range(len(grid.header)))
+        title = next(filter(None, cells), "")[:100]
         statistic = np.sum if _SUM.fullmatch(title) else np.mean if _MEAN.fullmatch(title) else None
         if statistic is None:
             continue

@@ -1,12 +1,12 @@
 """From cells to the numbers and labels that a model declares, with a fault for each that is neither."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from whyrank.arrays import TOLERANCE, Bools, Floats
+from whyrank.arrays import TOLERANCE, Floats, Ints
 from whyrank.errors import plain, quoted, unknown
 from whyrank.spec import Criterion, Outcome
 from whyrank.tables.cells import OTHER_MARK, Broken, Numeral, as_text, fold, lacks_number, numeral
@@ -20,7 +20,7 @@ UNREADABLE = np.inf  # stands for a cell that holds no number, and lies outside 
 @dataclass(frozen=True)
 class Reading:
     values: Floats
-    faulty: Bools
+    faulty: Ints  # the rows at fault
     fault: Callable[[int], str]  # what is wrong with a faulty row
     mark: str | None = None  # the decimal mark, where something told it
 
@@ -40,22 +40,23 @@ def as_criterion(outcome: Outcome) -> Criterion:
 
 def read_columns(
     pairs: Sequence[tuple[Column, Criterion]], declared_mark: str | None, usual_mark: str | None
-) -> list[Reading]:
-    """The columns of one table. They are read together, since one may show the others' decimal mark."""
-    numbers = {
-        position: Numbers(column, criterion, declared_mark)
-        for position, (column, criterion) in enumerate(pairs)
-        if not criterion.labels
-    }
-    shown = {column.shown for column in numbers.values()} - {None}
-    shown = shown or {column.by_range for column in numbers.values() if column.in_thousands}
-    table_mark = shown.pop() if len(shown) == 1 else None
-    return [
-        numbers.pop(position).read(declared_mark, table_mark, None if shown else usual_mark)
-        if position in numbers
-        else read_labels(*pair)
-        for position, pair in enumerate(pairs)
-    ]
+) -> Iterator[tuple[int, Reading]]:
+    """The columns of one table, each with its position. Doubtful ones wait for the others' decimal mark."""
+    waiting, shown = {}, set()
+    for position, (column, criterion) in enumerate(pairs):
+        if criterion.labels:
+            yield position, read_labels(column, criterion)
+            continue
+        numbers = Numbers(column, criterion, declared_mark)
+        shown |= numbers.marks
+        if numbers.in_doubt:
+            waiting[position] = numbers
+        else:
+            yield position, numbers.read(numbers.mark)
+    told = shown or {numbers.by_range for numbers in waiting.values() if numbers.in_thousands}
+    for position, numbers in waiting.items():
+        table_mark = next(iter(told)) if len(told) == 1 else None
+        yield position, numbers.read(table_mark or numbers.by_range or (None if told else usual_mark))
 
 
 def read_labels(column: Column, criterion: Criterion) -> Reading:
@@ -68,7 +69,7 @@ def read_labels(column: Column, criterion: Criterion) -> Reading:
         kind = "category" if not criterion.ordered else "value"
         return _broken(cell) or unknown(kind, as_text(cell), criterion.labels)
 
-    return Reading(values, values == UNREADABLE, fault)
+    return Reading(values, np.flatnonzero(values == UNREADABLE), fault)
 
 
 class Labels:
@@ -104,7 +105,7 @@ class Labels:
 
 def _as_number(cell: object) -> float | None:
     number = numeral(cell)
-    if number is None or number.unit or not (number.mark or number.point == number.comma):
+    if number is None or number.unit or number.doubtful:
         return None
     return number.comma if number.mark == "," else number.point
 
@@ -113,23 +114,27 @@ class Numbers:
     """A number column under both decimal marks, until it is known which is meant."""
 
     def __init__(self, column: Column, criterion: Criterion, declared_mark: str | None) -> None:
-        self.column, self.criterion = column, criterion
+        self.column, self.criterion, self.declared_mark = column, criterion, declared_mark
         self.by_range: str | None = None  # the mark under which alone the doubtful cells are legal
-        self.in_thousands = False
+        self.in_thousands = self.in_doubt = False
         self.bare = column.bare()
         if self.bare and declared_mark and self.bare.mark not in (None, declared_mark):
             self.bare = None
         if self.bare:
-            self.shown = self.bare.mark
-            return
-        cells, self.codes = column.distinct()
-        numerals = [self._numeral(cell) for cell in cells]
-        marks = {number.mark for number in numerals} - {None}
-        self.mixed = len(marks) > 1
-        self.shown = marks.pop() if len(marks) == 1 else None
-        self.under = {".": np.array([n.point for n in numerals]), ",": np.array([n.comma for n in numerals])}
-        self.doubtful = (self.under["."] < self.under[","]) | (self.under["."] > self.under[","])
-        if self.doubtful.any():
+            marks = {self.bare.mark}
+        else:
+            cells, self.codes = column.distinct()
+            numerals = [self._numeral(cell) for cell in cells]
+            marks = {number.mark for number in numerals}
+            self.under = {
+                ".": np.array([n.point for n in numerals]),
+                ",": np.array([n.comma for n in numerals]),
+            }
+            self.doubtful = np.array([number.doubtful for number in numerals], bool)
+        self.marks = {mark for mark in marks if mark}  # those that its own cells prove
+        self.mark = declared_mark or (next(iter(self.marks)) if len(self.marks) == 1 else None)
+        if not self.bare and not self.mark and self.doubtful.any():
+            self.in_doubt = True
             self._consult_range()
 
     def _numeral(self, cell: object) -> Numeral:
@@ -152,35 +157,30 @@ class Numbers:
     def _consult_range(self) -> None:
         """Cells such as 1.070. A mark is ruled out only if it makes none of them legal."""
         under = {mark: values[self.doubtful] for mark, values in self.under.items()}
-        possible = [mark for mark, values in under.items() if not illegal(values, self.criterion).all()]
+        possible = [
+            mark for mark, values in under.items() if len(check(values, self.criterion)[1]) < len(values)
+        ]
         if len(possible) == 1:
             mark = possible[0]
             self.in_thousands = bool((abs(under[mark]) > abs(under[OTHER_MARK[mark]])).all())
             if self.in_thousands or not self.criterion.clamp:  # clamping allows a thousand times more
                 self.by_range = mark
 
-    def read(self, declared_mark: str | None, table_mark: str | None, usual_mark: str | None) -> Reading:
+    def read(self, mark: str | None) -> Reading:
         criterion = self.criterion
-        mark = declared_mark or self.shown
         if self.bare:
             values = self.bare.numbers
         else:
-            mark = mark or (self.by_range if self.mixed else table_mark or self.by_range or usual_mark)
             values, other = self.under[mark or "."], self.under[OTHER_MARK[mark or "."]]
-            if declared_mark:
+            if self.declared_mark:
                 other = np.where(np.isnan(other), other, UNREADABLE)
             values = np.where(np.isnan(values), other, values)
             values = (values if mark else np.where(self.doubtful, UNREADABLE, values))[self.codes]
         if criterion.clamp:
             values = np.where(np.isinf(values), values, np.clip(values, criterion.low, criterion.high))
-        return Reading(
-            criterion.snap(values.astype(float, copy=False)),
-            illegal(values, criterion),
-            lambda index: self._fault(self.column[index], mark, bool(declared_mark)),
-            mark if declared_mark or self.bare or self.doubtful.any() else self.shown,
-        )
+        return Reading(*check(values, criterion), lambda index: self._fault(self.column[index], mark), mark)
 
-    def _fault(self, cell: object, mark: str | None, declared: bool) -> str:
+    def _fault(self, cell: object, mark: str | None) -> str:
         criterion = self.criterion
         found, number, written = quoted(as_text(cell)), self._numeral(cell), numeral(cell)
         expected = f"Expected {accepted(criterion)}"
@@ -190,9 +190,9 @@ class Numbers:
             if criterion.unit:
                 return f"{found} is not in the declared unit. {expected}."
             return f"{found} is not a bare number. {expected}, or declare `unit: {quoted(written.unit)}`."
-        if declared and number.mark not in (None, mark):
+        if self.declared_mark and number.mark not in (None, mark):
             return f'{found} is not a number under `decimal: "{mark}"`. {expected}.'
-        if not number.mark and number.point != number.comma:
+        if number.doubtful:
             if mark is None:
                 return (
                     f"{found} may mean {plain(number.point)} or {plain(number.comma)}. Add "
@@ -205,13 +205,18 @@ class Numbers:
         return f"{found} is outside the range. {expected}."
 
 
-def illegal(values: Floats, criterion: Criterion) -> Bools:
-    """Which values lie outside the range or between steps, by more than rounding explains."""
+def check(values: Floats, criterion: Criterion) -> tuple[Floats, Ints]:
+    """The nearest legal values, and which lie further from them than rounding explains."""
     rounding = float(np.finfo(values.dtype).eps) * max(abs(criterion.low), abs(criterion.high))
-    values = values.astype(float, copy=False)
     slack = max(TOLERANCE * min(criterion.span, 1e3 * (criterion.step or np.inf)), rounding)
+    values = values.astype(float, copy=False)
+    inside = not ((values < criterion.low).any() or (values > criterion.high).any())
+    if inside and not criterion.step:
+        return values, np.empty(0, np.intp)
     with np.errstate(over="ignore"):
-        return abs(values - criterion.snap(values)) > slack
+        legal = criterion.snap(values)
+        moved = np.flatnonzero(legal != values)
+        return legal, moved[abs(values[moved] - legal[moved]) > slack]
 
 
 def accepted(criterion: Criterion) -> str:
