@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import overload
+
+import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError, either, quoted, unknown
@@ -20,6 +23,16 @@ class Table:
     # Of examples only. By outcome: its score, or its class's position; NaN where the cell is empty.
     targets: Mapping[str, Floats] = field(default_factory=dict)
     notes: Sequence[str] = ()
+
+    @cached_property
+    def complete(self) -> "Table":
+        """The rows that have no empty cell."""
+        kept = np.flatnonzero(~np.isnan(np.column_stack([self.rows, *self.targets.values()])).any(axis=1))
+        if len(kept) == len(self.rows):
+            return self
+        names, notes = ([texts[row] for row in kept] if texts else () for texts in (self.names, self.notes))
+        targets = {name: target[kept] for name, target in self.targets.items()}
+        return Table(self.source, names, self.lines[kept], self.rows[kept], targets, notes)
 
     def find(self, name: str) -> int:
         """The position of the one row with this name."""
