@@ -47,7 +47,7 @@ class Terrain:
             axis or _even_axis(c.low, c.high, c.step, c.ordered)
             for axis, c in zip(self.known, criteria, strict=True)
         ]
-        self._stepped = [column for column, c in enumerate(criteria) if c.step]
+        self._stepped = np.array([bool(c.step) for c in criteria])
 
     def scores(self, rows: Floats) -> Floats:
         """The predictor's own figures."""
@@ -64,10 +64,8 @@ class Terrain:
     def snap(self, columns: Ints, values: Floats) -> Floats:
         """The legal values nearest to `values`, whose criteria are `columns`, broadcast."""
         values = np.minimum(np.maximum(values, self.low[columns]), self.high[columns])
-        for column in self._stepped:
-            if (own := columns == column).any():
-                own = np.broadcast_to(own, values.shape)
-                values[own] = self.criteria[column].snap(values[own])
+        for column in set(columns[self._stepped[columns]].tolist()):
+            values = np.where(columns == column, self.criteria[column].snap(values), values)
         return values
 
     def vary(self, measure: Callable[[Floats], Floats], rows: Floats, group: Ints, values: Floats) -> Floats:

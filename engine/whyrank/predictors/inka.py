@@ -12,10 +12,11 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.coding import encode, owners
-from whyrank.predictors.surface import InkaSurface, Layers
+from whyrank.predictors.layers import Layers, kernels
+from whyrank.predictors.surface import InkaSurface
 from whyrank.spec import Criterion, Outcome
 
-ROWS = 1 << 14  # encoded at once
+ROWS = 1 << 12  # encoded at once
 
 
 def kernel(points: Floats, centres: Floats) -> Floats:
@@ -23,7 +24,7 @@ def kernel(points: Floats, centres: Floats) -> Floats:
     squares = points @ (-2 * centres.T)
     squares += 1 + np.square(points).sum(axis=1)[:, None]
     squares += np.square(centres).sum(axis=1)
-    return np.divide(1, np.sqrt(squares, out=squares), out=squares)
+    return kernels(squares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ class Inka:
 
     def outputs(self, features: Floats) -> Floats:
         """On the 0..1 scale, where a network may overshoot."""
-        return self._layers.outputs(features)
+        return self._layers.outputs(features - 0.5)
 
     def predict(self, rows: Floats) -> Floats:
         chunks = (rows[at : at + ROWS] for at in range(0, max(1, len(rows)), ROWS))

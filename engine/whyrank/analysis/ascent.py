@@ -1,0 +1,55 @@
+"""Going uphill along the criteria that have too many values to try, many climbers at once."""
+
+import numpy as np
+
+from whyrank.analysis.terrain import Terrain
+from whyrank.arrays import Floats, Ints
+
+FIRST_STEP, LONGEST_STEP = 0.2, 0.7  # of a criterion's range
+SHRINK, GROW = 0.2, 2.0  # the most that a step changes by
+MOST_STEPS = 60
+
+
+def ascend(terrain: Terrain, columns: Ints, climbers: Floats, signs: Floats, least: Floats) -> Floats:
+    """Moves `climbers` in place, until each expects to gain less than its `least`, and gives their heights.
+
+    Each criterion has its own step, aimed at where its last two slopes say that the slope will vanish.
+    So a wide kernel and a narrow one, or a kink, need no common scale.
+    """
+    if not len(columns):
+        return signs * terrain.heights(climbers)
+    low, high = terrain.low[columns, None], terrain.high[columns, None]
+    heights, live = np.full(len(climbers), -np.inf), np.arange(len(climbers))
+    # From here on a climber is a column of each array, which keeps numpy's inner loops long.
+    places, before = climbers.T.copy(), np.zeros((len(columns), len(live)))
+    steps = before + FIRST_STEP
+    for _ in range(MOST_STEPS):
+        height, slope = _slopes(terrain, columns, places.T, steps.T)
+        height, slope, here = height * signs, slope.T * signs, places[columns]
+        higher = height > heights[live]
+        climbers[live[higher]], heights[live[higher]] = places.T[higher], height[higher]
+        slope *= np.where(slope > 0, here < high, here > low)
+        way, size = np.sign(slope), np.abs(slope)
+        # By how much the slope has fallen, as seen from the way that the climber came.
+        fall = np.maximum((before - slope) * np.sign(before), size / GROW + 1e-300)
+        steps *= np.where(way * before == 0, 1, np.maximum(size / fall, SHRINK))
+        np.minimum(steps, LONGEST_STEP, out=steps)
+        places[columns] = terrain.snap(columns[:, None], here + way * steps * (high - low))
+        before, going = slope, np.flatnonzero(sum(size * steps) > least)
+        if not len(going):
+            break
+        if len(going) < len(live):
+            state = live, signs, least, places, steps, before
+            live, signs, least, places, steps, before = (array.take(going, axis=-1) for array in state)
+    return heights
+
+
+def _slopes(terrain: Terrain, columns: Ints, rows: Floats, steps: Floats) -> tuple[Floats, Floats]:
+    if terrain.surface:
+        return terrain.surface.slopes(rows, columns)
+    # Differences over the climber's own step see past the treads of a staircase.
+    reach, here = steps / 2 * (terrain.high - terrain.low)[columns], rows[:, columns]
+    moved = np.concatenate([columns, columns, columns[:1]])
+    tried = terrain.snap(moved, np.concatenate([here - reach, here + reach, here[:, :1]], axis=1))
+    heights = terrain.move(terrain.heights, rows, moved[None], tried)
+    return heights[:, -1], (heights[:, len(columns) : -1] - heights[:, : len(columns)]) / steps
