@@ -1,5 +1,6 @@
 """Reading text, and writing files whole or not at all."""
 
+import math
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -25,10 +26,16 @@ def read_bytes(path: Path, limit: int = -1) -> bytes:
 def _detect_encoding(data: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise WhyrankError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return match.encoding
+    # Text that is valid UTF-8 is never meant as Windows-1252, however odd a table of signs may look.
+    matches = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
+        raise WhyrankError(
+            f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
+            "Save it as UTF-8 or, for a table, name its `encoding:` in the model."
+        )
+    return min((match.encoding for match in matches), key="cp1252".__eq__)
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:

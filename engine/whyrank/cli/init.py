@@ -1,12 +1,99 @@
 """`whyrank init`: a first model file, drafted from a table."""
 
+import shlex
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from whyrank.cli.output import notice
+from whyrank.errors import WhyrankError, either
+
+if TYPE_CHECKING:
+    from whyrank.tables.drafting import Draft
 
 
 @click.command()
 @click.argument("table", type=click.Path(path_type=Path))
-def init(table: Path) -> None:
+@click.option("--target", metavar="COLUMN", help="Learn this column from the others, and rank at once.")
+@click.option("--higher", metavar="COLUMNS", multiple=True, help="Columns in which more is better.")
+@click.option("--lower", metavar="COLUMNS", multiple=True, help="Columns in which less is better.")
+@click.option("--sheet", metavar="NAME", help="The workbook's sheet. By default, the one with most in it.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is in doubt.")
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="By default, the table's name with .yaml."
+)
+def init(
+    table: Path,
+    target: str | None,
+    higher: tuple[str, ...],
+    lower: tuple[str, ...],
+    sheet: str | None,
+    decimal: str | None,
+    output: Path | None,
+) -> None:
     """Draft a model file from a table."""
-    raise click.UsageError("drafting is not written yet.")
+    import whyrank
+    from whyrank.files import replacing
+    from whyrank.spec import Source
+    from whyrank.tables.draft_text import draft_text
+    from whyrank.tables.drafting import draft_model
+
+    draft = draft_model(Source(file=table, sheet=sheet, decimal=decimal), target)
+    path = output or table.with_suffix(".yaml")
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise WhyrankError(f"{path}: a draft is YAML. Expected a name that ends in .yaml.")
+    _refuse_to_overwrite(path)
+    for typed in higher:
+        draft = draft.directed(typed, 1)
+    for typed in lower:
+        draft = draft.directed(typed, -1)
+    for column, reason in draft.left_out.items():
+        notice(f"Left out {column}: {reason}.")
+    if sys.stdin and sys.stdin.isatty():
+        draft = _ask(draft)
+        _refuse_to_overwrite(path)
+    with replacing(path) as file:
+        file.write(draft_text(draft, path).encode())
+
+    count = len(draft.criteria)
+    sheet_used = f", from the sheet {draft.source.sheet}" if draft.source.sheet else ""
+    notice(f"Wrote {path}, with {count} {'criterion' if count == 1 else 'criteria'}{sheet_used}.")
+    if draft.target:
+        click.echo(whyrank.load(path).rank().top(10))
+    elif draft.undirected:
+        names = either([criterion.name for criterion in draft.undirected], "and")
+        notice(f"Say in it which way is better for {names}. Then: whyrank check {shlex.quote(str(path))}")
+    else:
+        notice(f"Its weights are equal until you set them. Next: whyrank rank {shlex.quote(str(path))}")
+
+
+def _refuse_to_overwrite(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise WhyrankError(f"{path}: this file exists and is never overwritten. Choose another name with -o.")
+
+
+def _ask(draft: "Draft") -> "Draft":
+    """Ask for each direction that is lacking. An empty answer leaves it for later."""
+    from whyrank.tables.drafting import in_order
+
+    for criterion in draft.undirected:
+        if criterion.ordered:
+            levels = f" ({' < '.join(criterion.labels)})" if criterion.labels else ""
+            question = f"{criterion.column}{levels}: is higher or lower better? [h/l, Enter to skip]"
+        else:
+            listed = ", ".join(f"{number} {label}" for number, label in enumerate(criterion.labels, 1))
+            question = f"{criterion.column} ({listed}): list them from worst to best [Enter to skip]"
+        while answer := click.prompt(question, default="", show_default=False, err=True).strip().lower():
+            try:
+                if not criterion.ordered:
+                    draft = draft.changed(in_order(criterion, answer))
+                elif "higher".startswith(answer) or "lower".startswith(answer):
+                    draft = draft.directed(criterion.column, 1 if answer[0] == "h" else -1)
+                else:
+                    raise WhyrankError("Expected h or l.")
+                break
+            except WhyrankError as error:
+                notice(str(error))
+    return draft

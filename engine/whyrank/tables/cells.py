@@ -14,14 +14,14 @@ OTHER_MARK = {".": ",", ",": "."}
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 _WRITTEN = re.compile(
-    r"(?P<sign>[-+]?) ?(?P<before>[^\d.,+-]*?\.?) ??(?P<inner>[-+]?)"
-    r"(?P<digits>\d(?:[\d.,' ]*\d)?|(?<![^\W\d])[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?"
-    r"(?:[.,](?![\d.,]))?(?P<after>(?![\d.,]).*)",
+    r"(?P<sign>[-+]?) ?(?P<before>[^\W\d]{2,}\.|[^\d.,+\-=#(<>~≤≥]*) ?(?P<inner>[-+]?)"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?\.?(?P<after>(?![\d.,]).*)"
 )
 _DIGITS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other} '])(?:\d\d\2)*\d{{3}}(?:\2\d{{3}})*)(?:[{mark}](\d+))?")
     for mark, other in OTHER_MARK.items()
 }
+_MONEY = ("EUR", "USD", "GBP", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "INR", "kr", "kr.", "Rs", "Rs.")
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ")
 
 
@@ -97,13 +97,8 @@ def numeral(cell: object) -> Numeral | None:
     if point != point and comma != comma:
         return None
     before, after = written["before"].strip(), written["after"].strip()
-    return Numeral(
-        point, comma, f"{before} {after}".strip(), before[:1].isalpha() and not is_currency(before)
-    )
-
-
-def is_currency(text: str) -> bool:
-    return text in ("EUR", "USD", "GBP", "CHF", "kr", "kr.") or unicodedata.category(text[-1]) == "Sc"
+    named = before[:1].isalpha() and before not in _MONEY and before[-1] != "$"
+    return Numeral(point, comma, f"{before} {after}".strip(), named)
 
 
 def _value(sign: str, digits: str, power: str, mark: str) -> float:

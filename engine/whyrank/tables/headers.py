@@ -41,26 +41,32 @@ def declared_header(wanted: Sequence[Sequence[str]]) -> HeaderFinder:
 
 
 def likely_header(rows: Rows) -> tuple[float, int]:
-    """With no model to go by: the first row about as full as the fullest, unless it only groups the next."""
-    filled = [sum(bool(as_text(cell)) for cell in row) for row in rows]
-    used = [index for index, count in enumerate(filled) if count]
+    """With no model to go by: the fullest row of words, no lower than the first row that is full."""
+    filled = [[position for position, cell in enumerate(row) if as_text(cell)] for row in rows]
+    used = [index for index, cells in enumerate(filled) if len(cells) > 1]
+    used = used or [index for index, cells in enumerate(filled) if cells]
     if not used:
         return 0, 0
-    several = [index for index in used if filled[index] > 1] or used
-    length = Counter(len(rows[index]) for index in several).most_common(1)[0][0]
-    fullest = max(filled[index] for index in several if len(rows[index]) == length)
-    full = [index for index in several if filled[index] > fullest / 2]
-    where = full[0]
-    for index in full[1:]:
-        words = all(numeral(cell) is None for cell in rows[index])
-        if not (
-            words and filled[index] > filled[where] + (index == where + 1 and not as_text(rows[where][0]))
-        ):
-            break
-        where = index
+    length = Counter(len(rows[index]) for index in used).most_common(1)[0][0]
+    full = max((index for index in used if len(rows[index]) == length), key=lambda index: len(filled[index]))
+    worded = [
+        index
+        for index in used
+        if index <= full
+        and 2 * len(filled[index]) > len(filled[full])
+        and not any(map(is_figure, rows[index]))
+    ]
+    # The column of row numbers or names often has no heading.
+    where = max(worded, key=lambda index: len({filled[full][0], *filled[index]}), default=full)
     fitting = sum(len(rows[index]) - len(rows[where]) in (0, 1) for index in used if index > where)
-    size = fitting * (filled[where] - 1) + filled[where] / 100
+    size = fitting * (len(filled[where]) - 1) + len(filled[where]) / 100
     return size / (size + 1), where
+
+
+def is_figure(cell: object) -> bool:
+    """A bare number other than a year, which is unlikely as a heading."""
+    number = numeral(cell)
+    return number is not None and not number.unit and not 1900 < number.point < 2200
 
 
 class Header:

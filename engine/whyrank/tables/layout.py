@@ -83,8 +83,14 @@ def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> Grid:
             header.cells[at]: called[0]
             for called, at in zip(wanted, header.require(wanted, "value for"), strict=True)
         }
-        rows.append({named.get(key) or spelt.setdefault(fold(key), key): row[key] for key in row})
-    keys = list(dict.fromkeys(key for row in rows for key in row))
+        rows.append(
+            {
+                named.get(key) or spelt.setdefault(fold(key), key): cell
+                for key, cell in row.items()
+                if cell not in ("null", "~")
+            }
+        )
+    keys = list(dict.fromkeys([*(called[0] for called in wanted if rows), *spelt.values()]))
     columns = [ArrayColumn.of([row.get(key) for row in rows]) for key in keys]
     lines = np.array([int(place.rpartition(":")[2]) for place in places], np.intp)
     return Grid(places[0].rpartition(":")[0] if places else "the model", keys, columns, lines, places=places)

@@ -10,7 +10,7 @@ from whyrank.arrays import Bools
 from whyrank.errors import WhyrankError
 from whyrank.files import as_utf8, read_bytes
 from whyrank.spec import Source
-from whyrank.tables.cells import as_text, numeral
+from whyrank.tables.cells import Broken, as_text, numeral
 from whyrank.tables.columns import Column
 from whyrank.tables.delimited import read_delimited
 from whyrank.tables.grid import Grid, HeaderFinder
@@ -82,9 +82,9 @@ def _totals(grid: Grid) -> Bools:
         above = ~totals & (np.arange(count) < index)
         since = above & (np.arange(count) > max(np.flatnonzero(totals), default=-1))
         agree = [
-            _sums_up(grid.columns[position], index, [above, since], statistic)
+            isinstance(cell, Broken) or _sums_up(grid.columns[position], index, [above, since], statistic)
             for position, cell in enumerate(grid.row(index))
-            if numeral(cell) and as_text(cell)[:100] != title
+            if isinstance(cell, Broken) or (numeral(cell) and as_text(cell)[:100] != title)
         ]
         totals[index] = bool(agree) and all(agree)
         if not totals[index] and 2 * sum(agree) >= len(agree) > 0:

@@ -148,7 +148,7 @@ class Numbers:
         if not number.unit or same_unit(number.unit, criterion.unit):
             return number
         if number.unit == "%" and not criterion.unit:
-            if -1 <= criterion.low and criterion.high <= 1:
+            if criterion.low >= -1 and criterion.high <= 1:
                 return Numeral(float(plain(number.point / 100)), float(plain(number.comma / 100)))
             if criterion.high == 100:
                 return number
@@ -185,7 +185,7 @@ class Numbers:
         found, number, written = quoted(as_text(cell)), self._numeral(cell), numeral(cell)
         expected = f"Expected {accepted(criterion)}"
         if number.point == UNREADABLE:
-            if written is None or not written.unit or any(map(str.isdigit, written.unit)):
+            if written is None or not written.unit or written.named or written.unit[-1].isdigit():
                 return _broken(cell) or f"{found} is not a number. {expected}, or an empty cell."
             if criterion.unit:
                 return f"{found} is not in the declared unit. {expected}."

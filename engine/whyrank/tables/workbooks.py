@@ -84,7 +84,7 @@ class _Book:
     def rows(self, name: str, most: int | None = None) -> list[list[Any]]:
         if not self._opened or self._opened[0] != name:
             marked = list(self._marked(name))  # first, since it refuses a sheet too large to load
-            self._opened = name, self.values.get_sheet_by_name(name), marked
+            self._opened = name, self.values.get_sheet_by_name(name, load_merged_cells=True), marked
         _, sheet, marked = self._opened
         rows = [
             [Broken(cell.value) if type(cell) is CellError else cell for cell in row]
