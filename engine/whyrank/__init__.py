@@ -1,1 +1,20 @@
 """whyrank ranks alternatives and says why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from whyrank.errors import WhyrankError
+
+if TYPE_CHECKING:
+    from whyrank.loading import load
+    from whyrank.model import Model
+
+__all__ = ["Model", "WhyrankError", "load"]
+_HOMES = {"load": "whyrank.loading", "Model": "whyrank.model"}
+
+
+def __getattr__(name: str) -> Any:
+    """Numerical libraries are imported on first use, so that `whyrank --help` needs none."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'whyrank' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

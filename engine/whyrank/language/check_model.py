@@ -87,5 +87,5 @@ def _strategies(
             check.knows((*here, "template"), "template", given["template"], known)
         if entry.similar and not check.file.learn and "learn" not in check.document.entries:
             check.fault((*here, "similar"), f"{quoted(name)} asks for similar examples, which needs `learn`.")
-        strategies[name] = replace(BUILT_IN.get(name, Strategy(limit=None)), **given)
+        strategies[name] = replace(BUILT_IN.get(name, Strategy()), **given)
     return strategies

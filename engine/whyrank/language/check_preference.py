@@ -27,7 +27,7 @@ def check_preference(
 
         reader = RuleReader(check, criteria, spec.outcomes[0] if spec.outcomes else None)
         read = {(*RULES, i): reader.read((*RULES, i), text, "rule") for i, text in enumerate(texts)}
-        rules = {here: rule for here, rule in read.items() if rule}
+        rules = {here: replace(rule, text=texts[int(here[-1])].strip()) for here, rule in read.items() if rule}
     spec = replace(
         spec,
         weights=weights,

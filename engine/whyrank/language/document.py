@@ -1,5 +1,6 @@
 """The located document that both readers give, and the faults found in it."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,6 +10,8 @@ from whyrank.errors import WhyrankError, quoted
 from whyrank.language import limits
 
 Address = tuple[str | int, ...]  # the keys and positions that lead to a value
+TABLES = (("alternatives",), ("learn", "examples"))
+PATHS = (("templates",), *TABLES, *((*table, "file") for table in TABLES))
 EXCERPT = 100  # characters of a line shown with a fault
 
 
@@ -63,6 +66,14 @@ class Node:
             elif isinstance(node.value, list) and step < len(node.value):
                 node = node.value[step]
         return node
+
+    def moved(self, folder: Path, address: Address = ()) -> "Node":
+        """A document, with its paths relative to another folder."""
+        if isinstance(self.value, str) and self.value and address in PATHS:
+            target = (self.place.file.parent / self.value).resolve()
+            return replace(self, value=Path(os.path.relpath(target, folder.resolve())).as_posix())
+        entries = {key: node.moved(folder, (*address, key)) for key, node in self.entries.items()}
+        return replace(self, value=entries or self.value)
 
     def over(self, base: "Node") -> "Node":
         """Merged key by key with what it extends. Lists are replaced whole."""

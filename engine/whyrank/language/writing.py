@@ -1,6 +1,5 @@
 """A model back to text, as YAML or in the DSL."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,18 +16,11 @@ from whyrank.language.values import NUMBER, YES
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.rules import ALWAYS, Among, And, ClassRule, Compare, Condition, Not
 
-PATHS = (
-    ("templates",),
-    ("alternatives",),
-    ("alternatives", "file"),
-    ("learn", "examples"),
-    ("learn", "examples", "file"),
-)
 
 
 def model_text(document: Node, path: Path) -> str:
     """The document as the file at `path` should hold it, in the form that its ending asks for."""
-    data = _without_blanks(_moved(document, path.parent, ()).plain())
+    data = _without_blanks(document.moved(path.parent).plain())
     return "\n".join(_statements(data)) + "\n" if is_dsl(path) else _yaml(data)
 
 
@@ -77,15 +69,6 @@ def condition_text(condition: Condition, criteria: Sequence[Criterion]) -> str:
         case And(parts):
             return " and ".join(condition_text(part, criteria) for part in parts)
     raise TypeError(f"not a conjunction: {condition}")
-
-
-def _moved(node: Node, folder: Path, address: tuple[str, ...]) -> Node:
-    """With its paths relative to another folder."""
-    if isinstance(node.value, str) and node.value and address in PATHS:
-        target = (node.place.file.parent / node.value).resolve()
-        return replace(node, value=Path(os.path.relpath(target, folder.resolve())).as_posix())
-    moved = {key: _moved(inner, folder, (*address, key)) for key, inner in node.entries.items()}
-    return replace(node, value=moved or node.value)
 
 
 def _without_blanks(data: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Criteria, the concepts that group them, and the outcomes that they decide."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -63,6 +64,15 @@ class Criterion:
             values = values if float(self.step).is_integer() else np.round(values, decimals)
         return np.clip(values, self.low, self.high)
 
+    @property
+    def decimals(self) -> int:
+        """How many it takes to tell 500 values apart; below 0 for tens, hundreds and so on."""
+        return -math.floor(math.log10(self.span / 500))
+
+    def rounded(self, values: Floats) -> Floats:
+        """The nearest legal values that are round enough to ask of someone."""
+        return self.snap(np.round(values, self.decimals))
+
     def grid(self, most: int) -> Floats:
         """Up to `most` evenly spread legal values, both ends included; for categories, all of them."""
         size = int(min(self.count, most) if self.ordered else self.count)
@@ -117,6 +127,15 @@ class Outcome:
     @property
     def worst(self) -> float:
         return self.low if self.better > 0 else self.high
+
+    @property
+    def positions(self) -> dict[str, int]:
+        """Of the classes, by their names and by the words for them."""
+        return {name: i for i, own in enumerate(self.classes) for name in (own, self.words.get(own, own))}
+
+    def merit(self, scores: Floats) -> Floats:
+        """Scores on 0..1, from the worst to the best."""
+        return (scores - self.worst) * self.better / self.span
 
     @property
     def outputs(self) -> int:

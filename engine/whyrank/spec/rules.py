@@ -5,7 +5,7 @@ A `column` is a criterion's position in `rows`.
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 
 import numpy as np
@@ -118,6 +118,7 @@ class Scaling:
     final: float
     fade: Fade | None = None
     reason: str = ""
+    text: str = field(default="", compare=False)  # as it was written
 
     def factor(self, rows: Floats) -> Floats:
         strength = self.condition.truth(rows)
@@ -130,6 +131,7 @@ class Scaling:
 class Veto:
     condition: Condition
     reason: str = ""
+    text: str = field(default="", compare=False)  # as it was written
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,7 @@ class ClassRule:
     condition: Condition
     class_: int
     reason: str = ""
+    text: str = field(default="", compare=False)  # as it was written
 
 
 Rule = Scaling | Veto | ClassRule

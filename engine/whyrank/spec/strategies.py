@@ -3,32 +3,35 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from whyrank.spec.rules import ALWAYS, Compare, Condition
+from whyrank.spec.rules import ALWAYS, Compare, Condition, Or
+from whyrank.spec.terms import IMPORTANCE_TERMS
 
 Order = Literal["importance", "best", "worst", "gain"]
 
 # The columns that `show` reads. A term of importance reads `prominence`, as the prose does.
 MEASURES = ("importance", "utility", "relative_importance", "gain", "prominence")
-UTILITY, PROMINENCE = MEASURES.index("utility"), MEASURES.index("prominence")
-EVERY_LEVEL = 100
+IMPORTANCE, UTILITY, PROMINENCE = map(MEASURES.index, ("importance", "utility", "prominence"))
+EVERY_LEVEL = 1000
 
 
 @dataclass(frozen=True)
 class Strategy:
     order: Order = "importance"
     depth: int = 2
-    limit: int | None = 6  # parts told per level
+    limit: int | None = None  # parts told per level
     show: Condition = ALWAYS
+    opened: Condition = ALWAYS  # of the concepts shown, those whose parts are told too
     view: tuple[str, ...] | None = None
     numbers: bool = True
     similar: int = 0  # how many of the closest examples to tell
     template: str = "report"
 
 
+MATTERS = Compare(PROMINENCE, ">=", IMPORTANCE_TERMS[0].top_end)
 BUILT_IN = {
-    "brief": Strategy(depth=1, limit=3, numbers=False, template="brief"),
-    "report": Strategy(),
-    "strengths": Strategy(order="best", show=Compare(UTILITY, ">", 0.5)),
-    "weaknesses": Strategy(order="worst", show=Compare(UTILITY, "<", 0.5)),
-    "detailed": Strategy(depth=EVERY_LEVEL, limit=None, template="detailed"),
+    "brief": Strategy(depth=1, limit=3, template="brief"),
+    "report": Strategy(limit=6, show=Or((MATTERS, Compare(IMPORTANCE, ">=", 0.05))), opened=MATTERS),
+    "strengths": Strategy(order="best", limit=5, show=Compare(UTILITY, ">=", 0.6)),
+    "weaknesses": Strategy(order="worst", limit=5, show=Compare(UTILITY, "<=", 0.4)),
+    "detailed": Strategy(depth=EVERY_LEVEL, template="detailed"),
 }

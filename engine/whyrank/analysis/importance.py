@@ -1,0 +1,111 @@
+"""Dynamic importance and utility, from the extremes that each criterion and concept can give.
+
+DI = (high - low) / the outcome's range        DU = (score - low) / (high - low)
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from whyrank.analysis.extremes import extreme_rows, find_extremes
+from whyrank.analysis.scoring import Scorer, filled, gaps
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+
+NO_EFFECT = 0.001 - TOLERANCE  # an importance below this is told as none
+AGREEMENT = 0.2  # how far a utility may move with an empty cell, and still be told
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """The figures of some alternatives. All but `score` and `score_range` are before any veto.
+
+    A utility is NaN where the part has no effect, is unknown, or hangs on what is unknown.
+    """
+
+    nodes: tuple[str, ...]  # criteria, then concepts
+    importance: Floats  # rows by nodes, as are the next four
+    utility: Floats
+    low: Floats
+    high: Floats
+    exact: Bools
+    score: Floats  # NaN for a row with an empty cell
+    score_range: Floats  # rows by 2
+    before_vetoes: Floats
+    requirements: Ints  # rows by vetoes
+    explained: Ints  # the position of the class that the figures are about, or 0
+    predicted: Ints  # that of the row's own class; -1 where it has none, or empty cells leave it open
+
+    @classmethod
+    def join(cls, pieces: Sequence["Analysis"], order: Ints | slice = slice(None)) -> "Analysis":
+        if len(pieces) == 1:
+            return pieces[0]
+        arrays = (np.concatenate([getattr(p, field.name) for p in pieces]) for field in fields(cls)[1:])
+        return cls(pieces[0].nodes, *(array[order] for array in arrays))
+
+    def to_frame(self) -> Any:
+        """A pandas frame with a line for each row and node."""
+        import pandas
+
+        rows = np.arange(len(self.score))
+        keys = {"row": rows.repeat(len(self.nodes)), "name": np.tile(self.nodes, len(rows))}
+        return pandas.DataFrame(keys | {f.name: getattr(self, f.name).ravel() for f in fields(self)[1:6]})
+
+
+def analyse(scorer: Scorer, rows: Floats, method: str = "search", own_class: bool = False) -> Analysis:
+    """With `own_class`, each row's figures are about its own class, and not the scorer's."""
+    predicted = np.full(len(rows), -1)
+    if not scorer.outcome.classes or not len(rows):
+        return _analyse(scorer, rows, method, predicted)
+    classes, sure = scorer.classify(rows)
+    predicted[sure] = classes[sure]
+    if not own_class:
+        return _analyse(scorer, rows, method, predicted)
+    pieces = [
+        _analyse(replace(scorer, output=own), rows[classes == own], method, predicted[classes == own])
+        for own in sorted(set(classes.tolist()))
+    ]
+    return Analysis.join(pieces, np.argsort(np.argsort(classes, kind="stable")))
+
+
+def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Analysis:
+    spec, outcome = scorer.spec, scorer.outcome
+    score, low, high, utility, exact = _figures(scorer, filled(spec, rows), method)
+    for empty, some in gaps(rows):
+        # A known part is judged only where the worst and the best filling agree with the middle one.
+        ends = extreme_rows(scorer.predictor, scorer.output, spec.criteria, filled(spec, rows[some]), empty)
+        for _, other_low, other_high, other_utility, _ in (_figures(scorer, end, method) for end in ends):
+            woken = (high[some] - low[some] < NO_EFFECT * outcome.span) & ~np.isnan(other_utility)
+            low[some], high[some] = np.where(woken, other_low, low[some]), np.where(woken, other_high, high[some])
+            utility[some] = np.where(np.abs(other_utility - utility[some]) > AGREEMENT, np.nan, utility[some])
+        utility[np.ix_(some, [not set(empty).isdisjoint(under) for under in spec.columns.values()])] = np.nan
+        score[some], exact[some] = np.nan, False
+
+    ranges = np.column_stack([score, score])
+    if scorer.vetoes or np.isnan(score).any():
+        ranges = scorer.score_range(rows)
+    return Analysis(
+        nodes=tuple(spec.nodes),
+        importance=np.clip((high - low) / outcome.span, 0, 1),
+        utility=utility,
+        low=low,
+        high=high,
+        exact=exact,
+        score=np.where(np.isnan(score), np.nan, ranges[:, 0]),
+        score_range=ranges,
+        before_vetoes=score,
+        requirements=scorer.requirements(rows),
+        explained=np.full(len(rows), scorer.output),
+        predicted=predicted,
+    )
+
+
+def _figures(scorer: Scorer, rows: Floats, method: str) -> tuple[Floats, Floats, Floats, Floats, Bools]:
+    spec, outcome = scorer.spec, scorer.outcome
+    found = find_extremes(scorer.predictor, scorer.output, spec.criteria, rows, tuple(spec.columns.values()), method)
+    score = scorer.before_vetoes(rows)
+    spread = found.high - found.low
+    gained = score[:, None] - found.low if outcome.better > 0 else found.high - score[:, None]
+    utility = np.clip(gained / np.where(spread < NO_EFFECT * outcome.span, np.nan, spread), 0, 1)
+    return score, found.low, found.high, utility, found.exact

@@ -1,0 +1,174 @@
+"""The smallest change that reaches a goal: in the fewest criteria, and then over the least distance.
+
+A beam search adds one change at a time, from a few values of each criterion. Once some rows reach
+the goal, their changes are drawn back as far as they can be. Only round, legal values are scored.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.analysis.goals import Margin
+from whyrank.arrays import TOLERANCE, Floats, Ints
+from whyrank.spec import Spec
+from whyrank.spec.rules import Among, Compare, Is, tests
+
+COARSE, FINE = 7, 129  # values tried per criterion
+CELLS = 1 << 20  # scored for the second change; later ones get less
+PATIENCE = 2  # further changes tried after one that gains nothing
+KEPT = 200  # rows that are drawn back together
+HALVINGS = 14  # enough for the 5,000 round values that a criterion has at most
+
+
+def improve(spec: Spec, margin: Margin, row: Floats, known: Floats) -> tuple[Floats, bool]:
+    """The changed row and True or, where none is found, the nearest to the goal and False.
+
+    `known` are other alternatives, whose values are tried where no single change shows the way.
+    """
+    search = _Search(spec, margin, row)
+    best, best_margin = row, margin(row[None])[0]
+    if best_margin >= 0 or not search.free:
+        return row, bool(best_margin >= 0)
+    beam, idle = row[None], 0
+    for count in range(1, len(search.free) + 1):
+        rows = search.varied(beam, FINE if count == 1 else COARSE, changed=False)
+        margins = margin(rows)
+        if margins.max() >= 0:
+            return search.least(rows[margins >= 0]), True
+        beam = search.beam(rows, margins, max(4, CELLS // (count**2 * COARSE * len(row) ** 2)))
+        idle = 0 if margins.max() > best_margin + TOLERANCE else idle + 1
+        if not idle:
+            best, best_margin = beam[0], margins.max()
+        elif idle > PATIENCE:
+            break
+
+    borrowed = np.tile(row, (len(known), 1))
+    for column in search.free:
+        cells = known[:, column]
+        borrowed[:, column] = np.where(np.isnan(cells), row[column], spec.criteria[column].rounded(cells))
+    for _ in range(len(search.free)):  # climb through values finer than the beam's
+        rows = np.concatenate([search.varied(best[None], FINE), borrowed])
+        margins, borrowed = margin(rows), borrowed[:0]
+        if margins.max() >= 0:
+            return search.least(rows[margins >= 0]), True
+        if margins.max() <= best_margin + TOLERANCE:
+            break
+        best, best_margin = rows[margins.argmax()], margins.max()
+    as_good = _Search(spec, lambda rows: margin(rows) - best_margin + TOLERANCE, row)
+    return as_good.least(best[None]), False
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    spec: Spec
+    margin: Margin
+    origin: Floats
+
+    @cached_property
+    def free(self) -> list[int]:
+        return [column for column, criterion in enumerate(self.spec.criteria) if not criterion.fixed]
+
+    @cached_property
+    def values(self) -> dict[int, list[Floats]]:
+        """For each fineness and criterion: a grid, with the values at which a rule or a curve turns."""
+        spec = self.spec
+        turns = [[value for value, _ in criterion.curve] for criterion in spec.criteria]
+        for rule in (*spec.scalings, *spec.vetoes, *spec.class_rules):
+            for test in tests(rule.condition):
+                match test:
+                    case Compare(column, _, value):
+                        tick = max(10.0 ** -spec.criteria[column].decimals, spec.criteria[column].step or 0)
+                        turns[column] += [value - tick, value, value + tick]
+                    case Among(column, values):
+                        turns[column] += values
+                    case Is(column, term):
+                        turns[column] += [term.start, term.top_start, term.top_end, term.end]
+        return {
+            most: [
+                np.union1d(c.rounded(np.append(c.grid(most), own)), [c.low, c.high])
+                for c, own in zip(spec.criteria, turns, strict=True)
+            ]
+            for most in (COARSE, FINE)
+        }
+
+    def varied(self, rows: Floats, most: int, changed: bool | None = None) -> Floats:
+        """Each row with one criterion set to each of its values: any, or one that is or is not yet changed."""
+        pieces = [rows[:0]]
+        for column in self.free:
+            values = self.values[most][column]
+            values = values[values != self.origin[column]]
+            some = rows if changed is None else rows[(rows[:, column] != self.origin[column]) == changed]
+            pieces.append(np.repeat(some, len(values), axis=0))
+            pieces[-1][:, column] = np.tile(values, len(some))
+        return np.concatenate(pieces)
+
+    def cost(self, rows: Floats) -> Floats:
+        """The count of changes first, then their sum as shares of their ranges. A category counts as 1."""
+        spans = [criterion.span if criterion.ordered else 1 for criterion in self.spec.criteria]
+        moves = np.minimum(np.abs(rows - self.origin) / spans, 1)
+        return (moves > 0).sum(axis=1) * (len(spans) + 1) + moves.sum(axis=1)
+
+    def beam(self, rows: Floats, margins: Floats, width: int) -> Floats:
+        """The most promising rows: the best of each set of changed criteria, before any second best."""
+        rows = rows[np.lexsort((self.cost(rows), -margins.round(12)))]
+        rows = rows[_firsts(rows)]
+        sets = _labels(np.packbits(rows != self.origin, axis=1))
+        order = np.argsort(sets, kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])
+        return rows[np.argsort(places, kind="stable")[:width]]
+
+    def cheapest(self, rows: Floats, count: int) -> Floats:
+        rows = rows[np.argsort(self.cost(rows).round(12), kind="stable")]
+        return rows[_firsts(rows)[:count]]
+
+    def least(self, rows: Floats) -> Floats:
+        """The cheapest row that still reaches the goal, starting from some that do."""
+        # A row far past the goal can often be drawn back further than one that barely gets there.
+        rows = np.concatenate([self.cheapest(rows, KEPT), self.beam(rows, self.margin(rows), KEPT)])
+        cost = np.inf
+        while True:
+            rows = self.cheapest(np.concatenate([rows, self.drawn_back(rows)]), KEPT)
+            if (lower := self.cost(rows[:1])[0]) > cost - TOLERANCE:
+                return rows[0]
+            cost, rows = lower, rows[: max(1, KEPT // (1 + int((rows[0] != self.origin).sum()) ** 2))]
+            # Going further in one criterion may let another give back more.
+            if len(traded := self.varied(rows[:4], COARSE, changed=True)):
+                rows = np.concatenate([rows, traded[self.margin(traded) >= 0]])
+
+    def drawn_back(self, rows: Floats) -> Floats:
+        """Each row with each of its changes, in turn, taken back as far as the goal allows."""
+        which, columns = np.nonzero(rows != self.origin)
+        if not len(which):
+            return rows
+        rows, cells = rows[which], (np.arange(len(which)), columns)
+        ordered = np.array([criterion.ordered for criterion in self.spec.criteria])[columns]
+        enough, short = rows[cells], self.origin[columns]
+        tried = short
+        for _ in range(HALVINGS + 1):
+            rows[cells] = tried
+            reaches = self.margin(rows) >= 0
+            enough, short = np.where(reaches, tried, enough), np.where(reaches, short, tried)
+            tried = (enough + short) / 2
+            for column in np.unique(columns):
+                tried[columns == column] = self.spec.criteria[column].rounded(tried[columns == column])
+            between = ordered & ((tried - short) * (enough - tried) > 0)
+            if not between.any():
+                break
+            tried = np.where(between, tried, enough)
+        rows[cells] = enough
+        return rows
+
+
+def _records(rows: np.ndarray) -> np.ndarray:
+    """Each row as one value, which sorts many times faster than along an axis."""
+    return np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+
+
+def _firsts(rows: Floats) -> Ints:
+    return np.sort(np.unique(_records(rows), return_index=True)[1])
+
+
+def _labels(rows: np.ndarray) -> Ints:
+    return np.unique(_records(rows), return_inverse=True)[1]

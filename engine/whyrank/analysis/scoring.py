@@ -1,0 +1,153 @@
+"""Scores after vetoes, the ranges that empty cells leave open, classes and ranks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyrank.analysis.extremes import find_extremes
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.predictors.abilities import Predictor
+from whyrank.spec import Outcome, Spec
+from whyrank.spec.rules import And, Condition, Not, Or, Veto, columns_read, holds
+
+MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on an empty cell
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """One output of a model: an outcome's score, or the degree of one of its classes."""
+
+    spec: Spec
+    outcome: Outcome
+    predictor: Predictor
+    output: int = 0
+
+    @property
+    def vetoes(self) -> tuple[Veto, ...]:
+        return () if self.outcome.classes else self.spec.vetoes
+
+    def before_vetoes(self, rows: Floats) -> Floats:
+        return self.predictor.predict(rows)[:, self.output]
+
+    def predict(self, rows: Floats) -> Floats:
+        """As its predictor, but after the vetoes."""
+        scores = self.predictor.predict(rows)
+        for veto in self.vetoes:
+            scores = np.where(holds(veto.condition, rows)[:, None], self.outcome.worst, scores)
+        return scores
+
+    def score(self, rows: Floats) -> Floats:
+        """NaN for a row with an empty cell."""
+        scores, whole = np.full(len(rows), np.nan), is_whole(rows)
+        if whole.any():
+            scores[whole] = self.predict(rows if whole.all() else rows[whole])[:, self.output]
+        return scores
+
+    def requirements(self, rows: Floats) -> Ints:
+        """Rows by vetoes: MET, OPEN or FAILED."""
+        states = np.empty((len(rows), len(self.vetoes)), np.intp)
+        for position, veto in enumerate(self.vetoes):
+            states[:, position] = _may(veto.condition, rows, True) + 1 - _may(veto.condition, rows, False)
+        return states
+
+    def score_range(self, rows: Floats) -> Floats:
+        """Rows by 2: the lowest and the highest score that filling the empty cells can give."""
+        ranges = np.repeat(self.score(rows)[:, None], 2, axis=1)
+        vetoing = {column for veto in self.vetoes for column in columns_read(veto)}
+        for empty, some in gaps(rows):
+            # The predictor alone is quicker to search, where no veto can come between.
+            predictor = self if vetoing.intersection(empty) else self.predictor
+            found = find_extremes(predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty])
+            ranges[some] = np.column_stack([found.low, found.high])
+            state = self.requirements(rows[some]).max(axis=1, initial=MET)
+            ranges[some[state == OPEN], 0 if self.outcome.better > 0 else 1] = self.outcome.worst
+            ranges[some[state == FAILED]] = self.outcome.worst
+        return ranges
+
+    def classify(self, rows: Floats) -> tuple[Ints, Bools]:
+        """Each row's class, and whether that is its class whatever its empty cells hold."""
+        sure = is_whole(rows)
+        if not len(rows):
+            return np.empty(0, np.intp), sure
+        by_name = np.argsort(self.outcome.classes)  # so that a tie does not hang on the order declared
+        degrees = self.predictor.predict(filled(self.spec, rows))[:, by_name]
+        classes = by_name[np.argmax(degrees >= degrees.max(axis=1, keepdims=True) - TOLERANCE, axis=1)]
+        if not sure.all():
+            outputs = range(self.outcome.outputs)
+            ranges = np.array([replace(self, output=output).score_range(rows[~sure]) for output in outputs])
+            own = classes[~sure] == np.array(outputs)[:, None]
+            least = np.where(own, ranges[..., 0], 0).max(axis=0)
+            sure[~sure] = least > np.where(own, 0, ranges[..., 1]).max(axis=0)
+        return classes, sure
+
+
+def is_whole(rows: Floats) -> Bools:
+    return ~np.isnan(rows @ np.zeros(rows.shape[1]))
+
+
+def gaps(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
+    """Each set of criteria that some rows leave empty, with the positions of those rows."""
+    gappy = np.flatnonzero(~is_whole(rows))
+    if len(gappy):
+        patterns, kinds, counts = np.unique(np.isnan(rows[gappy]), axis=0, return_inverse=True, return_counts=True)
+        groups = np.split(gappy[np.argsort(kinds.ravel(), kind="stable")], np.cumsum(counts)[:-1])
+        for pattern, some in zip(patterns, groups, strict=True):
+            yield tuple(np.flatnonzero(pattern).tolist()), some
+
+
+def filled(spec: Spec, rows: Floats) -> Floats:
+    """With the middle of its range in each empty cell."""
+    if is_whole(rows).all():
+        return rows
+    return np.where(np.isnan(rows), [c.snap(np.array((c.low + c.high) / 2)) for c in spec.criteria], rows)
+
+
+def _may(condition: Condition, rows: Floats, be: bool) -> Bools:
+    """Whether the condition may come out as `be`, where a test of an empty cell may go either way."""
+
+    def truth(condition: Condition, highest: bool) -> Floats:
+        match condition:
+            case Not(inner):
+                return 1 - truth(inner, not highest)
+            case And(parts):
+                return np.min([truth(part, highest) for part in parts], axis=0)
+            case Or(parts):
+                return np.max([truth(part, highest) for part in parts], axis=0)
+        return np.where(np.isnan(rows[:, condition.column]), highest, condition.truth(rows))
+
+    return (truth(condition, be) >= 0.5 - TOLERANCE) == be
+
+
+@dataclass(frozen=True, eq=False)
+class Standings:
+    """Where each row stands. One with an empty cell stands at the worse end of its range."""
+
+    ranges: Floats
+    merits: Floats
+    ranks: Ints  # ties share one
+    tied: Bools
+    order: Ints  # the best first, ties as they were listed
+
+    def places(self, rows: slice) -> list[tuple[int, int, bool]]:
+        """Each row's rank, of how many, and whether it is shared."""
+        ranks, tied = self.ranks[rows].tolist(), self.tied[rows].tolist()
+        return [(rank, len(self.ranks), shared) for rank, shared in zip(ranks, tied, strict=True)]
+
+    def place(self, merit: float, instead_of: int | None = None) -> tuple[int, int, bool]:
+        """The place that a newcomer would have."""
+        others = self.merits if instead_of is None else np.delete(self.merits, instead_of)
+        tied = bool((np.abs(others - merit) <= TOLERANCE).any())
+        return 1 + int((others > merit + TOLERANCE).sum()), len(others) + 1, tied
+
+
+def standings(scorer: Scorer, rows: Floats) -> Standings:
+    ranges = scorer.score_range(rows)
+    merits = scorer.outcome.merit(ranges[:, 0 if scorer.outcome.better > 0 else 1])
+    order = np.argsort(-merits)
+    starts = np.flatnonzero(np.diff(merits[order], prepend=np.inf) < -TOLERANCE)
+    sizes = np.diff(starts, append=len(order))
+    ranks, tied = np.empty_like(order), np.empty(len(order), bool)
+    ranks[order], tied[order] = np.repeat(starts + 1, sizes), np.repeat(sizes > 1, sizes)
+    order = order[np.argsort(ranks[order] * len(order) + order, kind="stable")]
+    return Standings(ranges, merits, ranks, tied, order)

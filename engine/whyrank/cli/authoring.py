@@ -1,0 +1,57 @@
+"""Commands for writing model files: check, convert and schema."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from whyrank.cli import options
+from whyrank.cli.output import notice, write
+from whyrank.harmless import harmless
+
+if TYPE_CHECKING:
+    from whyrank.model import Model
+
+
+@click.command()
+@options.with_model(train=False)
+def check(model: "Model") -> None:
+    """Report every fault in a model, its tables and its templates."""
+    spec = model.spec
+    model.voice.renderer.check(spec.templates)
+    tables = {"alternative": model.alternatives, "example": model.examples}
+    counts = {"criterion": len(spec.criteria), "concept": len(spec.concepts)}
+    counts |= {kind: len(table.rows) for kind, table in tables.items() if table}
+    told = (f"{n:,} {kind if n == 1 else 'criteria' if kind == 'criterion' else kind + 's'}" for kind, n in counts.items() if n)
+    write([harmless(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
+    if spec.learning and not (model.examples and len(model.examples.complete.rows)):
+        notice(f"It has no examples yet in {spec.learning.examples.file}. `whyrank teach` asks for some.")
+    elif not (spec.learning or model.predictors):
+        notice("It has neither `preference` nor `learn`, so it needs a predictor to give scores.")
+
+
+@click.command()
+@click.argument("model", type=options.FILE)
+@click.option("-o", "--output", type=options.FILE, required=True, metavar="FILE", help="A .yaml or .why file.")
+def convert(model: Path, output: Path) -> None:
+    """Turn YAML into the DSL, or back.
+
+    The new file stands alone: it holds all that MODEL extends. Comments are not carried over.
+    """
+    from whyrank.language.reading import read_model
+    from whyrank.language.writing import model_text
+    from whyrank.store import is_saved, open_saved
+
+    declaration = open_saved(model).declaration if is_saved(model) else read_model(model)
+    write([model_text(declaration.document, output)], output, declaration.files)
+
+
+@click.command()
+@options.output
+def schema(output: Path | None) -> None:
+    """Print the JSON Schema of model files, for editors."""
+    from whyrank.language.schema import ModelFile
+
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    write([json.dumps(dialect | ModelFile.model_json_schema(), indent=2), "\n"], output)

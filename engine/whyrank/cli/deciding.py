@@ -1,0 +1,108 @@
+"""Commands about the decision: rank, explain, compare and improve."""
+
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from whyrank.cli import options
+from whyrank.cli.output import chosen_format, show, with_progress, write
+
+if TYPE_CHECKING:
+    from whyrank.model import Model
+
+
+@click.command()
+@options.with_model()
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N.")
+@options.outcome
+@options.class_
+@options.formats()
+@options.output
+def rank(model: "Model", top: int | None, format: str | None, output: Path | None, **which: Any) -> None:
+    """Score and rank the alternatives. Ties share a rank."""
+    show(model.rank(**which).top(top), format, output, model.files)
+
+
+@click.command()
+@options.with_model()
+@click.argument("name", required=False)
+@click.option("--all", "everything", is_flag=True, help="Every alternative, by default as CSV.")
+@options.strategy
+@options.concept
+@options.depth
+@options.changes
+@options.outcome
+@options.class_
+@click.option(
+    "--method",
+    type=click.Choice(["search", "centroids", "monte-carlo"]),
+    default="search",
+    help="How extremes are found. The last two are the paper's.",
+)
+@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="With --all: use N cores.")
+@click.option("--scheduler", metavar="ADDRESS", help="With --all: use this Dask cluster.")
+@options.formats("jsonl")
+@options.output
+def explain(
+    model: "Model",
+    name: str | None,
+    everything: bool,
+    changes: dict[str, str],
+    jobs: int,
+    scheduler: str | None,
+    format: str | None,
+    output: Path | None,
+    **how: Any,
+) -> None:
+    """Say why the alternative NAME has its score, or its class."""
+    if everything == (name is not None) or (everything and changes):
+        raise click.UsageError("name one alternative, or give --all. --set goes with a name.")
+    if name is not None:
+        show(model.explain(name, set=changes, **how), format, output, model.files)
+        return
+    from whyrank.analysis.chunks import ROWS, in_order
+    from whyrank.cli.workers import workers
+
+    format = chosen_format(format, output, "csv")
+    if format == "html":
+        raise click.UsageError("for every alternative on one page, use `whyrank report`.")
+    explainer = model.explainer(**how)
+    cases, work = model.cases(explainer), partial(explainer.written, format=format.replace("jsonl", "json"))
+    count = -(-len(model.listed.rows if model.listed else ()) // ROWS)
+    with workers(jobs, scheduler, work) as executor:
+        chunks = with_progress(in_order(work, cases, executor), count)
+        write(chain([explainer.header()] if format == "csv" else [], chunks), output, model.files)
+
+
+@click.command()
+@options.with_model()
+@click.argument("a")
+@click.argument("b")
+@options.strategy
+@options.concept
+@options.depth
+@options.outcome
+@options.class_
+@options.formats()
+@options.output
+def compare(model: "Model", a: str, b: str, format: str | None, output: Path | None, **how: Any) -> None:
+    """Say which of A and B is ahead, and what wins it."""
+    show(model.compare(a, b, **how), format, output, model.files)
+
+
+@click.command()
+@options.with_model()
+@click.argument("name")
+@click.option("--beat", metavar="NAME", help="Overtake this alternative.")
+@click.option("--score", type=float, help="Reach this score.")
+@click.option("--class", "class_", metavar="NAME", help="Reach this class.")
+@options.changes
+@options.outcome
+@options.formats()
+@options.output
+def improve(model: "Model", name: str, changes: dict[str, str], format: str | None, output: Path | None, **goal: Any) -> None:
+    """Find the smallest change to NAME that reaches a goal."""
+    show(model.improve(name, set=changes, **goal), format, output, model.files)

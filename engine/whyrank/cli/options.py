@@ -1,0 +1,73 @@
+"""The arguments and options that commands share."""
+
+import sys
+from collections.abc import Callable
+from functools import reduce, wraps
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from whyrank.errors import WhyrankError, quoted
+
+Command = Callable[..., None]
+FILE = click.Path(path_type=Path)
+
+outcome = click.option("--outcome", metavar="NAME", help="Which outcome. By default, the first.")
+class_ = click.option("--class", "class_", metavar="NAME", help="Which class.")
+output = click.option("-o", "--output", type=FILE, metavar="FILE", help="Write to this file.")
+strategy = click.option("--strategy", metavar="NAME", help="brief, report (the default), strengths, weaknesses, detailed or your own.")
+concept = click.option("--concept", metavar="NAME", help="Tell only of this concept.")
+depth = click.option("--depth", type=click.IntRange(1), metavar="N", help="How many levels to tell.")
+
+
+def formats(*more: str) -> Callable[[Command], Command]:
+    kinds = click.Choice(["text", "markdown", "json", "csv", "html", *more], case_sensitive=False)
+    return click.option("--format", type=kinds, help="By default, as the output file's name ends.")
+
+
+def _changes(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+    if faulty := [change for change in typed if "=" not in change]:
+        raise click.BadParameter(f"found {quoted(faulty[0])}, but expected NAME=VALUE, as in price=160000.")
+    return {name.strip(): value for name, _, value in (change.partition("=") for change in typed)}
+
+
+changes = click.option(
+    "--set", "changes", multiple=True, callback=_changes, metavar="NAME=VALUE", help="Suppose this value. May be repeated."
+)
+
+
+def with_model(train: bool = True) -> Callable[[Command], Command]:
+    """Adds MODEL and the options that say how to load it, and hands the command the model."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def loaded(model: Path, alternatives: Path | None, predictor: str | None, templates: Path | None, **rest: Any) -> None:
+            from whyrank.loading import load, untrained
+
+            outside = imported(predictor) if predictor else None
+            found = (load if train else untrained)(model, outside, alternatives=alternatives, templates=templates)
+            command(found, **rest)
+
+        loading = [
+            click.option("--templates", type=FILE, metavar="FOLDER", help="Use your own templates."),
+            click.option("--predictor", metavar="MODULE:NAME", help="Score with this Python estimator or function."),
+            click.option("--alternatives", type=FILE, metavar="FILE", help="Use this table, not the model's own."),
+            click.argument("model", type=FILE),
+        ]
+        return reduce(lambda inner, option: option(inner), loading, loaded)
+
+    return decorate
+
+
+def imported(address: str) -> Any:
+    module, _, name = address.rpartition(":")
+    if not module or not name:
+        raise WhyrankError(f"--predictor is {quoted(address)}, but expected MODULE:NAME, as in houses:pipeline.")
+    file = Path(module)
+    sys.path.insert(0, str(file.parent.resolve() if file.suffix == ".py" else Path.cwd()))
+    try:
+        return reduce(getattr, name.split("."), import_module(file.stem if file.suffix == ".py" else module))
+    except Exception as error:
+        raise WhyrankError(f"--predictor {address} cannot be loaded: {type(error).__name__}: {error}") from None

@@ -1,0 +1,84 @@
+"""A model file or a saved model to a Model: read, check, train."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from whyrank.errors import WhyrankError
+from whyrank.language.reading import Declaration, read_model, read_templates
+from whyrank.model import Model, given_table
+from whyrank.predictors.abilities import Predictor
+from whyrank.predictors.declared import RuleList, WeightedMean
+from whyrank.spec import Source, Spec
+from whyrank.store import Contents, is_saved, open_saved
+from whyrank.tables.table import Table
+
+
+def load(
+    path: str | PathLike[str],
+    predictor: Any = None,
+    *,
+    alternatives: Any = None,
+    templates: str | PathLike[str] | None = None,
+) -> Model:
+    """Read a .yaml, .why or .whyrank file, check it, and train its network if it has one.
+
+    `predictor` is a fitted estimator or a function of {column: array}, and takes the place of the
+    file's own preference; only its vetoes stay. `alternatives` is a table, and `templates` a
+    folder, to use in place of those that the file names.
+    """
+    model = untrained(Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None)
+    return model.trained() if model.examples is not None and not model.predictors else model
+
+
+def untrained(path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None) -> Model:
+    saved = open_saved(path) if is_saved(path) else None
+    declaration = saved.declaration if saved else read_model(path, templates)
+    spec = declaration.spec
+    if saved and templates:
+        spec = replace(spec, templates=read_templates(templates))
+    if predictor is not None:
+        spec = replace(spec, weights={}, scalings=(), class_rules=(), learning=None)
+    # A saved model holds its tables, and never reads the files that they came from.
+    sources = [None if saved or alternatives is not None else spec.alternatives, spec.learning and not saved and spec.learning.examples]
+    files = [source.file for source in sources if source and source.file]
+    files += [Path(alternatives)] if isinstance(alternatives, str | PathLike) else []
+    declaration = Declaration(spec, declaration.document, (*declaration.files, *files))
+
+    listed, examples = _tables(spec, saved, alternatives)
+    if predictor is not None:
+        from whyrank.predictors.outside import outside
+
+        return Model(spec, outside(predictor, spec), listed, None, declaration)
+    predictors = _declared(spec) or (saved.networks if saved else {})
+    return Model(spec, predictors, listed, examples, declaration, dict(saved.assessments) if saved else {})
+
+
+def _declared(spec: Spec) -> dict[str, Predictor]:
+    if not (spec.weights or spec.class_rules):
+        return {}
+    return {spec.outcomes[0].name: WeightedMean(spec) if spec.weights else RuleList(spec)}
+
+
+def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Table | None, Table | None]:
+    """The alternatives and the examples, with the faults of both at once."""
+    faults = []
+
+    def read(source: Any, examples: bool = False) -> Table | None:
+        try:
+            return None if source is None else given_table(source, spec, examples)
+        except WhyrankError as error:
+            faults.append(str(error))
+            return None
+
+    if saved:
+        tables = saved.alternatives if alternatives is None else read(alternatives), saved.examples
+    else:
+        taught = spec.learning.examples if spec.learning else Source()
+        # An examples file that is not there yet is one that `teach` will start.
+        there = taught.rows or (taught.file and taught.file.exists())
+        tables = read(spec.alternatives if alternatives is None else alternatives), read(taught, True) if there else None
+    if faults:
+        raise WhyrankError("\n\n".join(dict.fromkeys(faults)))
+    return tables

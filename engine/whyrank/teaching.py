@@ -1,0 +1,97 @@
+"""A lesson: one suggested example after another is given a verdict, stored and learned."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from whyrank.arrays import Ints
+from whyrank.errors import WhyrankError, plain, quoted
+from whyrank.language.values import number
+from whyrank.model import Model
+from whyrank.spec import Outcome
+from whyrank.spec.spec import pick
+from whyrank.store import is_saved
+from whyrank.tables.reading import read_table
+from whyrank.tables.table import Table
+from whyrank.tables.writing import add_example, check_can_add
+from whyrank.telling.layout import Prose
+
+MOVES = LEADERS = 3  # told after each answer
+
+
+def verdict(typed: str, outcome: Outcome) -> float:
+    """The score, or the position of the class, that someone typed."""
+    if outcome.classes:
+        return pick("class", typed, outcome.positions)
+    try:
+        # A comma before three digits may be either mark, and is refused.
+        score = number(typed if len(typed.partition(",")[2]) == 3 else typed.replace(",", "."))
+    except ValueError:
+        score = np.nan
+    if not outcome.low <= score <= outcome.high:
+        ends = f"{plain(outcome.low)} to {plain(outcome.high)}"
+        raise WhyrankError(f"found {quoted(typed)}, but expected a number from {ends}, s to skip or q to stop.")
+    return score
+
+
+class Lesson:
+    def __init__(self, model: Model, outcome: str | None) -> None:
+        self.model, self.outcome, self.added = model, model.spec.outcome(outcome), 0
+        self.skipped: set[bytes] = set()
+        self.source = model.learning.examples
+        self.file = model.files[0] if is_saved(model.files[0]) else self.source.file
+        if self.file == self.source.file:
+            check_can_add(self.source, model.spec)
+
+    def say(self, step: str, outcome: Outcome | None = None, **more: object) -> list[Prose]:
+        voice, outcome = self.model.voice, outcome or self.outcome
+        classes = [voice.class_(outcome, position) for position in range(len(outcome.classes))]
+        about = {"about": voice.outcome(outcome), "classes": classes, "added": self.added, "file": str(self.file)}
+        return voice.say("teach", {"step": step, **about, **more})
+
+    def question(self) -> list[Prose]:
+        """The example to ask about next, or nothing where none is left."""
+        suggestions = self.model.suggestions(len(self.skipped) + 1, outcome=self.outcome.name)
+        fresh = [found for found in suggestions.found if found.row.tobytes() not in self.skipped]
+        self.asked = replace(suggestions, found=fresh[:1])
+        return suggestions.question(fresh[0]) if fresh else []
+
+    def skip(self) -> None:
+        self.skipped.add(self.asked.found[0].row.tobytes())
+
+    def learn(self, verdicts: Mapping[str, float]) -> list[Prose]:
+        """Store the answer, retrain, and tell how the ranking moved."""
+        model, name, row, before = self.model, self.asked.names()[0], self.asked.found[0].row, self.ranks()
+        if self.file == self.source.file:
+            add_example(self.source, model.spec, name, row, verdicts)
+            self.added += 1
+            self.model = model.trained(read_table(self.source, model.spec, examples=True))
+        else:  # a saved model holds its own examples
+            assert model.examples and self.file
+            old = model.examples
+            targets = {outcome: np.append(old.targets[outcome], given) for outcome, given in verdicts.items()}
+            lines, rows = np.append(old.lines, old.lines[-1] + 1), np.vstack([old.rows, row])
+            notes = [*old.notes, ""] if old.notes else ()
+            self.model = model.trained(Table(old.source, [*old.names, name], lines, rows, targets, notes))
+            self.model.save(self.file)
+            self.added += 1
+
+        now, listed = self.ranks(), self.model.alternatives
+        if now is None or listed is None:
+            return self.say("moved", leaders=[])
+        shifts = np.zeros(0) if before is None else np.abs(now - before)
+        moves = [
+            {"name": listed.names[row], "before": int(before[row]), "now": int(now[row])}
+            for row in np.argsort(-shifts, kind="stable")[:MOVES]
+            if shifts[row] and before is not None
+        ]
+        leaders = [listed.names[row] for row in np.argsort(now, kind="stable")[:LEADERS]]
+        return self.say("moved", leaders=leaders, moves=moves, compared=before is not None)
+
+    def ranks(self) -> Ints | None:
+        """None while there is no ranking, or all share first place."""
+        if not (self.model.predictors and self.model.alternatives) or len(self.outcome.classes) > 2:
+            return None
+        ranks = self.model.rank(outcome=self.outcome.name).standings.ranks
+        return ranks if ranks.max(initial=1) > 1 else None

@@ -1,0 +1,156 @@
+"""Why one alternative is ahead of another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyrank.analysis.comparison import Gap
+from whyrank.analysis.scoring import FAILED, Scorer
+from whyrank.spec import Criterion, Strategy
+from whyrank.telling import layout
+from whyrank.telling.parts import PARTS, flattened
+from whyrank.telling.plan import chosen, grouped
+from whyrank.telling.told import Told, figure
+from whyrank.telling.voice import Data, Voice
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Told):
+    voice: Voice
+    scorer: Scorer
+    strategy: Strategy
+    names: tuple[str, str]
+    gap: Gap
+    error: float | None  # of a learned model, cross-validated
+    concept: str | None = None
+
+    def share(self, name: str) -> float:
+        return float(self.gap.shares[list(self.voice.spec.columns[name])].sum()) + 0.0
+
+    @cached_property
+    def view(self) -> tuple[str, ...]:
+        return self.voice.spec.parts(self.concept) if self.concept else self.gap.view
+
+    def to_dict(self) -> Data:
+        spec, gap, outcome = self.voice.spec, self.gap, self.scorer.outcome
+
+        def part(name: str) -> Data:
+            node, column = spec.nodes[name], spec.columns[name][0]
+            values = [node.value(cell) for cell in gap.rows[:, column].tolist()] if isinstance(node, Criterion) else None
+            return {
+                "name": name,
+                "label": node.noun.label or name,
+                "values": values,
+                "share": None if values and None in values else self.share(name),
+                "parts": [part(inner) for inner in spec.parts(name)],
+            }
+
+        difference = float(gap.scores[0] - gap.scores[1])
+        return {
+            "alternatives": list(self.names),
+            "outcome": outcome.name,
+            "class": outcome.classes[self.scorer.output] if outcome.classes else None,
+            "scores": [figure(score) for score in gap.scores],
+            "score_ranges": gap.ranges.tolist(),
+            "gap": figure(difference),
+            "gap_before_vetoes": float(gap.shares.sum()),
+            "ahead": None if gap.ahead is None else self.names[gap.ahead],
+            "dominant": None if gap.dominant is None else self.names[gap.dominant],
+            "within_error": bool(self.error and outcome.tolerance < abs(difference) < self.error),
+            "missing": [[c.name for c, cell in zip(spec.criteria, row, strict=True) if cell != cell] for row in gap.rows],
+            "vetoes": [
+                [veto.text for veto, state in zip(self.scorer.vetoes, states, strict=True) if state == FAILED]
+                for states in gap.requirements
+            ],
+            "exact": gap.exact,
+            "parts": [part(name) for name in self.view],
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        parts = list(flattened(self.to_dict()["parts"]))
+        records: dict[str, Sequence[Any]] = {key: [p[key] for p in parts] for key in ("name", "label", "parent", "depth", "share")}
+        return records | {key: [(p["values"] or [None, None])[i] for p in parts] for i, key in enumerate("ab")}
+
+    def blocks(self) -> Sequence[layout.Block]:
+        return self.voice.say("compare", self.variables())
+
+    def variables(self) -> Data:
+        voice, gap, outcome, figures = self.voice, self.gap, self.scorer.outcome, self.to_dict()
+        before = figures["gap_before_vetoes"]
+        leader = int(before * outcome.better < -outcome.tolerance)  # on the merits, which the levels tell
+        more = max(0, voice.amount_decimals(outcome, figures["gap"] or 0) - voice.decimals(outcome))
+        sides = [
+            {
+                "name": name,
+                "score": voice.score(outcome, gap.scores[i], more=more),
+                "range": [voice.score(outcome, end) for end in gap.ranges[i]],
+                "unknown": [voice.noun(missing) for missing in figures["missing"][i]],
+                "failed": [
+                    voice.rule(veto, gap.rows[i])
+                    for veto, state in zip(self.scorer.vetoes, gap.requirements[i], strict=True)
+                    if state == FAILED
+                ],
+            }
+            for i, name in enumerate(self.names)
+        ]
+        shaping = [rule | {"name": name} for name, row in zip(self.names, gap.rows, strict=True) for rule in voice.shaping(row)]
+        return figures | {
+            "rules": grouped(shaping, lambda rule: rule["text"]),
+            "about": voice.outcome(outcome),
+            "class_text": voice.class_(outcome, self.scorer.output),
+            "numbers": self.strategy.numbers,
+            "order": self.strategy.order,
+            "brief": self.strategy.template == "brief",
+            "sides": sides,
+            "winner": None if gap.ahead is None else sides[gap.ahead],
+            "loser": None if gap.ahead is None else sides[1 - gap.ahead],
+            "leader": sides[leader],
+            "follower": sides[1 - leader],
+            "lead": voice.amount(outcome, before) if abs(before) > outcome.tolerance else None,
+            "error": voice.amount(outcome, self.error) if figures["within_error"] and self.error else None,
+            "identical": bool(np.array_equal(*gap.rows)),
+            "levels": list(self.levels(self.concept, leader)),
+        }
+
+    def levels(self, concept: str | None, leader: int, depth: int = 1) -> Iterator[Data]:
+        """To a strategy, a part is as important as its share is large, and good where it favours A."""
+        voice, outcome = self.voice, self.scorer.outcome
+        level = voice.spec.parts(concept) if concept else self.view
+        names = [name for name in level if abs(self.share(name)) > outcome.tolerance]
+        gains = np.array([self.share(name) * outcome.better for name in names])
+        relative = np.abs(gains) / (np.abs(gains).sum() or 1)
+        for_a = (gains > 0).astype(float)
+        prominence = relative if voice.spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
+        shown, rest = chosen(self.strategy, np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence]))
+        if self.strategy.order == "importance":  # each side's best point is always heard
+            unheard = [i for i in rest if for_a[i] not in for_a[shown]][:1]
+            shown, rest = shown + unheard, [i for i in rest if i not in unheard]
+        parts = [self.part(names[i], int(gains[i] < 0)) for i in shown]
+        left = float(gains[rest].sum())
+        yield {
+            "concept": self.part(concept, int(self.share(concept) * outcome.better < 0)) if concept else None,
+            "depth": depth,
+            "groups": [
+                {"name": self.names[side], "leads": side == leader, "parts": [p for p in parts if p["favours"] == side]}
+                for side in ([leader, 1 - leader] if self.strategy.order == "importance" else dict.fromkeys(p["favours"] for p in parts))
+                if any(part["favours"] == side for part in parts)
+            ],
+            "others": [voice.noun(names[i]) for i in rest],
+            "rest": {"name": self.names[int(left < 0)], "amount": voice.amount(outcome, left)} if abs(left) > outcome.tolerance else None,
+        }
+        for name in [names[i] for i in shown] if depth < self.strategy.depth else ():
+            if voice.spec.parts(name):
+                yield from self.levels(name, leader, depth + 1)
+
+    def part(self, name: str, favours: int) -> Data:
+        """With the value of the alternative that it favours first."""
+        voice, node, share = self.voice, self.voice.spec.nodes[name], self.share(name)
+        cells = self.gap.rows[[favours, 1 - favours], voice.spec.columns[name][0]].tolist()
+        return voice.noun(name) | {
+            "favours": favours,
+            "amount": voice.amount(self.scorer.outcome, share),
+            "texts": [voice.value(node, cell) for cell in cells] if isinstance(node, Criterion) else None,
+        }

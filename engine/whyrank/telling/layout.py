@@ -1,0 +1,130 @@
+"""Blocks of prose and tables, laid out as text, Markdown or HTML.
+
+Templates write plain text. Everything is escaped here, once, so users' text stays text.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import groupby
+
+from whyrank.arrays import Floats
+from whyrank.harmless import harmless
+
+BAR = 12  # cells
+
+
+@dataclass(frozen=True)
+class Prose:
+    kind: str  # heading, paragraph or item
+    text: str
+    about: str = ""  # the concept that it opens, if any
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, by column. `bars` give each row a length, and how much of it is filled, on 0..1."""
+
+    header: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    align: str  # "<" or ">" for each column
+    bars: Floats | None = None
+
+
+Block = Prose | Grid
+
+
+def _cells(column: Iterable[str]) -> list[str]:
+    return [cell if cell.isprintable() else harmless(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
+
+
+def _runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
+    """Blocks, with neighbouring items gathered into a list."""
+    for listed, run in groupby(blocks, lambda block: isinstance(block, Prose) and block.kind == "item"):
+        yield from [[item for item in run if isinstance(item, Prose)]] if listed else run
+
+
+def text(blocks: Iterable[Block], width: int | None = None, colour: bool = False) -> str:
+    def wrapped(text: str, first: str = "") -> str:
+        if width is None:
+            return first + harmless(text)
+        options = textwrap.TextWrapper(width, first, " " * len(first), break_on_hyphens=False)
+        return "\n".join(options.fill(line) for line in harmless(text).split("\n"))
+
+    def shown(run: Block | list[Prose]) -> str:
+        if isinstance(run, list):
+            return "\n".join(wrapped(item.text, "- ") for item in run)
+        if isinstance(run, Grid):
+            return _aligned(run, colour)
+        return _styled(wrapped(run.text), "1") if colour and run.kind == "heading" else wrapped(run.text)
+
+    return "\n\n".join(map(shown, _runs(blocks)))
+
+
+def _styled(text: str, code: str) -> str:
+    return f"\x1b[{code}m{text}\x1b[0m"
+
+
+def _aligned(grid: Grid, colour: bool) -> str:
+    columns = []
+    for title, column, align in zip(grid.header, grid.columns, grid.align, strict=True):
+        cells = _cells([title, *column])
+        widths = [len(cell) if cell.isascii() else _width(cell) for cell in cells]
+        most, pad = max(widths), str.ljust if align == "<" else str.rjust
+        columns.append([pad(cell, most + len(cell) - width) for cell, width in zip(cells, widths, strict=True)])
+    header, *lines = map("  ".join, zip(*columns, strict=True))
+    if colour and grid.bars is not None:
+        lines = [f"{line}  {_bar(*bar)}" for line, bar in zip(lines, grid.bars.tolist(), strict=True)]
+    return "\n".join([_styled(header, "1") if colour else header.rstrip(), *map(str.rstrip, lines)])
+
+
+def _width(cell: str) -> int:
+    from rich.cells import cell_len
+
+    return cell_len(cell)
+
+
+def _bar(length: float, filled: float) -> str:
+    cells = max(round(BAR * length), int(length > 0))
+    full = round(cells * filled)
+    return _styled("█" * full + "░" * (cells - full), "36")
+
+
+def markdown(blocks: Iterable[Block]) -> str:
+    def escaped(text: str) -> str:
+        # A number and a full stop start a list only at the head of a line.
+        harmful = r"[\\`*_\[\]<>|~$&]|^[#+=-]|#$"
+        text = re.sub(harmful, r"\\\g<0>", harmless(text), flags=re.MULTILINE)
+        return re.sub(r"(?m)^(\d+)([.)])(?= |$)", r"\1\\\2", text)
+
+    def shown(run: Block | list[Prose]) -> str:
+        if isinstance(run, list):
+            return "\n".join(f"- {escaped(item.text)}" for item in run)
+        if isinstance(run, Prose):
+            return ("### " if run.kind == "heading" else "") + escaped(run.text)
+        header, *rows = (map(escaped, _cells(row)) for row in [run.header, *zip(*run.columns, strict=True)])
+        rule = [":--" if align == "<" else "--:" for align in run.align]
+        return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+
+    return "\n\n".join(map(shown, _runs(blocks)))
+
+
+def html(blocks: Iterable[Block]) -> str:
+    def element(tag: str, text: str, attributes: str = "") -> str:
+        return f"<{tag}{attributes}>{escape(harmless(text))}</{tag}>"
+
+    def row(tag: str, cells: Iterable[str], aligns: str) -> str:
+        kinds = (' class="number"' if align == ">" else "" for align in aligns)
+        return f"<tr>{''.join(element(tag, cell, kind) for cell, kind in zip(cells, kinds, strict=True))}</tr>"
+
+    def shown(run: Block | list[Prose]) -> str:
+        if isinstance(run, list):
+            return f"<ul>{''.join(element('li', item.text) for item in run)}</ul>"
+        if isinstance(run, Prose):
+            return element("h3" if run.kind == "heading" else "p", run.text)
+        body = "\n".join(row("td", cells, run.align) for cells in zip(*run.columns, strict=True))
+        return f"<table><thead>{row('th', run.header, run.align)}</thead><tbody>\n{body}\n</tbody></table>"
+
+    return "\n".join(map(shown, _runs(blocks)))

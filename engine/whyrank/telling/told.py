@@ -1,0 +1,77 @@
+"""What every result can do: give its figures, and tell them in any format."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from whyrank.errors import WhyrankError, unknown
+from whyrank.harmless import CONTROL
+from whyrank.tables.writing import csv_text
+from whyrank.telling import layout
+from whyrank.telling.voice import Data, Voice
+
+FORMATS = ("text", "markdown", "json", "jsonl", "csv", "html")
+
+
+class Told(ABC):
+    voice: Voice
+
+    @abstractmethod
+    def to_dict(self) -> Data:
+        """Every figure, unrounded, whatever the prose leaves out."""
+
+    @abstractmethod
+    def records(self) -> dict[str, Sequence[Any]]:
+        """The main figures as a flat table, by column."""
+
+    @abstractmethod
+    def blocks(self) -> Sequence[layout.Block]:
+        """What a reader is told."""
+
+    def at_a_glance(self) -> Sequence[layout.Block]:
+        """What a colour terminal shows after that."""
+        return ()
+
+    def to_frame(self) -> Any:
+        """The main figures as a pandas frame."""
+        import pandas
+
+        return pandas.DataFrame(self.records())
+
+    def render(self, format: str = "text") -> str:
+        match format:
+            case "text":
+                return layout.text(self.blocks())
+            case "markdown":
+                return layout.markdown(self.blocks())
+            case "json":
+                return as_json(self.to_dict(), indent=2)
+            case "jsonl":
+                return as_json(self.to_dict())
+            case "csv":
+                records = self.records()
+                return csv_text([list(records)]) + csv_text(zip(*records.values(), strict=True))
+            case "html":
+                return self._repr_html_()
+        raise WhyrankError(unknown("format", format, FORMATS))
+
+    def __str__(self) -> str:
+        return self.render()
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return layout.html(self.blocks())
+
+
+def as_json(data: Data, indent: int | None = None) -> str:
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False, check_circular=False, indent=indent)
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def figure(number: float) -> float | None:
+    """For JSON, which has no NaN."""
+    return None if number != number else float(number)

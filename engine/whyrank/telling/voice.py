@@ -1,0 +1,186 @@
+"""A model's things as the plain data that templates word: nouns, values, scores, conditions and rules."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.spec import Criterion, Outcome, Spec, Term
+from whyrank.spec import rules as r
+from whyrank.telling.language import Language
+from whyrank.telling.layout import Prose
+from whyrank.telling.rendering import Renderer, renderer
+
+Data = dict[str, Any]
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+UNSHAPED = 0.9995  # a rule that leaves more than this is not worth telling
+TYPED = 8  # a value with more significant digits was computed, and is rounded for telling
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    spec: Spec
+
+    @cached_property
+    def _own(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.spec.templates.items())
+
+    @property
+    def renderer(self) -> Renderer:
+        return renderer(self.spec.language, self._own)
+
+    @property
+    def language(self) -> Language:
+        return self.renderer.language
+
+    def say(self, template: str, data: Mapping[str, Any]) -> list[Prose]:
+        return self.renderer.render(f"{template}.j2", data)
+
+    def terms(self, terms: Iterable[Term], declared: bool) -> list[str]:
+        """The words for terms of utility or importance."""
+        built_in = {} if declared else self.language.words["terms"]
+        return [self.spec.words.get(term.name) or built_in.get(term.name, term.name) for term in terms]
+
+    def noun(self, name: str) -> Data:
+        node = self.spec.nodes[name]
+        noun, concept = node.noun, not isinstance(node, Criterion)
+        return {"name": name, "label": noun.label or name, "gender": noun.gender, "number": noun.number, "concept": concept}
+
+    def value(self, criterion: Criterion, value: float, unit: bool = True) -> str | None:
+        """A cell as it was typed, with its unit."""
+        if math.isnan(value):
+            return None
+        if criterion.labels:
+            label = criterion.labels[int(value)]
+            return criterion.words.get(label, label)
+        mantissa, _, exponent = f"{value:.12e}".partition("e")
+        digits = len(mantissa.lstrip("-").rstrip("0")) - 1
+        decimals = digits - 1 - int(exponent) if digits <= TYPED else max(0, criterion.decimals)
+        year = not criterion.unit and 1000 <= criterion.low < criterion.high <= 3000
+        number = self.language.number(value, max(0, decimals), grouped=not year)
+        return self.language.with_unit(number, criterion.unit if unit else "")
+
+    def cell(self, column: int, row: Floats) -> Data:
+        criterion = self.spec.criteria[column]
+        return self.noun(criterion.name) | {"text": self.value(criterion, float(row[column]))}
+
+    def changes(self, columns: Iterable[int], before: Floats, after: Floats) -> list[Data]:
+        return [self.cell(column, after) | {"before": self.cell(column, before)["text"]} for column in columns]
+
+    def decimals(self, outcome: Outcome) -> int:
+        """Of a score, so that a few hundred can be told apart."""
+        return max(0, -math.floor(math.log10(outcome.span / 200)))
+
+    def score(self, outcome: Outcome, score: float, more: int = 0) -> str | None:
+        """With its unit, and `more` decimals than usual. A class's degree is a percentage."""
+        if math.isnan(score):
+            return None
+        if outcome.classes:
+            return self.language.percent(score)
+        return self.language.with_unit(self.language.number(score, self.decimals(outcome) + more), outcome.unit)
+
+    def scores(self, outcome: Outcome, scores: Floats) -> list[str]:
+        """For a column of a table, all with the same decimals."""
+        decimals, scale, unit = (1, 100, "%") if outcome.classes else (self.decimals(outcome), 1, outcome.unit)
+        language, scores = self.language, scores * scale
+        # A long column holds few distinct figures once it is rounded.
+        _, firsts, which = np.unique(scores.round(decimals), return_index=True, return_inverse=True)
+        told = [language.with_unit(language.number(s, decimals, trim=False), unit) for s in scores[firsts].tolist()]
+        return np.array(told, dtype=object)[which].tolist()
+
+    def amount_decimals(self, outcome: Outcome, size: float) -> int:
+        """Those of a score, or more where a difference would round to nothing."""
+        decimals = 0 if outcome.classes else self.decimals(outcome)
+        hidden = outcome.tolerance < abs(size) < 10.0**-decimals
+        return -math.floor(math.log10(abs(size))) if hidden else decimals
+
+    def amount(self, outcome: Outcome, difference: float) -> Data:
+        """The size of a difference between scores. Without a unit it is in points."""
+        size = abs(difference) * (100 if outcome.classes else 1)
+        decimals = self.amount_decimals(outcome, size)
+        text = self.language.with_unit(self.language.number(size, decimals), outcome.unit)
+        return {"text": text, "points": not outcome.unit, "plural": self.language.plural(round(size, decimals))}
+
+    def class_(self, outcome: Outcome, position: int) -> str | None:
+        if not outcome.classes or position < 0:
+            return None
+        return outcome.words.get(outcome.classes[position], outcome.classes[position])
+
+    def outcome(self, outcome: Outcome) -> Data:
+        noun, named = outcome.noun, outcome.noun.label not in ("", "score")
+        return {
+            "label": noun.label if named else self.language.label("score"),
+            "gender": noun.gender,
+            "number": noun.number,
+            "named": named,
+            "unit": outcome.unit,
+            "low": self.score(outcome, outcome.low),
+            "high": self.score(outcome, outcome.high),
+            "from_zero": outcome.low == 0,
+            "cost": outcome.better < 0,
+        }
+
+    def condition(self, condition: r.Condition, negated: bool = False) -> Data:
+        """With every `not` moved onto single tests, where it cannot be misread."""
+        match condition:
+            case r.Not(inner):
+                return self.condition(inner, not negated)
+            case r.And([only]) | r.Or([only]):
+                return self.condition(only, negated)
+            case r.And(parts) | r.Or(parts):
+                joint = "and" if isinstance(condition, r.And) != negated else "or"
+                told = [self.condition(part, negated) for part in parts]
+                flat = [inner for part in told for inner in (part["parts"] if part["test"] == joint else [part])]
+                return {"test": joint, "parts": flat}
+        criterion = self.spec.criteria[condition.column]
+        test = "is not" if negated else "is"
+        if isinstance(condition, r.Is):
+            words = [criterion.words.get(condition.term.name, condition.term.name)]
+            return self.noun(criterion.name) | {"test": test, "options": words, "kind": "term"}
+        if isinstance(condition, r.Among):
+            values = list(condition.values)
+        elif criterion.labels:  # "above medium" reads worse than the levels themselves
+            levels = np.arange(len(criterion.labels))
+            passing = r.OPERATORS[condition.operator](levels, condition.value) != negated
+            values, test = (levels[passing].tolist(), "is") if passing.any() else (levels.tolist(), "is not")
+        else:
+            values, test = [condition.value], OPPOSITES[condition.operator] if negated else condition.operator
+        options, kind = [self.value(criterion, v) for v in values], "label" if criterion.labels else "number"
+        return self.noun(criterion.name) | {"test": test, "options": options, "kind": kind}
+
+    def rule(self, rule: r.Rule, row: Floats | None = None, outcome: Outcome | None = None) -> Data:
+        """With the cells that it reads, where there is a row."""
+        data: Data = {
+            "condition": None if rule.condition == r.ALWAYS else self.condition(rule.condition),
+            "reason": rule.reason,
+            "text": rule.text,
+            "cells": [] if row is None else [self.cell(column, row) for column in r.columns_read(rule)],
+        }
+        if isinstance(rule, r.ClassRule):
+            data["class"] = self.class_(outcome or self.spec.outcomes[0], rule.class_)
+        if isinstance(rule, r.Scaling):
+            data |= {"target": rule.target and self.noun(rule.target), "final": rule.final, "fade": None}
+            if fade := rule.fade:
+                criterion = self.spec.criteria[fade.column]
+                ends = {"start": self.value(criterion, fade.start), "end": self.value(criterion, fade.end)}
+                data["fade"] = self.noun(criterion.name) | ends | {"exponential": fade.exponential}
+        return data
+
+    def shaping(self, row: Floats) -> list[Data]:
+        """The rules that lower this row's score, each with the share that it leaves."""
+        known = (rule for rule in self.spec.scalings if not np.isnan(row[list(r.columns_read(rule))]).any())
+        factors = ((rule, float(rule.factor(row))) for rule in known)
+        return [self.rule(rule, row) | {"factor": factor} for rule, factor in factors if factor < UNSHAPED]
+
+    def deciding(self, row: Floats) -> Data | None:
+        """The class rule that decides this row, unless an empty cell comes before it."""
+        for rule in self.spec.class_rules:
+            if np.isnan(row[list(r.columns_read(rule))]).any():
+                return None
+            if r.holds(rule.condition, row):
+                return self.rule(rule, row)
+        return None
