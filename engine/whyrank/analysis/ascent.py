@@ -5,12 +5,19 @@ import numpy as np
 from whyrank.analysis.terrain import Terrain
 from whyrank.arrays import Floats, Ints
 
-FIRST_STEP, LONGEST_STEP = 0.2, 0.7  # of a criterion's range
+LONGEST_STEP = 0.7  # of a criterion's range
 SHRINK, GROW = 0.2, 2.0  # the most that a step changes by
 MOST_STEPS = 60
 
 
-def ascend(terrain: Terrain, columns: Ints, climbers: Floats, signs: Floats, least: Floats) -> Floats:
+def ascend(
+    terrain: Terrain,
+    columns: Ints,
+    climbers: Floats,
+    signs: Floats,
+    least: Floats,
+    first_step: Floats | float,
+) -> Floats:
     """Moves `climbers` in place, until each expects to gain less than its `least`, and gives their heights.
 
     Each criterion has its own step, aimed at where its last two slopes say that the slope will vanish.
@@ -22,7 +29,7 @@ def ascend(terrain: Terrain, columns: Ints, climbers: Floats, signs: Floats, lea
     heights, live = np.full(len(climbers), -np.inf), np.arange(len(climbers))
     # From here on a climber is a column of each array, which keeps numpy's inner loops long.
     places, before = climbers.T.copy(), np.zeros((len(columns), len(live)))
-    steps = before + FIRST_STEP
+    steps = before + first_step
     for _ in range(MOST_STEPS):
         height, slope = _slopes(terrain, columns, places.T, steps.T)
         height, slope, here = height * signs, slope.T * signs, places[columns]

@@ -1,9 +1,11 @@
 """The best values of several criteria varied together, where they are too many to try them all.
 
 Climbers start from the best of a pool of points. Each ascends its own hill, then jumps to any higher
-one that it can see along a criterion. No climber ever looks at another row, nor at a clock or a die.
+one that it can see along a criterion. Where they end on many different hills, others may be unfound,
+and a larger party sets out. No row's search depends on another's.
 """
 
+from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
@@ -11,39 +13,63 @@ import numpy as np
 from whyrank.analysis.ascent import ascend
 from whyrank.analysis.lines import FEW, line_peaks
 from whyrank.analysis.terrain import Terrain, in_pieces
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints
 from whyrank.predictors.abilities import Landmarked
 
-POOL = 24  # points for each criterion
 NEIGHBOURS = 4  # a point of the pool stands for a hill if it is higher than this many nearest to it
 MOST_JUMPS = 12
-GAIN = 2e-4  # a climber stops when it gains less than this share of the pool's relief
+# Shares of the relief, which is the range of the scores in the pool.
+GAIN = 2e-4  # a climber stops when it gains less
+APART = 5e-3  # hills differ in height by more
+# Ruggedness is the count of hills past the first, times the relief as a share of the outcome's range.
+RUGGED = 1.0  # calls for the larger party
+USUAL_RELIEF = 0.5  # where the predictor does not tell its range
+SHORT_STEP = 0.04  # of a criterion's range: a first step that stays on a narrow hill
+
+
+@dataclass(frozen=True)
+class Party:
+    pool: int  # points for each criterion
+    starts: int  # from the pool, for each criterion; half as many again come from landmarks
+    first_step: float  # of a criterion's range
+
+    def sizes(self, group: Ints) -> tuple[int, int]:
+        return self.pool * min(len(group), 12), self.starts * min(len(group), 12)
+
+
+SCOUTS, LARGER = Party(24, 2, 0.2), Party(160, 10, SHORT_STEP)
 
 
 def climb(terrain: Terrain, rows: Floats, group: Ints, signs: Floats, hints: Floats) -> Floats:
     """Rows by searches by group. `hints` has that shape too: each criterion's best value on its own."""
-    cells = 2 * _starts(group) * max(rows.shape[1], 6 * len(group))
-    return in_pieces(partial(_climb, terrain, group), cells, rows, signs, hints)
 
+    def send(party: Party, *arrays: Floats) -> Floats:
+        cells = party.sizes(group)[1] * 3 * max(rows.shape[1], 4 * len(group))
+        return in_pieces(partial(_climb, terrain, group, party), cells, *arrays)
 
-def _starts(group: Ints) -> int:
-    return min(2 * len(group), 24)
+    found = send(SCOUTS, rows, signs, hints)
+    if (rugged := found[..., -1] >= RUGGED).any():
+        again = send(LARGER, rows[rugged.nonzero()[0]], signs[rugged, None], found[rugged, None, :-1])
+        found[rugged] = again[:, 0]
+    return found[..., :-1]
 
 
 @lru_cache(maxsize=256)
-def _pool(sizes: tuple[int, ...]) -> tuple[Ints, Ints]:
+def _pool(sizes: tuple[int, ...], count: int) -> tuple[Ints, Ints]:
     """Criteria by points, as positions on axes of these sizes; and the points' nearest neighbours."""
     random, last = np.random.default_rng(0), np.array(sizes)[:, None] - 1
-    count = POOL * min(len(sizes), 16)
     even = (random.permuted(np.tile(np.arange(count), (len(sizes), 1)), axis=1) + 0.5) / count
     # Extremes often lie on the faces and corners, which points spread evenly would never touch.
     stretch = np.where(last > FEW, np.resize([1, 1.5, 3, 1e9], count), 1)
     shares = np.clip(0.5 + (even - 0.5) * stretch, 0, 1)
     points = np.unique(np.minimum(shares * (last + 1), last).astype(np.intp), axis=1)
-    distances = np.zeros((points.shape[1], points.shape[1]))
-    for share in points / np.maximum(last, 1):
-        distances += np.square(share - share[:, None])
-    return points, np.argsort(distances, axis=0, kind="stable")[1 : 1 + NEIGHBOURS]
+    spots = np.rint(points * 1000 / np.maximum(last, 1))  # whole, so that distances have no rounding
+    distances = np.square(spots).sum(axis=0)[:, None] - 2 * spots.T @ spots
+    nearest = np.empty((1 + NEIGHBOURS, len(distances)), dtype=np.intp)
+    for neighbour in nearest:
+        neighbour[:] = distances.argmin(axis=0)
+        distances[neighbour, np.arange(len(distances))] = np.inf
+    return points, nearest[1:]
 
 
 def _highest(heights: Floats, count: int) -> Ints:
@@ -51,14 +77,14 @@ def _highest(heights: Floats, count: int) -> Ints:
 
 
 def _set_out(
-    terrain: Terrain, group: Ints, rows: Floats, signs: Floats, hints: Floats
+    terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Floats, hints: Floats
 ) -> tuple[Floats, Floats]:
     """The starts (rows by searches by climbers by group), and the relief seen from each row."""
-    axes, count = [terrain.axes[column].values for column in group], _starts(group)
-    positions, neighbours = _pool(tuple(map(len, axes)))
+    axes, (size, count) = [terrain.axes[column].values for column in group], party.sizes(group)
+    positions, neighbours = _pool(tuple(map(len, axes)), size)
     seeds = [hints, rows[:, None, group]]
     if isinstance(terrain.predictor, Landmarked):
-        seeds.append(terrain.predictor.landmarks(rows, group, terrain.output))
+        seeds.append(terrain.predictor.landmarks(rows, group, terrain.output, 2 * count))
     start = pooled = positions.shape[1]
     points = np.empty((len(group), len(rows), pooled + sum(seed.shape[1] for seed in seeds)))
     points[:, :, :pooled] = np.array([axis[at] for axis, at in zip(axes, positions, strict=True)])[:, None]
@@ -69,40 +95,49 @@ def _set_out(
     relief = heights.max(axis=1) - heights.min(axis=1)
     signed = signs[:, :, None] * heights[:, None]
     pool = signed[..., :pooled]
-    pool += (pool >= pool[..., neighbours].max(axis=2, initial=-np.inf)) * relief[:, None, None]
-    chosen = np.concatenate(
-        [_highest(pool, count), pooled + _highest(signed[..., pooled:], count // 2 + 1)], 2
-    )
-    return points[np.arange(len(rows))[:, None, None], chosen], relief
+    pool += (pool >= pool[..., neighbours].max(axis=2)) * relief[:, None, None]
+    chosen = [_highest(pool, count), pooled + _highest(signed[..., pooled:], count // 2 + 1)]
+    return points[np.arange(len(rows))[:, None, None], np.concatenate(chosen, axis=2)], relief
 
 
-def _climb(terrain: Terrain, group: Ints, rows: Floats, signs: Floats, hints: Floats) -> Floats:
-    starts, relief = _set_out(terrain, group, rows, signs, hints)
-    team = starts.shape[2]  # the climbers of one search
+def _ranked(heights: Floats, gap: Floats) -> tuple[Ints, Bools]:
+    """Each team's climbers from the highest down, and whether each is `gap` below the one before."""
+    order = _highest(heights.reshape(len(gap), -1), len(heights))
+    order += np.arange(0, len(heights), order.shape[1])[:, None]
+    apart, ranked = np.ones(order.shape, dtype=bool), heights[order]
+    apart[:, 1:] = ranked[:, 1:] < ranked[:, :-1] - gap[:, None]
+    return order, apart
+
+
+def _climb(terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Floats, hints: Floats) -> Floats:
+    """Rows by searches by the group's best values, followed by the ruggedness."""
+    starts, relief = _set_out(terrain, group, party, rows, signs, hints)
+    team, relief = starts.shape[2], relief.repeat(signs.shape[1])  # a team makes one search
     climbers = rows.repeat(signs.shape[1] * team, axis=0)
     climbers[:, group] = starts.reshape(-1, len(group))
-    sign, least = signs.repeat(team), (GAIN * relief).repeat(signs.shape[1] * team)
+    sign, least = signs.repeat(team), (GAIN * relief).repeat(team)
     sloped = np.array([column for column in group if _sloped(terrain, column)], dtype=np.intp)
-    heights = ascend(terrain, sloped, climbers, sign, least)
-    firsts = np.arange(0, len(heights), team)
-    # Climbers that met on one hill go on as one, and where all could ascend, only the best two need to.
-    order = _highest(heights.reshape(-1, team), team) + firsts[:, None]
-    apart = np.ones(order.shape, dtype=bool)
-    apart[:, 1:] = heights[order[:, 1:]] < (heights - 3 * least)[order[:, :-1]]
-    live = order[apart & (apart.cumsum(axis=1) <= (2 if len(sloped) == len(group) else team))]
+    steps = np.where(np.arange(len(sign)) % team < party.sizes(group)[1], party.first_step, SHORT_STEP)
+    heights = ascend(terrain, sloped, climbers, sign, least, steps)
+    # Climbers that met on one hill go on as one, and where all could ascend, only the best need to.
+    order, apart = _ranked(heights, 3 * GAIN * relief)
+    heights[order[~apart]] = -np.inf
+    live = order[apart & (apart.cumsum(axis=1) <= (party.starts if len(sloped) == len(group) else team))]
     for _ in range(MOST_JUMPS):
         peaks = line_peaks(terrain, climbers[live], group, sign[live, None], rough=True)[:, 0]
         tempted = peaks[..., 1].max(axis=1) > (heights + 2 * least)[live]
         if not len(live := live[tempted]):
             break
         landed = _jump(terrain, group, climbers[live], sign[live], peaks[tempted])
-        reached = ascend(terrain, sloped, landed, sign[live], least[live])
+        reached = ascend(terrain, sloped, landed, sign[live], least[live], SHORT_STEP)
         higher = reached > heights[live]
         if not len(live := live[higher]):
             break
         climbers[live], heights[live] = landed[higher], reached[higher]
-    best = heights.reshape(-1, team).argmax(axis=1) + firsts
-    return climbers[best][:, group].reshape(*signs.shape, len(group))
+    order, apart = _ranked(heights, APART * relief)
+    hills = (apart & (heights[order] > -np.inf)).sum(axis=1)
+    ruggedness = (hills - 1) * (relief if terrain.surface else USUAL_RELIEF)
+    return np.column_stack([climbers[order[:, :1], group], ruggedness]).reshape(*signs.shape, -1)
 
 
 def _sloped(terrain: Terrain, column: int) -> bool:

@@ -63,8 +63,11 @@ class Sweeping(Protocol):
 class Landmarked(Protocol):
     """Knows of peaks and pits too narrow to be met by chance."""
 
-    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
-        """Legal values for the criteria of `group`: rows (or one for all) by landmarks by criteria."""
+    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
+        """Legal values for the criteria of `group`: rows (or one for all) by landmarks by criteria.
+
+        Where there are many, the likeliest `count` peaks and `count` pits are enough.
+        """
 
 
 @runtime_checkable

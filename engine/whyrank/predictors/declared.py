@@ -43,7 +43,7 @@ class WeightedMean:
     def _witnesses(self) -> Floats:
         return witnesses([rule.condition for rule in self.spec.scalings], self.axes)
 
-    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
+    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
         return self._witnesses[None, :, group]
 
 
@@ -69,5 +69,5 @@ class RuleList:
     def _witnesses(self) -> Floats:
         return witnesses([rule.condition for rule in self.spec.class_rules], self.axes)
 
-    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
+    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
         return self._witnesses[None, :, group]

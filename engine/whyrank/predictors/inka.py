@@ -74,5 +74,5 @@ class Inka:
         ]
         return np.column_stack(columns).astype(float)
 
-    def landmarks(self, rows: Floats, group: Ints, output: int) -> Floats:
-        return self.centroid_rows[:, group][self.surface(output).promising(rows, group, 4 * len(group))]
+    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
+        return self.centroid_rows[:, group][self.surface(output).promising(rows, group, count)]
