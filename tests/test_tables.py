@@ -54,6 +54,10 @@ RESAVED = {
     "units": CLEAN.replace("1070", "1070 EUR").replace("12500", "€12500").replace("82.5", "82.5 m2"),
     "unit in the header": CLEAN.replace("Rent", "Rent (EUR)"),
     "exponents and signs": CLEAN.replace("12500", "1.25E+04").replace("1070", "+1070."),
+    "wide digits": CLEAN.replace("82.5", "８２．５"),
+    "a row of units": CLEAN.replace("\n", "\n,[EUR],m²,-,\n", 1),
+    "subtotals": CLEAN.replace("Kiosk", "North total,13570,,4,\nKiosk")
+    + "Subtotal,900,,2,\nGrand total,14470,,6,\n",
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "UTF-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
@@ -116,7 +120,7 @@ def test_a_model_files_text(tmp_path, encoding):
         (["1.070", "20"], {"step": 1}, [1070, 20]),
         (["1.070", "1.000.000"], {"high": 1e6}, [1070, 1e6]),
         (["1,00,000", "1,234.5"], {"high": 1e6}, [1e5, 1234.5]),
-        (["−5", "(7)", "-.5", "- 2"], {"low": -10}, [-5, -7, -0.5, -2]),
+        (["−5", "(7)", "-.5", "- 2", "3-"], {"low": -10}, [-5, -7, -0.5, -2, -3]),
         (["-$5", "$-6", "$.50", "7 USD"], {"low": -10, "unit": "$"}, [-5, -6, 0.5, 7]),
         (["8,5 l/100 km", "9 L/100km"], {"unit": "l/100 km"}, [8.5, 9]),
         (["15%", "7,5 %", "3"], {"unit": "%"}, [15, 7.5, 3]),
@@ -153,7 +157,7 @@ def test_numbers(read, cells, declared, expected):
         ],
         *[
             ([cell], {}, "number")
-            for cell in ("1.2.2024", "1/2", "#DIV/0!", "--5", "5-", "TRUE", "10:30", "1²")
+            for cell in ("1.2.2024", "1/2", "#DIV/0!", "--5", "-5-", "TRUE", "10:30", "1²")
         ],
     ],
 )
@@ -214,6 +218,7 @@ def test_the_first_several_faults_come_at_once_in_the_files_order(read):
         (CLEAN.replace("Rent", "Rnet"), 'there is no column "Rent". Is it "Rnet"?'),
         ("a;b\n1;2\n", 'Found "a" and "b"'),
         (CLEAN + "Total,14470,100,,\n", 'row 5: "Total" seems to sum up'),
+        (CLEAN.replace("\n", "\n,USD,m²,,\n", 1), 'row 2, column "Rent": "USD" is not a number'),
         ("", "the file is empty"),
     ],
 )
@@ -221,7 +226,9 @@ def test_a_misshapen_file_is_refused(read, text, told):
     assert told in fault(read, text)
 
 
-def test_a_company_called_total_is_an_alternative(read):
+def test_alternatives_may_be_called_total_or_average(read):
+    assert read(CLEAN + "Average,4823,80.9,2,busy\n").names[-1] == "Average"
+    assert "seems to sum up" in fault(read, CLEAN + "Average,4823,80.9,2,\n")
     assert read(CLEAN + "Total,4800,80,2,busy\n").names[-1] == "Total"
 
 

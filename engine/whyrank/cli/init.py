@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from whyrank.cli.output import notice
+from whyrank.cli.output import notice, show
 from whyrank.errors import WhyrankError, either
 
 if TYPE_CHECKING:
@@ -61,7 +61,10 @@ def init(
     sheet_used = f", from the sheet {draft.source.sheet}" if draft.source.sheet else ""
     notice(f"Wrote {path}, with {count} {'criterion' if count == 1 else 'criteria'}{sheet_used}.")
     if draft.target:
-        click.echo(whyrank.load(path).rank().top(10))
+        classes = draft.classes
+        if len(classes) > 2:
+            notice(f"Ranked by the degree of {classes[-1]}. `whyrank rank` takes any class with --class.")
+        show(whyrank.load(path).rank(class_=classes[-1] if classes else None).top(10))
     elif draft.undirected:
         names = either([criterion.name for criterion in draft.undirected], "and")
         notice(f"Say in it which way is better for {names}. Then: whyrank check {shlex.quote(str(path))}")

@@ -18,11 +18,12 @@ _WRITTEN = re.compile(
     r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?\.?(?P<after>(?![\d.,]).*)"
 )
 _DIGITS = {
-    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other} '])(?:\d\d\2)*\d{{3}}(?:\2\d{{3}})*)(?:[{mark}](\d+))?")
+    mark: re.compile(rf"(\d*|(?!0)\d{{1,3}}([{other} '])(?:\d\d\2)*\d{{3}}(?:\2\d{{3}})*)(?:[{mark}](\d+))?")
     for mark, other in OTHER_MARK.items()
 }
+_OWED = re.compile(r"\((.+)\)|(.*\d)-")  # an accountant's minus
 _MONEY = ("EUR", "USD", "GBP", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "INR", "kr", "kr.", "Rs", "Rs.")
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009", "--'   ")
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009．，－％", "--'   .,-%", "\u200b")
 
 
 class Percent(float):
@@ -56,7 +57,9 @@ class Numeral(NamedTuple):
 
 def fold(text: str) -> str:
     """Text as it is compared: letter case, stray spaces and how accents are composed do not count."""
-    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.casefold().split())
 
 
 def as_text(cell: object) -> str:
@@ -88,11 +91,12 @@ def numeral(cell: object) -> Numeral | None:
     if text.isdecimal():
         return Numeral(float(text), float(text))
     text = text if text.isascii() else text.translate(_TYPOGRAPHY)
-    owed = text[:1] == "(" and text[-1] == ")" and "-" not in text  # an accountant's minus
-    written = _WRITTEN.fullmatch(text[1:-1] if owed else text) if len(text) < 100 else None
+    if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
+        text = f"-{owed[1] or owed[2]}"
+    written = _WRITTEN.fullmatch(text) if len(text) < 100 else None
     if not written or (written["sign"] and written["inner"]):
         return None
-    sign = "-" if owed else written["sign"] or written["inner"]
+    sign = written["sign"] or written["inner"]
     point, comma = (_value(sign, written["digits"], written["power"] or "", mark) for mark in ".,")
     if point != point and comma != comma:
         return None

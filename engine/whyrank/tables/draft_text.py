@@ -44,7 +44,7 @@ def _lines(draft: Draft, path: Path) -> Iterator[str]:
             yield from _hint(criterion)
     if draft.target:
         yield "\noutcomes:"
-        yield from _outcome(draft.target)
+        yield from _outcome(draft.target, draft.classes)
         yield "\n# Rows whose outcome is empty are ranked, but not learned from."
         yield f"learn:\n  network: inka\n  examples: {{{table}}}"
     else:
@@ -71,9 +71,8 @@ def _entry(subject: Criterion, labels_key: str, *, step: bool = True) -> Iterato
         yield f"    better: {WAYS[subject.better]}"
 
 
-def _outcome(target: Criterion) -> Iterator[str]:
-    if target.labels:
-        classes = target.labels[:: target.better or 1]
+def _outcome(target: Criterion, classes: tuple[str, ...]) -> Iterator[str]:
+    if classes:
         yield from _entry(replace(target, labels=classes, better=None), "classes")
         if len(classes) == 2:
             yield "    # Alternatives are ranked by their degree of the last class."
@@ -89,7 +88,8 @@ def _hint(criterion: Criterion) -> Iterator[str]:
         yield f"    # better: higher    # TO DO: higher or lower{last}"
     else:
         yield "    # TO DO: give each a utility from 0 to 1."
-        yield f"    # curve: {{{_wrapped((f'{_text(label)}: 0.5' for label in criterion.labels), '    #   ')}}}"
+        points = (f"{_text(label)}: 0.5" for label in criterion.labels)
+        yield f"    # curve: {{{_wrapped(points, '    #   ')}}}"
 
 
 def _wrapped(items: Iterable[str], indent: str) -> str:

@@ -9,10 +9,11 @@ from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.language import limits
 from whyrank.spec import Criterion, Noun, Source
 from whyrank.spec.criteria import Direction
-from whyrank.tables.cells import fold
+from whyrank.tables.cells import fold, lacks_number, numeral
 from whyrank.tables.grid import HEAD, Grid, check_shape
 from whyrank.tables.headers import Header, is_figure, likely_header
-from whyrank.tables.naming import key_of, label_of, split_unit
+from whyrank.tables.margins import without_units, written_units
+from whyrank.tables.naming import is_unit, key_of, label_of, split_unit
 from whyrank.tables.opening import open_file
 from whyrank.tables.survey import Finding, survey
 
@@ -28,6 +29,11 @@ class Draft:
     def undirected(self) -> list[Criterion]:
         """The criteria that cannot be weighed until someone says which way is better."""
         return [] if self.target else [criterion for criterion in self.criteria if criterion.better is None]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The target's labels. The last is the one to rank by."""
+        return self.target.labels[:: self.target.better or 1] if self.target else ()
 
     def directed(self, typed: str, better: Direction) -> "Draft":
         """With a direction for a column, or for several with commas between them."""
@@ -71,10 +77,12 @@ def in_order(criterion: Criterion, typed: str) -> Criterion:
 def draft_model(source: Source, target: str | None = None) -> Draft:
     grid = open_file(source, likely_header)
     _check_header(grid)
+    units = _units_row(grid)
+    grid = without_units(grid, units)
     check_shape(grid)
     header = Header(grid.header, grid.source)
     aim = None if target is None else _find_target(header, target)
-    findings = survey(grid, source.decimal, aim)
+    findings = survey(grid, units, source.decimal, aim)
     if aim is not None:
         if findings[aim].criterion is None:
             raise WhyrankError(f"{grid.source}: {quoted(target)} cannot be learned: {findings[aim].reason}.")
@@ -115,6 +123,16 @@ def _check_header(grid: Grid) -> None:
     header = Header(grid.header, grid.source)
     for title in titles:
         header.find([title])  # refuses a title that stands twice
+
+
+def _units_row(grid: Grid) -> dict[int, str]:
+    """By column, the units in a first row that has no figure, and words only above numbers."""
+    written, below = written_units(grid), grid.row(1)
+    units = {p: unit for p, unit in enumerate(written) if unit and not lacks_number(unit)}
+    worded = [p for p in units if (number := numeral(below[p])) is None or number.named]
+    if any(map(is_figure, written)) or worded not in ([], [0]):  # the first column may say "Unit"
+        return {}
+    return {p: unit for p, unit in units.items() if p not in worded and is_unit(unit)}
 
 
 def _find_target(header: Header, target: str) -> int:

@@ -46,7 +46,7 @@ class _Columns(Mapping[int, Column]):
 
 
 def _is_column(given: object) -> bool:
-    return isinstance(given, list | tuple | range) or (hasattr(given, "__array__") and np.ndim(given) == 1)  # type: ignore[arg-type]
+    return isinstance(given, list | tuple | range) or (hasattr(given, "__array__") and np.ndim(given) == 1)
 
 
 def read_frame(frame: Any) -> Grid:

@@ -13,6 +13,7 @@ from whyrank.tables.columns import ArrayColumn, Column
 from whyrank.tables.frames import read_frame
 from whyrank.tables.grid import HEAD, Grid, check_shape
 from whyrank.tables.headers import Header, declared_header, titles
+from whyrank.tables.margins import without_units
 from whyrank.tables.opening import open_file
 from whyrank.tables.values import as_criterion
 
@@ -56,6 +57,8 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
     needed = source.note if examples else source.name
     also = [[needed]] if needed and source.file else []
     positions = header.require(wanted + also, "column")[: len(subjects)]
+    if source.file:
+        grid = without_units(grid, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})
     check_shape(grid)
     note = header.find([source.note] if source.note else ["note", "notes"]) if examples else None
     name = header.find([name_title(source, spec), "name"])

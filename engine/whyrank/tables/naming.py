@@ -14,20 +14,24 @@ _UNITS = re.compile(
 )
 
 
+def is_unit(text: str) -> bool:
+    return bool(_UNITS.fullmatch(text)) and text.lower() not in (
+        "max",
+        "avg",
+        "mean",
+        "net",
+        "new",
+        "old",
+        "?",
+    )
+
+
 def split_unit(title: str) -> tuple[str, str]:
     """`Price (EUR)` as `Price` and `EUR`. A scale, as in `Comfort (1-5)`, is dropped, and a remark stays."""
     if found := _BRACKETED.fullmatch(title):
         if re.fullmatch(r"\d+\D{1,4}\d+|y(es)?/no?", found[2], re.IGNORECASE):
             return found[1], ""
-        if _UNITS.fullmatch(found[2]) and found[2].lower() not in (
-            "min",
-            "max",
-            "avg",
-            "mean",
-            "net",
-            "new",
-            "old",
-        ):
+        if is_unit(found[2]):
             return found[1], found[2]
     return title, ""
 

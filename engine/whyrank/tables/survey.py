@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +19,7 @@ MOST_LABELS = 50
 LONGEST_LABEL = 40  # characters, on average
 LONGEST_COUNT = 30  # whole numbers that span more than this are taken for measurements
 UNBOUNDED = 1e300
+SAMPLE = 10_000
 
 # Words whose order is plain. Which end is the better one is still for the user to say.
 SCALES = (
@@ -53,8 +54,11 @@ class Finding:
         return {word.lower() for word in words_of(self.title)}
 
 
-def survey(grid: Grid, decimal: str | None, target: int | None) -> list[Finding]:
-    findings = [_look(grid, position, position == target) for position in range(len(grid.header))]
+def survey(grid: Grid, units: Mapping[int, str], decimal: str | None, target: int | None) -> list[Finding]:
+    findings = [
+        _look(grid, position, units.get(position) or split_unit(title)[1], position == target)
+        for position, title in enumerate(grid.header)
+    ]
     numbers = [(f.position, f.criterion) for f in findings if f.criterion and not f.criterion.labels]
     pairs = [(grid.columns[position], criterion) for position, criterion in numbers]
     for index, reading in read_columns(pairs, decimal, grid.usual_mark):
@@ -69,10 +73,14 @@ def survey(grid: Grid, decimal: str | None, target: int | None) -> list[Finding]
     return findings
 
 
-def _look(grid: Grid, position: int, is_target: bool) -> Finding:
+def _look(grid: Grid, position: int, stated_unit: str, is_target: bool) -> Finding:
     """A column's kind. Its range, if it has one, is measured later."""
     title = grid.header[position]
     column = grid.columns[position]
+    if len(grid.lines) > SAMPLE and column.bare():  # all are numbers, and the first will show what kind
+        first = _look(grid.take(np.arange(len(grid.lines)) < SAMPLE), position, stated_unit, is_target)
+        if first.criterion and not first.criterion.labels:
+            return first
     cells, codes = column.distinct()
     texts = list(map(as_text, cells))
     counts = np.bincount(codes, minlength=len(cells)).tolist()
@@ -109,8 +117,7 @@ def _look(grid: Grid, position: int, is_target: bool) -> Finding:
         return _as_labels(finding, seen, is_target)
     if odd := [index for index in filled if index not in amounts]:
         return replace(finding, reason=f"row {line(odd[0])} has {quoted(texts[odd[0]])} among its numbers")
-    unit = unit or split_unit(title)[1]
-    return replace(finding, criterion=Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit))
+    return replace(finding, criterion=Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit or stated_unit))
 
 
 def _as_labels(finding: Finding, seen: Counter[str], is_target: bool) -> Finding:
@@ -135,7 +142,8 @@ def _as_labels(finding: Finding, seen: Counter[str], is_target: bool) -> Finding
 
 
 def _measure(finding: Finding, values: Floats, is_target: bool) -> Finding:
-    assert finding.criterion
+    criterion = finding.criterion
+    assert criterion
     finding = replace(finding, empty=np.isnan(values))
     values = values[~finding.empty]
     low, high = float(values.min()), float(values.max())
@@ -147,11 +155,11 @@ def _measure(finding: Finding, values: Floats, is_target: bool) -> Finding:
         return replace(finding, criterion=None, reason="it is mostly empty")
     if low == high:
         return replace(finding, criterion=None, reason="it is the same in every row")
-    if whole and (counting or serial) and not (is_target or finding.criterion.unit):
+    if whole and (counting or serial) and not (is_target or criterion.unit):
         return replace(finding, criterion=None, reason="it is an identifier", naming=2)
     stated = re.search(r"[(\[](\d+) ?(?:-|–|to|\.\.) ?(\d+)[)\]]", finding.title)  # Comfort (1-5)
     if stated and float(stated[1]) <= low and high <= float(stated[2]):
         low, high = float(stated[1]), float(stated[2])
-    counted = high - low <= LONGEST_COUNT and not finding.criterion.unit
+    counted = high - low <= LONGEST_COUNT and not criterion.unit
     step = 1 if whole and (counted or words & {"year", "count"}) else None
-    return replace(finding, criterion=replace(finding.criterion, low=low, high=high, step=step))
+    return replace(finding, criterion=replace(criterion, low=low, high=high, step=step))

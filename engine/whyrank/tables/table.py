@@ -30,7 +30,9 @@ class Table:
         kept = np.flatnonzero(~np.isnan(np.column_stack([self.rows, *self.targets.values()])).any(axis=1))
         if len(kept) == len(self.rows):
             return self
-        names, notes = ([texts[row] for row in kept] if texts else () for texts in (self.names, self.notes))
+        names, notes = (
+            [texts[row] for row in kept.tolist()] if texts else () for texts in (self.names, self.notes)
+        )
         targets = {name: target[kept] for name, target in self.targets.items()}
         return Table(self.source, names, self.lines[kept], self.rows[kept], targets, notes)
 

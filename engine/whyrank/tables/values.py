@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from whyrank.arrays import TOLERANCE, Floats, Ints
 from whyrank.errors import plain, quoted, unknown
@@ -53,7 +55,7 @@ def read_columns(
             waiting[position] = numbers
         else:
             yield position, numbers.read(numbers.mark)
-    told = shown or {numbers.by_range for numbers in waiting.values() if numbers.in_thousands}
+    told = shown or {n.by_range for n in waiting.values() if n.by_range and n.in_thousands}
     for position, numbers in waiting.items():
         table_mark = next(iter(told)) if len(told) == 1 else None
         yield position, numbers.read(table_mark or numbers.by_range or (None if told else usual_mark))
@@ -205,7 +207,7 @@ class Numbers:
         return f"{found} is outside the range. {expected}."
 
 
-def check(values: Floats, criterion: Criterion) -> tuple[Floats, Ints]:
+def check(values: NDArray[Any], criterion: Criterion) -> tuple[Floats, Ints]:
     """The nearest legal values, and which lie further from them than rounding explains."""
     rounding = float(np.finfo(values.dtype).eps) * max(abs(criterion.low), abs(criterion.high))
     slack = max(TOLERANCE * min(criterion.span, 1e3 * (criterion.step or np.inf)), rounding)

@@ -86,7 +86,7 @@ class _Book:
             marked = list(self._marked(name))  # first, since it refuses a sheet too large to load
             self._opened = name, self.values.get_sheet_by_name(name, load_merged_cells=True), marked
         _, sheet, marked = self._opened
-        rows = [
+        rows: list[list[Any]] = [
             [Broken(cell.value) if type(cell) is CellError else cell for cell in row]
             for row in sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
         ]

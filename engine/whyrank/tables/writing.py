@@ -74,7 +74,8 @@ class _ExamplesFile:
         self.mark = source.decimal or (marks.pop() if len(marks) == 1 else usual)
         if grid.footer:
             raise WhyrankError(
-                f"{self.path}, row {grid.footer}: examples cannot be added after totals or notes. Delete them first."
+                f"{self.path}, row {grid.footer}: examples cannot be added after totals or notes. "
+                "Delete them first."
             )
         # Rows may all end with more or fewer separators than the header does.
         rows = [
@@ -103,7 +104,8 @@ class _ExamplesFile:
             data = self.data + line.encode(self.encoding)
         except UnicodeEncodeError as error:
             raise WhyrankError(
-                f"{self.path}: its encoding, {self.encoding}, has no {quoted(line[error.start])}. Save it as UTF-8."
+                f"{self.path}: its encoding, {self.encoding}, has no {quoted(line[error.start])}. "
+                "Save it as UTF-8."
             ) from None
         # One more row may change how the others are read, as when it shows another decimal mark.
         read, _ = read_values(self._lay_out(data))
@@ -111,7 +113,7 @@ class _ExamplesFile:
         if read.shape != expected.shape or not np.allclose(read, expected, equal_nan=True):
             raise WhyrankError(
                 f"{self.path}: with {quoted(name)} added, the file would not be read back as it was meant. "
-                "Give the example another name, or declare the file's `decimal:` and `encoding:` in the model."
+                "Give it another name, or declare the file's `decimal:` and `encoding:` in the model."
             )
         with replacing(self.path) as file:
             file.write(data)
