@@ -7,12 +7,13 @@ from typing import Any
 
 from whyrank.errors import WhyrankError
 from whyrank.language.reading import Declaration, read_model, read_templates
-from whyrank.model import Model, given_table
+from whyrank.model import Model
 from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.declared import RuleList, WeightedMean
 from whyrank.spec import Source, Spec
 from whyrank.store import Contents, is_saved, open_saved
 from whyrank.tables.table import Table
+from whyrank.workings import given_table
 
 
 def load(
@@ -28,11 +29,15 @@ def load(
     file's own preference; only its vetoes stay. `alternatives` is a table, and `templates` a
     folder, to use in place of those that the file names.
     """
-    model = untrained(Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None)
+    model = untrained(
+        Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None
+    )
     return model.trained() if model.examples is not None and not model.predictors else model
 
 
-def untrained(path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None) -> Model:
+def untrained(
+    path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None
+) -> Model:
     saved = open_saved(path) if is_saved(path) else None
     declaration = saved.declaration if saved else read_model(path, templates)
     spec = declaration.spec
@@ -41,7 +46,10 @@ def untrained(path: Path, predictor: Any = None, *, alternatives: Any = None, te
     if predictor is not None:
         spec = replace(spec, weights={}, scalings=(), class_rules=(), learning=None)
     # A saved model holds its tables, and never reads the files that they came from.
-    sources = [None if saved or alternatives is not None else spec.alternatives, spec.learning and not saved and spec.learning.examples]
+    sources = [
+        None if saved or alternatives is not None else spec.alternatives,
+        spec.learning and not saved and spec.learning.examples,
+    ]
     files = [source.file for source in sources if source and source.file]
     files += [Path(alternatives)] if isinstance(alternatives, str | PathLike) else []
     declaration = Declaration(spec, declaration.document, (*declaration.files, *files))
@@ -78,7 +86,10 @@ def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Tabl
         taught = spec.learning.examples if spec.learning else Source()
         # An examples file that is not there yet is one that `teach` will start.
         there = taught.rows or (taught.file and taught.file.exists())
-        tables = read(spec.alternatives if alternatives is None else alternatives), read(taught, True) if there else None
+        tables = (
+            read(spec.alternatives if alternatives is None else alternatives),
+            read(taught, True) if there else None,
+        )
     if faults:
         raise WhyrankError("\n\n".join(dict.fromkeys(faults)))
     return tables

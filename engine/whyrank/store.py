@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,13 +23,25 @@ from whyrank.predictors.inka import Inka
 from whyrank.predictors.value_units import ValueUnits
 from whyrank.spec import Spec
 from whyrank.tables.table import Table
-from whyrank.training.assessment import Assessment
+
+if TYPE_CHECKING:
+    from whyrank.training.assessment import Assessment
 
 FORMAT = 1
 UNPACKED = 1_000_000_000  # bytes in all
 DESCRIPTION = 100_000_000  # of which model.json
 NETWORKS: Mapping[str, Any] = {"inka": Inka, "value-units": ValueUnits}
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError, MemoryError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    MemoryError,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +50,7 @@ class Contents:
     alternatives: Table | None
     examples: Table | None
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
-    assessments: Mapping[str, Assessment]
+    assessments: Mapping[str, "Assessment"]
 
 
 def is_saved(path: Path) -> bool:
@@ -57,12 +69,22 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
     }
     for kind, table in (("alternatives", contents.alternatives), ("examples", contents.examples)):
         if table is not None:
-            description[kind] = {"source": Path(table.source).name, "names": list(table.names), "notes": list(table.notes)}
+            description[kind] = {
+                "source": Path(table.source).name,
+                "names": list(table.names),
+                "notes": list(table.notes),
+            }
             arrays |= {f"{kind}/rows": table.rows, f"{kind}/lines": table.lines}
-            arrays |= {f"{kind}/targets/{i}": table.targets[o.name] for i, o in enumerate(spec.outcomes) if table.targets}
+            arrays |= {
+                f"{kind}/targets/{i}": table.targets[o.name]
+                for i, o in enumerate(spec.outcomes)
+                if table.targets
+            }
     for i, outcome in enumerate(spec.outcomes):
         if is_dataclass(network := contents.networks.get(outcome.name)):
-            arrays |= {f"networks/{i}/{field.name}": getattr(network, field.name) for field in fields(network)[2:]}
+            arrays |= {
+                f"networks/{i}/{field.name}": getattr(network, field.name) for field in fields(network)[2:]
+            }
 
     text = json.dumps(description, allow_nan=False).encode()
     _check_size(path, len(text), sum(np.asarray(array).nbytes + 1000 for array in arrays.values()))
@@ -87,7 +109,9 @@ def open_saved(path: Path) -> Contents:
             _check_size(path, size, sum(member.file_size for member in archive.infolist()) - size)
             return _contents(archive, path)
     except DAMAGE:
-        raise WhyrankError(f"{path}: this file is damaged, or is not a saved whyrank model. Save it again.") from None
+        raise WhyrankError(
+            f"{path}: this file is damaged, or is not a saved whyrank model. Save it again."
+        ) from None
     except OSError as error:
         raise WhyrankError(f"{path}: cannot be read: {error.strerror or 'it is damaged'}.") from None
 
@@ -117,11 +141,15 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
     for i, outcome in enumerate(spec.outcomes):
         if spec.learning and outcome.name in description["assessments"]:
             kind = NETWORKS[spec.learning.network]
-            network = kind(spec.criteria, outcome, *(array(f"networks/{i}/{f.name}") for f in fields(kind)[2:]))
+            network = kind(
+                spec.criteria, outcome, *(array(f"networks/{i}/{f.name}") for f in fields(kind)[2:])
+            )
             probe = network.predict(np.array([[criterion.low for criterion in spec.criteria]]))
             if probe.shape != (1, outcome.outputs) or not np.isfinite(probe).all():
                 raise ValueError("the network does not fit the model")
             networks[outcome.name] = network
+    from whyrank.training.assessment import Assessment
+
     assessments = {name: Assessment(**figures) for name, figures in description["assessments"].items()}
     return Contents(declaration, table("alternatives"), table("examples"), networks, assessments)
 
@@ -129,6 +157,10 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
 def _sound(spec: Spec, table: Table) -> Table:
     low, high = np.array([(criterion.low, criterion.high) for criterion in spec.criteria]).T
     lengths = {len(column) for column in (table.names, table.lines, table.rows, *table.targets.values())}
-    if len(lengths) > 1 or table.rows.shape[1:] != low.shape or ((table.rows < low) | (table.rows > high)).any():
+    if (
+        len(lengths) > 1
+        or table.rows.shape[1:] != low.shape
+        or ((table.rows < low) | (table.rows > high)).any()
+    ):
         raise ValueError("the table does not fit the model")
     return table

@@ -31,7 +31,9 @@ def verdict(typed: str, outcome: Outcome) -> float:
         score = np.nan
     if not outcome.low <= score <= outcome.high:
         ends = f"{plain(outcome.low)} to {plain(outcome.high)}"
-        raise WhyrankError(f"found {quoted(typed)}, but expected a number from {ends}, s to skip or q to stop.")
+        raise WhyrankError(
+            f"found {quoted(typed)}, but expected a number from {ends}, s to skip or q to stop."
+        )
     return score
 
 
@@ -47,7 +49,12 @@ class Lesson:
     def say(self, step: str, outcome: Outcome | None = None, **more: object) -> list[Prose]:
         voice, outcome = self.model.voice, outcome or self.outcome
         classes = [voice.class_(outcome, position) for position in range(len(outcome.classes))]
-        about = {"about": voice.outcome(outcome), "classes": classes, "added": self.added, "file": str(self.file)}
+        about = {
+            "about": voice.outcome(outcome),
+            "classes": classes,
+            "added": self.added,
+            "file": str(self.file),
+        }
         return voice.say("teach", {"step": step, **about, **more})
 
     def question(self) -> list[Prose]:

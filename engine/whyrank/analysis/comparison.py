@@ -27,6 +27,7 @@ class Gap:
     scores: Floats
     ranges: Floats
     requirements: Ints
+    start: float  # B's score before vetoes, which the shares lead to A's
     shares: Floats  # by criterion; none for one that is unknown of either
     exact: bool
     ahead: int | None  # whatever the empty cells hold
@@ -52,7 +53,19 @@ def gap_between(scorer: Scorer, view: Sequence[str], rows: Floats) -> Gap:
     ]
     edges = np.append(found * outcome.better / outcome.span, declared) * (-1 if ahead else 1)
     clear = is_whole(rows).all() and not outcome.classes and edges.min() >= -TOLERANCE
-    return Gap(rows, view, scorer.score(rows), ranges, requirements, found, exact, ahead, ahead if clear else None)
+    start = float(scorer.before_vetoes(b[None])[0])
+    return Gap(
+        rows,
+        view,
+        scorer.score(rows),
+        ranges,
+        requirements,
+        start,
+        found,
+        exact,
+        ahead,
+        ahead if clear else None,
+    )
 
 
 def shares(scorer: Scorer, view: Sequence[str], a: Floats, b: Floats) -> tuple[Floats, bool]:
@@ -65,7 +78,9 @@ def shares(scorer: Scorer, view: Sequence[str], a: Floats, b: Floats) -> tuple[F
     positions = {int(column): position for position, column in enumerate(differing)}
 
     def tree(names: Sequence[str]) -> Tree:
-        parts = (tree(spec.parts(n)) if spec.parts(n) else positions.get(spec.columns[n][0], []) for n in names)
+        parts = (
+            tree(spec.parts(n)) if spec.parts(n) else positions.get(spec.columns[n][0], []) for n in names
+        )
         level = [part for part in parts if part != []]
         return level[0] if len(level) == 1 else level
 

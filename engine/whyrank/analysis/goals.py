@@ -29,7 +29,9 @@ def belonging(scorer: Scorer) -> Margin:
 
     def margin(rows: Floats) -> Floats:
         degrees = scorer.predictor.predict(rows)
-        lead = degrees[:, scorer.output] - np.delete(degrees, scorer.output, axis=1).max(axis=1) - 2 * TOLERANCE
+        lead = (
+            degrees[:, scorer.output] - np.delete(degrees, scorer.output, axis=1).max(axis=1) - 2 * TOLERANCE
+        )
         # Class rules give all or nothing, so the way there is told by how many tests must still turn.
         ways, in_the_way = [], np.zeros(len(rows))
         for rule in rules:

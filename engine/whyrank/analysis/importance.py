@@ -77,7 +77,10 @@ def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Anal
         ends = extreme_rows(scorer.predictor, scorer.output, spec.criteria, filled(spec, rows[some]), empty)
         for _, other_low, other_high, other_utility, _ in (_figures(scorer, end, method) for end in ends):
             woken = (high[some] - low[some] < NO_EFFECT * outcome.span) & ~np.isnan(other_utility)
-            low[some], high[some] = np.where(woken, other_low, low[some]), np.where(woken, other_high, high[some])
+            low[some], high[some] = (
+                np.where(woken, other_low, low[some]),
+                np.where(woken, other_high, high[some]),
+            )
             utility[some] = np.where(np.abs(other_utility - utility[some]) > AGREEMENT, np.nan, utility[some])
         utility[np.ix_(some, [not set(empty).isdisjoint(under) for under in spec.columns.values()])] = np.nan
         score[some], exact[some] = np.nan, False
@@ -103,7 +106,9 @@ def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Anal
 
 def _figures(scorer: Scorer, rows: Floats, method: str) -> tuple[Floats, Floats, Floats, Floats, Bools]:
     spec, outcome = scorer.spec, scorer.outcome
-    found = find_extremes(scorer.predictor, scorer.output, spec.criteria, rows, tuple(spec.columns.values()), method)
+    found = find_extremes(
+        scorer.predictor, scorer.output, spec.criteria, rows, tuple(spec.columns.values()), method
+    )
     score = scorer.before_vetoes(rows)
     spread = found.high - found.low
     gained = score[:, None] - found.low if outcome.better > 0 else found.high - score[:, None]

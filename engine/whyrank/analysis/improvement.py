@@ -104,7 +104,7 @@ class _Search:
         return np.concatenate(pieces)
 
     def cost(self, rows: Floats) -> Floats:
-        """The count of changes first, then their sum as shares of their ranges. A category counts as 1."""
+        """The count of changes, then their sum as shares of their ranges. A category counts as 1."""
         spans = [criterion.span if criterion.ordered else 1 for criterion in self.spec.criteria]
         moves = np.minimum(np.abs(rows - self.origin) / spans, 1)
         return (moves > 0).sum(axis=1) * (len(spans) + 1) + moves.sum(axis=1)

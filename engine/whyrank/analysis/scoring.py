@@ -1,12 +1,13 @@
 """Scores after vetoes, the ranges that empty cells leave open, classes and ranks."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whyrank.analysis.extremes import find_extremes
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.abilities import Predictor
 from whyrank.spec import Outcome, Spec
 from whyrank.spec.rules import And, Condition, Not, Or, Veto, columns_read, holds
@@ -58,7 +59,9 @@ class Scorer:
         for empty, some in gaps(rows):
             # The predictor alone is quicker to search, where no veto can come between.
             predictor = self if vetoing.intersection(empty) else self.predictor
-            found = find_extremes(predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty])
+            found = find_extremes(
+                predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty]
+            )
             ranges[some] = np.column_stack([found.low, found.high])
             state = self.requirements(rows[some]).max(axis=1, initial=MET)
             ranges[some[state == OPEN], 0 if self.outcome.better > 0 else 1] = self.outcome.worst
@@ -81,16 +84,37 @@ class Scorer:
             sure[~sure] = least > np.where(own, 0, ranges[..., 1]).max(axis=0)
         return classes, sure
 
+    def runners_up(self, rows: Floats) -> Ints:
+        """For each row, the class that it is nearest to after its own."""
+        degrees = self.predictor.predict(rows).copy()
+        degrees[np.arange(len(rows)), self.classify(rows)[0]] = -1
+        return degrees.argmax(axis=1)
+
 
 def is_whole(rows: Floats) -> Bools:
     return ~np.isnan(rows @ np.zeros(rows.shape[1]))
+
+
+def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:
+    if unknown := [quoted(c.name) for i, c in enumerate(spec.criteria) if np.isnan(row[i]) and i not in but]:
+        raise WhyrankError(f"{either(unknown, 'and')} must be known first. Give a value with --set, or set=.")
+
+
+def sweep(scorer: Scorer, row: Floats, values: Mapping[int, Floats]) -> Floats:
+    """The score before vetoes, with an axis for each criterion that goes through its values."""
+    mesh = np.meshgrid(*values.values(), indexing="ij")
+    rows = np.tile(row, (mesh[0].size, 1))
+    rows[:, list(values)] = np.column_stack([axis.ravel() for axis in mesh])
+    return scorer.before_vetoes(rows).reshape(mesh[0].shape)
 
 
 def gaps(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
     """Each set of criteria that some rows leave empty, with the positions of those rows."""
     gappy = np.flatnonzero(~is_whole(rows))
     if len(gappy):
-        patterns, kinds, counts = np.unique(np.isnan(rows[gappy]), axis=0, return_inverse=True, return_counts=True)
+        patterns, kinds, counts = np.unique(
+            np.isnan(rows[gappy]), axis=0, return_inverse=True, return_counts=True
+        )
         groups = np.split(gappy[np.argsort(kinds.ravel(), kind="stable")], np.cumsum(counts)[:-1])
         for pattern, some in zip(patterns, groups, strict=True):
             yield tuple(np.flatnonzero(pattern).tolist()), some

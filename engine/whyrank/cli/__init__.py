@@ -7,14 +7,29 @@ from typing import Any
 import click
 
 from whyrank.cli.authoring import check, convert, schema
-from whyrank.cli.deciding import compare, explain, improve, rank
+from whyrank.cli.deciding import compare, explain, improve, rank, report
 from whyrank.cli.init import init
 from whyrank.cli.learning import inspect, similar, suggest, train
 from whyrank.cli.output import notice
 from whyrank.cli.teaching import teach
 from whyrank.errors import WhyrankError
 
-COMMANDS = [init, check, rank, explain, compare, improve, train, suggest, teach, similar, inspect, convert, schema]
+COMMANDS = [
+    init,
+    check,
+    rank,
+    explain,
+    compare,
+    improve,
+    report,
+    train,
+    suggest,
+    teach,
+    similar,
+    inspect,
+    convert,
+    schema,
+]
 
 
 class _Commands(click.Group):
@@ -35,7 +50,11 @@ class _Commands(click.Group):
             ctx.exit(0)
 
 
-@click.group(cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands,
+    commands=COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="whyrank")
 def main() -> None:
     """Rank alternatives, and say why.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from whyrank.cli import options
-from whyrank.cli.output import notice, write
+from whyrank.cli.output import draw, notice, write
 from whyrank.harmless import harmless
 
 if TYPE_CHECKING:
@@ -16,14 +16,20 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.with_model(train=False)
-def check(model: "Model") -> None:
+@options.plot("the terms")
+def check(model: "Model", plot: Path | None) -> None:
     """Report every fault in a model, its tables and its templates."""
     spec = model.spec
     model.voice.renderer.check(spec.templates)
+    draw(model.plot_terms, plot, model.files)
     tables = {"alternative": model.alternatives, "example": model.examples}
     counts = {"criterion": len(spec.criteria), "concept": len(spec.concepts)}
     counts |= {kind: len(table.rows) for kind, table in tables.items() if table}
-    told = (f"{n:,} {kind if n == 1 else 'criteria' if kind == 'criterion' else kind + 's'}" for kind, n in counts.items() if n)
+    told = (
+        f"{n:,} {kind if n == 1 else 'criteria' if kind == 'criterion' else kind + 's'}"
+        for kind, n in counts.items()
+        if n
+    )
     write([harmless(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
     if spec.learning and not (model.examples and len(model.examples.complete.rows)):
         notice(f"It has no examples yet in {spec.learning.examples.file}. `whyrank teach` asks for some.")
@@ -33,7 +39,9 @@ def check(model: "Model") -> None:
 
 @click.command()
 @click.argument("model", type=options.FILE)
-@click.option("-o", "--output", type=options.FILE, required=True, metavar="FILE", help="A .yaml or .why file.")
+@click.option(
+    "-o", "--output", type=options.FILE, required=True, metavar="FILE", help="A .yaml or .why file."
+)
 def convert(model: Path, output: Path) -> None:
     """Turn YAML into the DSL, or back.
 

@@ -1,5 +1,6 @@
-"""Commands about the decision: rank, explain, compare and improve."""
+"""Commands about the decision: rank, explain, compare, improve and report."""
 
+import sys
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from whyrank.cli import options
-from whyrank.cli.output import chosen_format, show, with_progress, write
+from whyrank.cli.output import chosen_format, draw, show, with_progress, write
 
 if TYPE_CHECKING:
     from whyrank.model import Model
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
 @options.class_
 @options.formats()
 @options.output
-def rank(model: "Model", top: int | None, format: str | None, output: Path | None, **which: Any) -> None:
+@options.plot("importance and utility over all alternatives")
+def rank(
+    model: "Model", top: int | None, plot: Path | None, format: str | None, output: Path | None, **which: Any
+) -> None:
     """Score and rank the alternatives. Ties share a rank."""
+    draw(partial(model.plot_overview, **which), plot, model.files)
     show(model.rank(**which).top(top), format, output, model.files)
 
 
@@ -46,8 +51,17 @@ def rank(model: "Model", top: int | None, format: str | None, output: Path | Non
 @click.option("--scheduler", metavar="ADDRESS", help="With --all: use this Dask cluster.")
 @options.formats("jsonl")
 @options.output
+@options.plot("importance bars filled by utility")
+@click.option(
+    "--along",
+    multiple=True,
+    metavar="CRITERION",
+    help="With --plot: draw the score along it. Twice, a surface.",
+)
 def explain(
     model: "Model",
+    plot: Path | None,
+    along: tuple[str, ...],
     name: str | None,
     everything: bool,
     changes: dict[str, str],
@@ -60,8 +74,12 @@ def explain(
     """Say why the alternative NAME has its score, or its class."""
     if everything == (name is not None) or (everything and changes):
         raise click.UsageError("name one alternative, or give --all. --set goes with a name.")
+    if along and (everything or not plot):
+        raise click.UsageError("--along goes with a name and --plot FILE.")
     if name is not None:
-        show(model.explain(name, set=changes, **how), format, output, model.files)
+        explanation = model.explain(name, set=changes, **how)
+        draw(partial(explanation.plot, *along), plot, model.files)
+        show(explanation, format, output, model.files)
         return
     from whyrank.analysis.chunks import ROWS, in_order
     from whyrank.cli.workers import workers
@@ -70,6 +88,7 @@ def explain(
     if format == "html":
         raise click.UsageError("for every alternative on one page, use `whyrank report`.")
     explainer = model.explainer(**how)
+    draw(partial(model.plot_overview, outcome=how["outcome"], class_=how["class_"]), plot, model.files)
     cases, work = model.cases(explainer), partial(explainer.written, format=format.replace("jsonl", "json"))
     count = -(-len(model.listed.rows if model.listed else ()) // ROWS)
     with workers(jobs, scheduler, work) as executor:
@@ -88,9 +107,14 @@ def explain(
 @options.class_
 @options.formats()
 @options.output
-def compare(model: "Model", a: str, b: str, format: str | None, output: Path | None, **how: Any) -> None:
+@options.plot("the waterfall from B's score to A's")
+def compare(
+    model: "Model", a: str, b: str, plot: Path | None, format: str | None, output: Path | None, **how: Any
+) -> None:
     """Say which of A and B is ahead, and what wins it."""
-    show(model.compare(a, b, **how), format, output, model.files)
+    comparison = model.compare(a, b, **how)
+    draw(comparison.plot, plot, model.files)
+    show(comparison, format, output, model.files)
 
 
 @click.command()
@@ -103,6 +127,31 @@ def compare(model: "Model", a: str, b: str, format: str | None, output: Path | N
 @options.outcome
 @options.formats()
 @options.output
-def improve(model: "Model", name: str, changes: dict[str, str], format: str | None, output: Path | None, **goal: Any) -> None:
+def improve(
+    model: "Model", name: str, changes: dict[str, str], format: str | None, output: Path | None, **goal: Any
+) -> None:
     """Find the smallest change to NAME that reaches a goal."""
     show(model.improve(name, set=changes, **goal), format, output, model.files)
+
+
+@click.command()
+@options.with_model()
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Explain the first N in full.",
+)
+@options.strategy
+@options.outcome
+@options.class_
+@options.formats()
+@options.output
+def report(model: "Model", format: str | None, output: Path | None, **how: Any) -> None:
+    """Put the whole decision on one HTML page, for a committee."""
+    format = chosen_format(format, output, "html")
+    if format == "html" and not output and sys.stdout.isatty():
+        raise click.UsageError("name the page, as in -o report.html.")
+    show(model.report(**how), format, output, model.files)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from whyrank.cli import options
-from whyrank.cli.output import chosen_format, notice, show
+from whyrank.cli.output import chosen_format, draw, notice, show
 
 if TYPE_CHECKING:
     from whyrank.model import Model
@@ -28,7 +28,9 @@ def train(model: "Model", format: str | None, output: Path | None) -> None:
 
 @click.command()
 @options.with_model()
-@click.option("--count", type=click.IntRange(1, 1000), default=5, show_default=True, metavar="N", help="How many.")
+@click.option(
+    "--count", type=click.IntRange(1, 1000), default=5, show_default=True, metavar="N", help="How many."
+)
 @options.outcome
 @options.formats()
 @options.output
@@ -44,7 +46,9 @@ def suggest(model: "Model", count: int, outcome: str | None, format: str | None,
 @options.outcome
 @options.formats()
 @options.output
-def similar(model: "Model", name: str, count: int, outcome: str | None, format: str | None, output: Path | None) -> None:
+def similar(
+    model: "Model", name: str, count: int, outcome: str | None, format: str | None, output: Path | None
+) -> None:
     """Show the examples closest to NAME, with their notes."""
     show(model.similar(name, count, outcome=outcome), format, output, model.files)
 
@@ -52,15 +56,25 @@ def similar(model: "Model", name: str, count: int, outcome: str | None, format: 
 @click.command()
 @options.with_model()
 @click.option("--faithful", is_flag=True, help="Longer rules, which also hold near the examples.")
-@click.option("--rules-out", type=options.FILE, metavar="FILE", help="Write the rules as a .yaml or .why model.")
+@click.option(
+    "--rules-out", type=options.FILE, metavar="FILE", help="Write the rules as a .yaml or .why model."
+)
 @options.outcome
 @options.formats()
 @options.output
+@options.plot("the jittered density plots")
 def inspect(
-    model: "Model", faithful: bool, rules_out: Path | None, outcome: str | None, format: str | None, output: Path | None
+    model: "Model",
+    plot: Path | None,
+    faithful: bool,
+    rules_out: Path | None,
+    outcome: str | None,
+    format: str | None,
+    output: Path | None,
 ) -> None:
     """Open up a value-unit network: its bands, their features, and rules."""
     inspection = model.inspect(faithful=faithful, outcome=outcome)
+    draw(inspection.plot, plot, model.files)
     if rules_out:
         model.save_rules(rules_out, inspection)
     show(inspection, format, output, model.files)

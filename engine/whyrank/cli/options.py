@@ -17,9 +17,17 @@ FILE = click.Path(path_type=Path)
 outcome = click.option("--outcome", metavar="NAME", help="Which outcome. By default, the first.")
 class_ = click.option("--class", "class_", metavar="NAME", help="Which class.")
 output = click.option("-o", "--output", type=FILE, metavar="FILE", help="Write to this file.")
-strategy = click.option("--strategy", metavar="NAME", help="brief, report (the default), strengths, weaknesses, detailed or your own.")
+strategy = click.option(
+    "--strategy",
+    metavar="NAME",
+    help="brief, report (the default), strengths, weaknesses, detailed or your own.",
+)
 concept = click.option("--concept", metavar="NAME", help="Tell only of this concept.")
 depth = click.option("--depth", type=click.IntRange(1), metavar="N", help="How many levels to tell.")
+
+
+def plot(what: str) -> Callable[[Command], Command]:
+    return click.option("--plot", type=FILE, metavar="FILE", help=f"Draw {what}, as .svg or .png.")
 
 
 def formats(*more: str) -> Callable[[Command], Command]:
@@ -34,7 +42,12 @@ def _changes(context: click.Context, option: click.Parameter, typed: tuple[str, 
 
 
 changes = click.option(
-    "--set", "changes", multiple=True, callback=_changes, metavar="NAME=VALUE", help="Suppose this value. May be repeated."
+    "--set",
+    "changes",
+    multiple=True,
+    callback=_changes,
+    metavar="NAME=VALUE",
+    help="Suppose this value. May be repeated.",
 )
 
 
@@ -43,17 +56,25 @@ def with_model(train: bool = True) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def loaded(model: Path, alternatives: Path | None, predictor: str | None, templates: Path | None, **rest: Any) -> None:
+        def loaded(
+            model: Path, alternatives: Path | None, predictor: str | None, templates: Path | None, **rest: Any
+        ) -> None:
             from whyrank.loading import load, untrained
 
             outside = imported(predictor) if predictor else None
-            found = (load if train else untrained)(model, outside, alternatives=alternatives, templates=templates)
+            found = (load if train else untrained)(
+                model, outside, alternatives=alternatives, templates=templates
+            )
             command(found, **rest)
 
         loading = [
             click.option("--templates", type=FILE, metavar="FOLDER", help="Use your own templates."),
-            click.option("--predictor", metavar="MODULE:NAME", help="Score with this Python estimator or function."),
-            click.option("--alternatives", type=FILE, metavar="FILE", help="Use this table, not the model's own."),
+            click.option(
+                "--predictor", metavar="MODULE:NAME", help="Score with this Python estimator or function."
+            ),
+            click.option(
+                "--alternatives", type=FILE, metavar="FILE", help="Use this table, not the model's own."
+            ),
             click.argument("model", type=FILE),
         ]
         return reduce(lambda inner, option: option(inner), loading, loaded)
@@ -64,10 +85,14 @@ def with_model(train: bool = True) -> Callable[[Command], Command]:
 def imported(address: str) -> Any:
     module, _, name = address.rpartition(":")
     if not module or not name:
-        raise WhyrankError(f"--predictor is {quoted(address)}, but expected MODULE:NAME, as in houses:pipeline.")
+        raise WhyrankError(
+            f"--predictor is {quoted(address)}, but expected MODULE:NAME, as in houses:pipeline."
+        )
     file = Path(module)
     sys.path.insert(0, str(file.parent.resolve() if file.suffix == ".py" else Path.cwd()))
     try:
         return reduce(getattr, name.split("."), import_module(file.stem if file.suffix == ".py" else module))
     except Exception as error:
-        raise WhyrankError(f"--predictor {address} cannot be loaded: {type(error).__name__}: {error}") from None
+        raise WhyrankError(
+            f"--predictor {address} cannot be loaded: {type(error).__name__}: {error}"
+        ) from None

@@ -4,18 +4,28 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from whyrank.errors import WhyrankError
 from whyrank.files import replacing
 from whyrank.harmless import harmless
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from whyrank.telling.told import Told
 
 T = TypeVar("T")
-ENDINGS = {".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html", ".txt": "text"}
+ENDINGS = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".csv": "csv",
+    ".md": "markdown",
+    ".html": "html",
+    ".txt": "text",
+}
 WIDEST = 100  # characters of prose on a line
 PATIENCE = 1.0  # seconds before a progress bar appears
 
@@ -41,7 +51,9 @@ def write(pieces: Iterable[str], output: Path | None, inputs: Iterable[Path] = (
         sys.stdout.flush()
 
 
-def show(told: "Told", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()) -> None:
+def show(
+    told: "Told", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()
+) -> None:
     from whyrank.telling import layout
 
     format = chosen_format(format, output)
@@ -53,6 +65,17 @@ def show(told: "Told", format: str | None = None, output: Path | None = None, in
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         text = layout.text([*told.blocks(), *(told.at_a_glance() if colour else ())], prose_width(), colour)
     write([text if text.endswith("\n") else f"{text}\n"], output, inputs)
+
+
+def draw(plot: Callable[[], "Figure"], path: Path | None, inputs: Iterable[Path]) -> None:
+    if path is None:
+        return
+    if (format := path.suffix.lower()[1:]) not in ("svg", "png"):
+        raise WhyrankError(f"{path}: a plot's name must end in .svg or .png.")
+    from whyrank.telling.canvas import image
+
+    with replacing(path, inputs) as file:
+        file.write(image(plot(), format))
 
 
 def prose_width() -> int | None:

@@ -30,7 +30,9 @@ def _cores(jobs: int, work: object) -> Iterator[Executor]:
     try:
         pickle.dumps(work)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise WhyrankError(f"the predictor cannot go to other processes: {error}. Define it with `def`.") from None
+        raise WhyrankError(
+            f"the predictor cannot go to other processes: {error}. Define it with `def`."
+        ) from None
     pool = ProcessPoolExecutor(min(jobs, os.cpu_count() or 1), get_context("spawn"), _start_worker)
     try:
         yield pool
@@ -57,6 +59,8 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
-        raise WhyrankError(f"no Dask scheduler answers at {address}. Expected an address such as tcp://host:8786.") from None
+        raise WhyrankError(
+            f"no Dask scheduler answers at {address}. Expected an address such as tcp://host:8786."
+        ) from None
     with client:
         yield client.get_executor(pure=False)

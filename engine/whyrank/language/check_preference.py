@@ -27,7 +27,9 @@ def check_preference(
 
         reader = RuleReader(check, criteria, spec.outcomes[0] if spec.outcomes else None)
         read = {(*RULES, i): reader.read((*RULES, i), text, "rule") for i, text in enumerate(texts)}
-        rules = {here: replace(rule, text=texts[int(here[-1])].strip()) for here, rule in read.items() if rule}
+        rules = {
+            here: replace(rule, text=texts[int(here[-1])].strip()) for here, rule in read.items() if rule
+        }
     spec = replace(
         spec,
         weights=weights,
@@ -85,12 +87,9 @@ def _check_weights(check: Checker, spec: Spec, criteria: Mapping[str, Criterion 
             whole = False
         elif weight < 0:
             check.fault((*WEIGHTS, name), "a weight is 0 or more. Where less is better, say better: lower.")
-        elif weight and (c := criteria[name]) and spec.outcomes:
-            if not (c.curve or c.direction(spec.outcomes[0].name)):
-                needs = (
-                    "better: higher, better: lower or a curve" if c.ordered else "a curve, {label: utility}"
-                )
-                check.lacks(("criteria", name), f"{quoted(name)} has a weight, so it needs {needs}.")
+        elif weight and (c := criteria[name]) and not (c.curve or c.better or any(c.better_for.values())):
+            needs = "better: higher, better: lower or a curve" if c.ordered else "a curve, {label: utility}"
+            check.lacks(("criteria", name), f"{quoted(name)} has a weight, so it needs {needs}.")
     read = {column for rule in spec.scalings + spec.vetoes for column in columns_read(rule)}
     for column, name in enumerate(criteria):
         if whole and name not in spec.weights and column not in read:

@@ -17,7 +17,6 @@ from whyrank.spec import Criterion, Outcome
 from whyrank.spec.rules import ALWAYS, Among, And, ClassRule, Compare, Condition, Not
 
 
-
 def model_text(document: Node, path: Path) -> str:
     """The document as the file at `path` should hold it, in the form that its ending asks for."""
     data = _without_blanks(document.moved(path.parent).plain())

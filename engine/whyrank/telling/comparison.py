@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from markupsafe import Markup
 
 from whyrank.analysis.comparison import Gap
 from whyrank.analysis.scoring import FAILED, Scorer
 from whyrank.spec import Criterion, Strategy
-from whyrank.telling import layout
+from whyrank.telling import layout, pages
 from whyrank.telling.parts import PARTS, flattened
 from whyrank.telling.plan import chosen, grouped
 from whyrank.telling.told import Told, figure
 from whyrank.telling.voice import Data, Voice
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +43,11 @@ class Comparison(Told):
 
         def part(name: str) -> Data:
             node, column = spec.nodes[name], spec.columns[name][0]
-            values = [node.value(cell) for cell in gap.rows[:, column].tolist()] if isinstance(node, Criterion) else None
+            values = (
+                [node.value(cell) for cell in gap.rows[:, column].tolist()]
+                if isinstance(node, Criterion)
+                else None
+            )
             return {
                 "name": name,
                 "label": node.noun.label or name,
@@ -60,7 +68,10 @@ class Comparison(Told):
             "ahead": None if gap.ahead is None else self.names[gap.ahead],
             "dominant": None if gap.dominant is None else self.names[gap.dominant],
             "within_error": bool(self.error and outcome.tolerance < abs(difference) < self.error),
-            "missing": [[c.name for c, cell in zip(spec.criteria, row, strict=True) if cell != cell] for row in gap.rows],
+            "missing": [
+                [c.name for c, cell in zip(spec.criteria, row, strict=True) if cell != cell]
+                for row in gap.rows
+            ],
             "vetoes": [
                 [veto.text for veto, state in zip(self.scorer.vetoes, states, strict=True) if state == FAILED]
                 for states in gap.requirements
@@ -71,11 +82,45 @@ class Comparison(Told):
 
     def records(self) -> dict[str, Sequence[Any]]:
         parts = list(flattened(self.to_dict()["parts"]))
-        records: dict[str, Sequence[Any]] = {key: [p[key] for p in parts] for key in ("name", "label", "parent", "depth", "share")}
-        return records | {key: [(p["values"] or [None, None])[i] for p in parts] for i, key in enumerate("ab")}
+        records: dict[str, Sequence[Any]] = {
+            key: [p[key] for p in parts] for key in ("name", "label", "parent", "depth", "share")
+        }
+        return records | {
+            key: [(p["values"] or [None, None])[i] for p in parts] for i, key in enumerate("ab")
+        }
 
     def blocks(self) -> Sequence[layout.Block]:
         return self.voice.say("compare", self.variables())
+
+    @property
+    def title(self) -> str:
+        return " – ".join(self.names)
+
+    def html(self, figures: bool) -> Markup:
+        voice, outcome, numbers = self.voice, self.scorer.outcome, self.strategy.numbers
+        lines = [line for line in flattened(self.to_dict()["parts"]) if line["depth"] < self.strategy.depth]
+        for line in lines:
+            column, share = voice.spec.columns[line["name"]][0], line["share"] or 0
+            line["texts"] = (
+                [voice.cell(column, row)["text"] for row in self.gap.rows] if line["values"] else None
+            )
+            line["amount"] = voice.signed(outcome, share) if abs(share) > outcome.tolerance else ""
+        figure = pages.embedded(self.plot()) if figures and numbers else None
+        return pages.show(voice, "comparison", self.blocks(), self.names, lines if numbers else [], figure)
+
+    def plot(self) -> "Figure":
+        """The waterfall from B's score to A's."""
+        from whyrank.telling import plots
+
+        outcome, gap = self.scorer.outcome, self.gap
+        inside = {column for name in self.view for column in self.voice.spec.columns[name]}
+        steps = [(self.voice.noun(name)["label"], self.share(name)) for name in self.view]
+        outside = float(sum(share for column, share in enumerate(gap.shares) if column not in inside))
+        steps = [step for step in steps if abs(step[1]) > outcome.tolerance]
+        known = not np.isnan(gap.scores).any()
+        return plots.waterfall(
+            self.voice, self.scorer, self.names, gap.start if known else None, steps, outside
+        )
 
     def variables(self) -> Data:
         voice, gap, outcome, figures = self.voice, self.gap, self.scorer.outcome, self.to_dict()
@@ -96,7 +141,11 @@ class Comparison(Told):
             }
             for i, name in enumerate(self.names)
         ]
-        shaping = [rule | {"name": name} for name, row in zip(self.names, gap.rows, strict=True) for rule in voice.shaping(row)]
+        shaping = [
+            rule | {"name": name}
+            for name, row in zip(self.names, gap.rows, strict=True)
+            for rule in voice.shaping(row)
+        ]
         return figures | {
             "rules": grouped(shaping, lambda rule: rule["text"]),
             "about": voice.outcome(outcome),
@@ -124,7 +173,9 @@ class Comparison(Told):
         relative = np.abs(gains) / (np.abs(gains).sum() or 1)
         for_a = (gains > 0).astype(float)
         prominence = relative if voice.spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
-        shown, rest = chosen(self.strategy, np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence]))
+        shown, rest = chosen(
+            self.strategy, np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
+        )
         if self.strategy.order == "importance":  # each side's best point is always heard
             unheard = [i for i in rest if for_a[i] not in for_a[shown]][:1]
             shown, rest = shown + unheard, [i for i in rest if i not in unheard]
@@ -134,12 +185,22 @@ class Comparison(Told):
             "concept": self.part(concept, int(self.share(concept) * outcome.better < 0)) if concept else None,
             "depth": depth,
             "groups": [
-                {"name": self.names[side], "leads": side == leader, "parts": [p for p in parts if p["favours"] == side]}
-                for side in ([leader, 1 - leader] if self.strategy.order == "importance" else dict.fromkeys(p["favours"] for p in parts))
+                {
+                    "name": self.names[side],
+                    "leads": side == leader,
+                    "parts": [p for p in parts if p["favours"] == side],
+                }
+                for side in (
+                    [leader, 1 - leader]
+                    if self.strategy.order == "importance"
+                    else dict.fromkeys(p["favours"] for p in parts)
+                )
                 if any(part["favours"] == side for part in parts)
             ],
             "others": [voice.noun(names[i]) for i in rest],
-            "rest": {"name": self.names[int(left < 0)], "amount": voice.amount(outcome, left)} if abs(left) > outcome.tolerance else None,
+            "rest": {"name": self.names[int(left < 0)], "amount": voice.amount(outcome, left)}
+            if abs(left) > outcome.tolerance
+            else None,
         }
         for name in [names[i] for i in shown] if depth < self.strategy.depth else ():
             if voice.spec.parts(name):

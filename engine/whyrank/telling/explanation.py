@@ -1,24 +1,31 @@
 """Why one alternative has the score, or the class, that it has."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from markupsafe import Markup
 
-from whyrank.analysis.importance import NO_EFFECT, analyse
-from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.importance import analyse
+from whyrank.analysis.scoring import Scorer, require_known
 from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
 from whyrank.spec import Strategy
 from whyrank.spec.rules import columns_read
+from whyrank.spec.spec import pick
 from whyrank.tables.writing import csv_text
-from whyrank.telling import layout
+from whyrank.telling import layout, pages
 from whyrank.telling.parts import Outline, Parts, flattened
 from whyrank.telling.plan import Plan
 from whyrank.telling.similarity import Precedents
 from whyrank.telling.terms import nearest_terms, told
 from whyrank.telling.told import Told, as_json, figure
 from whyrank.telling.voice import Data, Voice
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 STATES = ("met", "open", "failed")
 
@@ -56,13 +63,21 @@ class Explainer:
         """For each row, what JSON says of it beside its parts."""
         spec, outcome, analysis = self.scorer.spec, self.scorer.outcome, parts.analysis
         classes = [*outcome.classes, None]
-        remote = self.precedents.remote(cases.rows[rows]) if self.precedents else np.zeros(len(cases.rows[rows]), bool)
+        remote = (
+            self.precedents.remote(cases.rows[rows])
+            if self.precedents
+            else np.zeros(len(cases.rows[rows]), bool)
+        )
         empty = np.isnan(cases.rows[rows])
         for row, far, gaps in zip(range(len(cases.rows))[rows], remote.tolist(), empty.tolist(), strict=True):
             rank, count, _ = cases.places[row] if cases.places else (None, None, None)
             vetoes = zip(self.scorer.vetoes, analysis.requirements[row].tolist(), strict=True)
             requirements = [
-                {"rule": veto.text, "criteria": [spec.criteria[c].name for c in columns_read(veto)], "state": STATES[state]}
+                {
+                    "rule": veto.text,
+                    "criteria": [spec.criteria[c].name for c in columns_read(veto)],
+                    "state": STATES[state],
+                }
                 for veto, state in vetoes
             ]
             yield {
@@ -92,7 +107,9 @@ class Explainer:
             yield head | {"parts": tree}
 
     def header(self) -> str:
-        figures = (f"{name} {measure}" for name in self.outline.parents for measure in ("importance", "utility"))
+        figures = (
+            f"{name} {measure}" for name in self.outline.parents for measure in ("importance", "utility")
+        )
         return csv_text([["name", "score", "lowest", "highest", "rank", "class", "vetoed", *figures]])
 
     def written(self, cases: Cases, format: str) -> str:
@@ -124,25 +141,61 @@ class Explanation(Told):
         parts = list(flattened(self.to_dict()["parts"]))
         return {key: [part[key] for part in parts] for key in parts[0]}
 
-    def blocks(self) -> Sequence[layout.Block]:
+    def blocks(self) -> Sequence[layout.Prose]:
         return self.voice.say(self.explainer.strategy.template, self.variables())
 
+    @property
+    def title(self) -> str:
+        return self.cases.names[self.row] or super().title
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.parts, self.row, self.explainer.strategy)
+
+    @property
+    def scorer(self) -> Scorer:
+        return replace(self.explainer.scorer, output=int(self.parts.analysis.explained[self.row]))
+
     def at_a_glance(self) -> Sequence[layout.Block]:
-        if not self.explainer.strategy.numbers:
-            return ()
-        plan, language = Plan(self.parts, self.row, self.explainer.strategy), self.voice.language
-        lines = [(line["depth"], plan.part(line["name"]), line) for line in flattened(self.to_dict()["parts"])]
-        lines = [line for line in lines if line[0] < self.explainer.strategy.depth]
+        strategy, language = self.explainer.strategy, self.voice.language
+        lines = [line for line in flattened(self.plan.tree()) if line["depth"] < strategy.depth]
         columns = [
-            ["  " * depth + part["label"] for depth, part, _ in lines],
-            [part["text"] or "" for _, part, _ in lines],
-            ["" if part["utility"] is None else language.percent(part["utility"]) for _, part, _ in lines],
-            [language.percent(np.nan_to_num(part["share"])) for _, part, _ in lines],
+            ["  " * line["depth"] + line["label"] for line in lines],
+            [line["text"] or "" for line in lines],
+            ["" if line["utility"] is None else language.percent(line["utility"]) for line in lines],
+            [language.percent(line["share"]) for line in lines],
         ]
-        longest = max(NO_EFFECT, *(part["importance"] for _, part, _ in lines))
-        bars = [(part["importance"] / longest, part["utility"] or 0) for _, part, _ in lines]
+        bars = np.array([(line["length"], line["utility"] or 0) for line in lines])
         header = [language.label(key) for key in ("part", "value", "utility", "importance")]
-        return [layout.Grid(header, columns, "<>>>", np.array(bars))]
+        return [layout.Grid(header, columns, "<>>>", bars)] if strategy.numbers else []
+
+    def html(self, figures: bool, key: bool = True) -> Markup:
+        blocks, concept = self.blocks(), self.explainer.outline.concept
+        inner = {block.about: block.text for block in blocks if block.about not in ("", concept)}
+        top = [block for block in blocks if block.about not in inner]
+        return pages.show(
+            self.voice, "explanation", top, self.plan.tree(), inner, self.explainer.strategy.numbers, key
+        )
+
+    def plot(self, *along: str) -> "Figure":
+        """Importance bars filled by utility or, given one or two criteria, the score along them."""
+        from whyrank.telling import plots
+
+        spec, row = self.voice.spec, self.cases.rows[self.row]
+        if not along:
+            return plots.bars(self.voice, self.title, list(flattened(self.plan.tree())))
+        columns = [
+            pick("criterion", name, {c.name: i for i, c in enumerate(spec.criteria)}) for name in along
+        ]
+        if len(set(columns)) != len(columns) or len(columns) > 2:
+            raise WhyrankError("a plot goes along one criterion, or two different ones.")
+        require_known(spec, row, but=columns)
+        if len(columns) == 2:
+            return plots.surface(self.voice, self.title, self.scorer, row, columns)
+        ends = [
+            float(end[self.row, columns[0]]) for end in (self.parts.analysis.low, self.parts.analysis.high)
+        ]
+        return plots.curve(self.voice, self.title, self.scorer, row, columns[0], ends)
 
     def variables(self) -> Data:
         """What a template is given."""
@@ -151,10 +204,14 @@ class Explanation(Told):
         precedents = explainer.precedents
         inspection = precedents and precedents.inspection
         row, score = cases.rows[self.row], float(analysis.score[self.row])
-        figures, plan = self.to_dict(), Plan(self.parts, self.row, strategy)
+        figures, plan = self.to_dict(), self.plan
         before = float(analysis.before_vetoes[self.row])
         terms = told(nearest_terms(outline.utility_terms, outcome.merit(np.array([score]))), 0)
-        changed = [] if cases.listed is None else np.flatnonzero(~np.isclose(row, cases.listed[self.row], 0, 0, True))
+        changed = (
+            []
+            if cases.listed is None
+            else np.flatnonzero(~np.isclose(row, cases.listed[self.row], 0, 0, True))
+        )
         return figures | {
             "name": cases.names[self.row],
             "about": voice.outcome(outcome),
@@ -164,12 +221,16 @@ class Explanation(Told):
             "score_terms": [outline.utility_words[position] for position in terms],
             "before_text": voice.score(outcome, before),
             "range_text": [voice.score(outcome, end) for end in figures["score_range"]],
-            "at_stake": voice.amount(outcome, stake) if (stake := np.ptp(figures["score_range"])) > outcome.tolerance else None,
+            "at_stake": voice.amount(outcome, stake)
+            if (stake := np.ptp(figures["score_range"])) > outcome.tolerance
+            else None,
             "class_text": voice.class_(outcome, int(analysis.predicted[self.row])),
             "explained_text": voice.class_(outcome, int(analysis.explained[self.row])),
             "tied": bool(cases.places and cases.places[self.row][2]),
             "supposed": cases.supposed,
-            "changes": voice.changes(changed, cases.listed[self.row], row) if cases.listed is not None else [],
+            "changes": voice.changes(changed, cases.listed[self.row], row)
+            if cases.listed is not None
+            else [],
             "unknown": [voice.noun(name) for name in figures["missing"]],
             "requirements": [
                 voice.rule(veto, row) | {"state": STATES[state]}
@@ -182,5 +243,7 @@ class Explanation(Told):
             "classes": bool(outcome.classes),
             "similar": precedents.worded(row, figures.get("similar", ())) if precedents else [],
             "bands": figures.get("bands"),
-            "covering": inspection.worded_rule(figures["rule"]["position"]) if inspection and figures["rule"] else None,
+            "covering": inspection.worded_rule(figures["rule"]["position"])
+            if inspection and figures["rule"]
+            else None,
         }

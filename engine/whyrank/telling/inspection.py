@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from markupsafe import Markup
 
 from whyrank.arrays import Floats, Ints
 from whyrank.spec import Outcome
 from whyrank.spec.rules import ALWAYS, And, ClassRule, Condition, tests
 from whyrank.tables.table import Table
-from whyrank.telling import layout
+from whyrank.telling import layout, pages
 from whyrank.telling.told import Told
 from whyrank.telling.voice import Data, Voice
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from whyrank.analysis import inspection as analysis
     from whyrank.analysis.bands import Band, Unit
 
@@ -47,7 +50,10 @@ class Inspection(Told):
         """With one condition for each criterion that it tests."""
         parts = rule.condition.conditions if isinstance(rule.condition, And) else (rule.condition,)
         columns = [next(tests(part)).column for part in parts]
-        conditions = (And(tuple(p for p, c in zip(parts, columns, strict=True) if c == column)) for column in dict.fromkeys(columns))
+        conditions = (
+            And(tuple(p for p, c in zip(parts, columns, strict=True) if c == column))
+            for column in dict.fromkeys(columns)
+        )
         return {"conditions": [self.text(c) for c in conditions], "class": self.outcome.classes[rule.class_]}
 
     def of_case(self, row: Floats) -> Data:
@@ -82,17 +88,30 @@ class Inspection(Told):
             "outcome": self.outcome.name,
             "units": [{"bands": [band(each) for each in unit.bands]} for unit in found.units],
             "signatures": [
-                {"bands": list(s.bands), "class": classes[s.class_], "count": s.count, "share": s.share, "purity": s.purity}
+                {
+                    "bands": list(s.bands),
+                    "class": classes[s.class_],
+                    "count": s.count,
+                    "share": s.share,
+                    "purity": s.purity,
+                }
                 for s in found.signatures
             ],
-            "rules": [self.rule(rule) | {"count": count} for rule, count in zip(found.rules, found.coverage, strict=True)],
+            "rules": [
+                self.rule(rule) | {"count": count}
+                for rule, count in zip(found.rules, found.coverage, strict=True)
+            ],
             "fidelity": {"examples": found.fidelity_examples, "nearby": found.fidelity_nearby},
             "accuracy": found.accuracy,
         }
 
     def records(self) -> dict[str, Sequence[Any]]:
-        bands = [{"unit": i} | band for i, unit in enumerate(self.to_dict()["units"]) for band in unit["bands"]]
-        return {key: [band[key] for band in bands] for key in ("unit", "label", "low", "high", "count", "smear")}
+        bands = [
+            {"unit": i} | band for i, unit in enumerate(self.to_dict()["units"]) for band in unit["bands"]
+        ]
+        return {
+            key: [band[key] for band in bands] for key in ("unit", "label", "low", "high", "count", "smear")
+        }
 
     def unit(self, unit: "Unit") -> Data:
         voice, outcome, detects = self.voice, self.outcome, unit.detects
@@ -109,7 +128,11 @@ class Inspection(Told):
                     if count
                 ],
                 "features": [
-                    {"then": voice.condition(f.then), "given": f.given and voice.condition(f.given), "distinctive": f.distinctive}
+                    {
+                        "then": voice.condition(f.then),
+                        "given": f.given and voice.condition(f.given),
+                        "distinctive": f.distinctive,
+                    }
                     for f in band.features[: max(FEATURES, sum(f.distinctive for f in band.features))]
                 ],
             }
@@ -125,6 +148,20 @@ class Inspection(Told):
             "exact": detects.exact,
         }
         return {"bands": bands, "detects": detection}
+
+    def html(self, figures: bool) -> Markup:
+        plot = (
+            pages.show(self.voice, "figure", pages.embedded(self.plot()), "density_key")
+            if figures
+            else Markup()
+        )
+        return plot + super().html(figures)
+
+    def plot(self) -> "Figure":
+        """The jittered density plot of each hidden unit, with its bands lettered and the classes coloured."""
+        from whyrank.telling import plots
+
+        return plots.density(self.voice, self.outcome, self.found, self.classes)
 
     def blocks(self) -> Sequence[layout.Block]:
         voice, language, found = self.voice, self.voice.language, self.found
@@ -148,5 +185,7 @@ class Inspection(Told):
         }
         blocks: list[layout.Block] = []
         for block in voice.say("inspect", variables):
-            blocks += [block, layout.Grid(header, columns, "<<>>>")] if block.about == "signatures" else [block]
+            blocks += (
+                [block, layout.Grid(header, columns, "<<>>>")] if block.about == "signatures" else [block]
+            )
         return blocks

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from importlib.resources import files
 from typing import Any
@@ -18,8 +19,12 @@ class Language:
         """The user's words lie over the language's own, and those over the English ones."""
         self.code = code.partition("_")[0]
         built_in = (files("whyrank.templates") / folder / "words.json" for folder in ("en", self.code))
-        layers = {f"whyrank/{file.parent.name}": file.read_text("utf-8") for file in built_in if file.is_file()}  # type: ignore[attr-defined]
-        layers |= {name: templates[name] for name in ("words.json", f"{self.code}/words.json") if name in templates}
+        layers = {
+            f"whyrank/{file.parent.name}": file.read_text("utf-8") for file in built_in if file.is_file()
+        }  # type: ignore[attr-defined]
+        layers |= {
+            name: templates[name] for name in ("words.json", f"{self.code}/words.json") if name in templates
+        }
         self.words: dict[str, Any] = {}
         for name, layer in layers.items():
             self._add(name, layer)
@@ -38,15 +43,22 @@ class Language:
             for key, value in layer.items():
                 kind = type(self.words.get(key, value))
                 if not isinstance(value, kind):
-                    raise WhyrankError(f"{name}: {key} must be of the same kind as in the English words.json.")
+                    raise WhyrankError(
+                        f"{name}: {key} must be of the same kind as in the English words.json."
+                    )
                 self.words[key] = self.words.get(key, {}) | value if kind is dict else value
         except json.JSONDecodeError as error:
-            raise WhyrankError(f"{name}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}.") from None
+            raise WhyrankError(
+                f"{name}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}."
+            ) from None
         except AttributeError:
             raise WhyrankError(f"{name}: expected keys with values, as in the English words.json.") from None
 
-    def label(self, key: str) -> str:
-        return self.words["labels"][key]
+    def label(self, key: str, **blanks: object) -> str:
+        """A short text of a table, a plot or a page, with its {blanks} filled."""
+        return re.sub(
+            r"\{(\w+)\}", lambda blank: str(blanks.get(blank[1], blank[0])), self.words["labels"][key]
+        )
 
     def number(self, value: float, decimals: int = 0, *, trim: bool = True, grouped: bool = True) -> str:
         digits = f"{round(value, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"

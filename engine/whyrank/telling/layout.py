@@ -1,4 +1,4 @@
-"""Blocks of prose and tables, laid out as text, Markdown or HTML.
+"""Blocks of prose and tables, laid out as text or Markdown.
 
 Templates write plain text. Everything is escaped here, once, so users' text stays text.
 """
@@ -7,7 +7,6 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import groupby
 
 from whyrank.arrays import Floats
@@ -40,10 +39,11 @@ def _cells(column: Iterable[str]) -> list[str]:
     return [cell if cell.isprintable() else harmless(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
 
 
-def _runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
+def runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
     """Blocks, with neighbouring items gathered into a list."""
     for listed, run in groupby(blocks, lambda block: isinstance(block, Prose) and block.kind == "item"):
-        yield from [[item for item in run if isinstance(item, Prose)]] if listed else run
+        some = list(run)
+        yield from [[item for item in some if isinstance(item, Prose)]] if listed else some
 
 
 def text(blocks: Iterable[Block], width: int | None = None, colour: bool = False) -> str:
@@ -60,7 +60,7 @@ def text(blocks: Iterable[Block], width: int | None = None, colour: bool = False
             return _aligned(run, colour)
         return _styled(wrapped(run.text), "1") if colour and run.kind == "heading" else wrapped(run.text)
 
-    return "\n\n".join(map(shown, _runs(blocks)))
+    return "\n\n".join(map(shown, runs(blocks)))
 
 
 def _styled(text: str, code: str) -> str:
@@ -73,7 +73,9 @@ def _aligned(grid: Grid, colour: bool) -> str:
         cells = _cells([title, *column])
         widths = [len(cell) if cell.isascii() else _width(cell) for cell in cells]
         most, pad = max(widths), str.ljust if align == "<" else str.rjust
-        columns.append([pad(cell, most + len(cell) - width) for cell, width in zip(cells, widths, strict=True)])
+        columns.append(
+            [pad(cell, most + len(cell) - width) for cell, width in zip(cells, widths, strict=True)]
+        )
     header, *lines = map("  ".join, zip(*columns, strict=True))
     if colour and grid.bars is not None:
         lines = [f"{line}  {_bar(*bar)}" for line, bar in zip(lines, grid.bars.tolist(), strict=True)]
@@ -108,23 +110,4 @@ def markdown(blocks: Iterable[Block]) -> str:
         rule = [":--" if align == "<" else "--:" for align in run.align]
         return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
-    return "\n\n".join(map(shown, _runs(blocks)))
-
-
-def html(blocks: Iterable[Block]) -> str:
-    def element(tag: str, text: str, attributes: str = "") -> str:
-        return f"<{tag}{attributes}>{escape(harmless(text))}</{tag}>"
-
-    def row(tag: str, cells: Iterable[str], aligns: str) -> str:
-        kinds = (' class="number"' if align == ">" else "" for align in aligns)
-        return f"<tr>{''.join(element(tag, cell, kind) for cell, kind in zip(cells, kinds, strict=True))}</tr>"
-
-    def shown(run: Block | list[Prose]) -> str:
-        if isinstance(run, list):
-            return f"<ul>{''.join(element('li', item.text) for item in run)}</ul>"
-        if isinstance(run, Prose):
-            return element("h3" if run.kind == "heading" else "p", run.text)
-        body = "\n".join(row("td", cells, run.align) for cells in zip(*run.columns, strict=True))
-        return f"<table><thead>{row('th', run.header, run.align)}</thead><tbody>\n{body}\n</tbody></table>"
-
-    return "\n".join(map(shown, _runs(blocks)))
+    return "\n\n".join(map(shown, runs(blocks)))

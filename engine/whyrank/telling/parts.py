@@ -61,7 +61,10 @@ class Outline:
 
     @cached_property
     def utility_words(self) -> list[str | None]:
-        return [*self.voice.terms(self.utility_terms, self.utility_terms is self.voice.spec.utility_terms), None]
+        return [
+            *self.voice.terms(self.utility_terms, self.utility_terms is self.voice.spec.utility_terms),
+            None,
+        ]
 
     @cached_property
     def importance_words(self) -> list[str | None]:
@@ -73,10 +76,15 @@ class Parts:
 
     def __init__(self, outline: Outline, analysis: Analysis, rows: Floats) -> None:
         self.outline, self.analysis, self.rows = outline, analysis, rows
-        self.importance, self.utility = analysis.importance[:, outline.nodes], analysis.utility[:, outline.nodes]
+        self.importance, self.utility = (
+            analysis.importance[:, outline.nodes],
+            analysis.utility[:, outline.nodes],
+        )
         effect = np.where(self.importance < NO_EFFECT, np.nan, self.importance)
         parents = outline.parents.values()
-        whole = np.column_stack([effect, np.ones(len(rows))])[:, [outline.slots[p] if p else -1 for p in parents]]
+        whole = np.column_stack([effect, np.ones(len(rows))])[
+            :, [outline.slots[p] if p else -1 for p in parents]
+        ]
         self.relative = np.minimum(self.importance / whole, 1)
         # The importance that is told: as it is, or against the concept that is drilled into.
         self.share = self.importance.copy()
@@ -96,13 +104,23 @@ class Parts:
         columns = [np.where(np.isnan(figure), None, figure) for figure in figures]  # type: ignore[call-overload]
         columns += [np.array(outline.importance_words)[terms[rows]] for terms in self.importance_terms]
         columns += [np.array(outline.utility_words)[terms[rows]] for terms in self.utility_terms]
-        columns += [figure[rows][:, outline.nodes] for figure in (analysis.low, analysis.high, analysis.exact)]
+        columns += [
+            figure[rows][:, outline.nodes] for figure in (analysis.low, analysis.high, analysis.exact)
+        ]
         slots = [
-            (name, node.noun.label or name, parent, node if isinstance(node, Criterion) else None, spec.columns[name][0])
+            (
+                name,
+                node.noun.label or name,
+                parent,
+                node if isinstance(node, Criterion) else None,
+                spec.columns[name][0],
+            )
             for name, parent in outline.parents.items()
             for node in [spec.nodes[name]]
         ]
-        for cells, *lines in zip(self.rows[rows].tolist(), *(column.tolist() for column in columns), strict=True):
+        for cells, *lines in zip(
+            self.rows[rows].tolist(), *(column.tolist() for column in columns), strict=True
+        ):
             levels: dict[str | None, list[Data]] = {None: []}
             for (name, label, parent, criterion, column), *line in zip(slots, *lines, strict=True):
                 levels[name] = []
@@ -130,5 +148,8 @@ class Parts:
 def flattened(parts: Sequence[Data], parent: str | None = None, depth: int = 0) -> Iterator[Data]:
     """A tree's parts in reading order, each with its `parent` and `depth` in place of its parts."""
     for part in parts:
-        yield {key: value for key, value in part.items() if key != "parts"} | {"parent": parent, "depth": depth}
+        yield {key: value for key, value in part.items() if key != "parts"} | {
+            "parent": parent,
+            "depth": depth,
+        }
         yield from flattened(part["parts"], part["name"], depth + 1)

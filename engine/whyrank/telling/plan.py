@@ -18,11 +18,16 @@ T = TypeVar("T")
 SENTENCE = 4  # parts at most
 # The utilities that a value's own term may suggest, for each verdict.
 FITTING = {"good": (0.55, 1), "middling": (0.3, 0.7), "bad": (0, 0.45)}
-ORDERS = {"importance": ("importance", -1), "best": ("utility", -1), "worst": ("utility", 1), "gain": ("gain", -1)}
+ORDERS = {
+    "importance": ("importance", -1),
+    "best": ("utility", -1),
+    "worst": ("utility", 1),
+    "gain": ("gain", -1),
+}
 
 
 def chosen(strategy: Strategy, measures: Floats) -> tuple[list[int], list[int]]:
-    """Of a level's parts, by their MEASURES: those told, in order, and the rest. The top one is always told."""
+    """Of a level's parts, by their MEASURES: those told, in order, and the rest. The top is always told."""
     measures = measures.round(9)
     measure, sign = ORDERS[strategy.order]
     order = np.lexsort((-measures[:, 0], sign * measures[:, MEASURES.index(measure)])).tolist()
@@ -61,8 +66,17 @@ def clauses(parts: Sequence[Data], by_value: bool) -> list[Data]:
     for one_side in grouped(parts, _side):
         side = one_side[0]["side"]
         turns = side != "middling" and any(clause["side"] not in (side, "middling") for clause in told)
-        for nth, group in enumerate(sorted(grouped(one_side, wording), key=lambda g: wording(g[0]) is not None)):
-            told.append({"parts": group, "side": side, "valued": wording(group[0]) is None, "turns": turns and not nth})
+        for nth, group in enumerate(
+            sorted(grouped(one_side, wording), key=lambda g: wording(g[0]) is not None)
+        ):
+            told.append(
+                {
+                    "parts": group,
+                    "side": side,
+                    "valued": wording(group[0]) is None,
+                    "turns": turns and not nth,
+                }
+            )
     return told
 
 
@@ -80,7 +94,10 @@ class Plan:
         names = self.outline.level(concept)
         judged = [name for name in names if not np.isnan(self.parts.utility[self.row, slots[name]])]
         unjudged = [self.part(name) for name in names if name not in judged]
-        shown, rest = ([judged[i] for i in some] for some in chosen(self.strategy, self.measures[[slots[n] for n in judged]]))
+        shown, rest = (
+            [judged[i] for i in some]
+            for some in chosen(self.strategy, self.measures[[slots[n] for n in judged]])
+        )
         parts = [self.part(name) for name in shown]
         others = [self.voice.noun(name) for name in rest]
         least = min((part["importance"] for part in parts), default=0)
@@ -105,6 +122,21 @@ class Plan:
                 if spec.parts(name):
                     yield from self.levels(name, depth + 1)
 
+    def tree(self) -> list[Data]:
+        """Every part, whatever the strategy tells, the most important first, with the length of its bar."""
+        importance, slots = self.parts.importance[self.row], self.outline.slots
+        longest = max(
+            NO_EFFECT, importance[[slots[name] for name in self.outline.level(self.outline.concept)]].max()
+        )
+
+        def level(concept: str | None) -> list[Data]:
+            parts = sorted(
+                map(self.part, self.outline.level(concept)), key=lambda part: -round(part["importance"], 9)
+            )
+            return [p | {"length": p["importance"] / longest, "parts": level(p["name"])} for p in parts]
+
+        return level(self.outline.concept)
+
     def hides(self, concept: str) -> bool:
         measures = self.measures[[self.outline.slots[name] for name in self.voice.spec.parts(concept)]]
         return bool((holds(self.strategy.show, measures) & ~np.isnan(measures).any(axis=1)).any())
@@ -115,11 +147,15 @@ class Plan:
         importance, utility = float(parts.importance[row, slot]), float(parts.utility[row, slot])
         fitting = told(parts.utility_terms, row, slot)
         utility_terms = [outline.utility_terms[term] for term in fitting]
-        low, high = (float(ends[row, outline.nodes[slot]]) for ends in (parts.analysis.low, parts.analysis.high))
+        low, high = (
+            float(ends[row, outline.nodes[slot]]) for ends in (parts.analysis.low, parts.analysis.high)
+        )
         data = voice.noun(name) | {
             "importance": importance,
-            "share": float(parts.share[row, slot]),
-            "importance_terms": [outline.importance_words[term] for term in told(parts.importance_terms, row, slot)],
+            "share": float(np.nan_to_num(parts.share[row, slot])),
+            "importance_terms": [
+                outline.importance_words[term] for term in told(parts.importance_terms, row, slot)
+            ],
             "utility": utility if utility_terms else None,
             "utility_terms": [outline.utility_words[term] for term in fitting],
             "side": side(utility_terms) if utility_terms else None,
@@ -134,7 +170,10 @@ class Plan:
         }
         if isinstance(node, Criterion):
             value = float(parts.rows[row, columns[0]])
-            data |= {"text": voice.value(node, value), "value_terms": self.value_terms(node, value, data["side"])}
+            data |= {
+                "text": voice.value(node, value),
+                "value_terms": self.value_terms(node, value, data["side"]),
+            }
         return data
 
     def value_terms(self, criterion: Criterion, value: float, verdict: str | None) -> list[str]:
@@ -159,8 +198,13 @@ class Plan:
         mixed = order == "gain" or (nested and order == "importance")
         alike = {"importance": _importance, "gain": lambda _: None}.get(order, _utility)
         for some in [list(parts)] if mixed else grouped(parts, _side):
-            cut = [g[start : start + SENTENCE] for g in grouped(some, alike) for start in range(0, len(g), SENTENCE)]
+            cut = [
+                g[start : start + SENTENCE]
+                for g in grouped(some, alike)
+                for start in range(0, len(g), SENTENCE)
+            ]
             for nth, group in enumerate(cut):
                 told = clauses(group, by_value=order == "importance" and not self.outline.outcome.classes)
                 in_turn = group if order == "gain" else [part for clause in told for part in clause["parts"]]
-                yield {"side": group[0]["side"], "nth": nth, "parts": in_turn, "clauses": told}
+                verdict = group[0]["side"] if len(grouped(group, _side)) == 1 else "mixed"
+                yield {"side": verdict, "nth": nth, "parts": in_turn, "clauses": told}

@@ -9,9 +9,12 @@ import numpy as np
 from whyrank.analysis.scoring import FAILED, MET, Scorer, Standings, is_whole
 from whyrank.arrays import Ints
 from whyrank.tables.table import Table
-from whyrank.telling import layout
+from whyrank.telling import layout, pages
+from whyrank.telling.rendering import capital
 from whyrank.telling.told import Told
 from whyrank.telling.voice import Data, Voice
+
+GLIMPSE = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +34,21 @@ class Ranking(Told):
     def top(self, count: int | None) -> "Ranking":
         return replace(self, shown=count)
 
+    def __repr__(self) -> str:
+        return layout.text(self._glimpse())
+
+    def _repr_html_(self) -> str:
+        return pages.fragment(self.voice, pages.show(self.voice, "blocks", self._glimpse()))
+
+    def _glimpse(self) -> Sequence[layout.Block]:
+        """What a prompt or a notebook shows unasked, of a ranking that may be a million long."""
+        if len(self) <= GLIMPSE:
+            return self.blocks()
+        cut = self.voice.language.label(
+            "first_of", shown=GLIMPSE, count=self.voice.language.number(len(self))
+        )
+        return [*self.top(GLIMPSE).blocks(), layout.Prose("paragraph", cut)]
+
     def __len__(self) -> int:
         return len(self.order)
 
@@ -49,33 +67,48 @@ class Ranking(Told):
         if not whole.all():
             records |= {"lowest": ranges[:, 0].tolist(), "highest": ranges[:, 1].tolist()}
         if self.scorer.vetoes:
-            records["vetoed"] = (self.scorer.requirements(rows).max(axis=1, initial=MET) == FAILED)[order].tolist()
+            records["vetoed"] = (self.scorer.requirements(rows).max(axis=1, initial=MET) == FAILED)[
+                order
+            ].tolist()
         return records
 
     def to_dict(self) -> Data:
         records, outcome = self.records(), self.scorer.outcome
         if "lowest" in records:
-            records["score_range"] = list(map(list, zip(records.pop("lowest"), records.pop("highest"), strict=True)))
+            records["score_range"] = list(
+                map(list, zip(records.pop("lowest"), records.pop("highest"), strict=True))
+            )
         ranking = [dict(zip(records, line, strict=True)) for line in zip(*records.values(), strict=True)]
         of_class = {"class": outcome.classes[self.scorer.output]} if outcome.classes else {}
         return {"outcome": outcome.name, **of_class, "ranking": ranking}
 
-    def blocks(self) -> Sequence[layout.Block]:
-        voice, language, outcome, records = self.voice, self.voice.language, self.scorer.outcome, self.records()
+    def blocks(self) -> Sequence[layout.Grid]:
+        voice, language, outcome, records = (
+            self.voice,
+            self.voice.language,
+            self.scorer.outcome,
+            self.records(),
+        )
         ranges = self.standings.ranges[self.order]
         scores = voice.scores(outcome, ranges[:, 0])
-        notes = [language.label("vetoed") if vetoed else "" for vetoed in records.get("vetoed", [0] * len(self))]
+        notes = [
+            language.label("vetoed") if vetoed else "" for vetoed in records.get("vetoed", [0] * len(self))
+        ]
         for line, score in enumerate(records["score"]):
             if score is None and not notes[line]:
                 scores[line] = " – ".join(voice.scores(outcome, ranges[line]))
                 empty = np.flatnonzero(np.isnan(self.table.rows[self.order[line]]))
                 labels = ", ".join(voice.noun(voice.spec.criteria[column].name)["label"] for column in empty)
-                notes[line] = language.label("unknown").replace("{criteria}", labels)
+                notes[line] = language.label("unknown", criteria=labels)
         about = voice.outcome(outcome)
         title = voice.class_(outcome, self.scorer.output) or about["label"]
-        header = [language.label("rank"), language.label("alternative"), title[:1].upper() + title[1:]]
+        header = [language.label("rank"), language.label("alternative"), capital(title)]
         columns = [list(map(str, records["rank"])), records["name"], scores]
+        if outcome.classes:
+            classes, sure = self.scorer.classify(self.table.rows[self.order])
+            header.append(language.label("class"))
+            columns.append([voice.class_(outcome, c) or "" for c in np.where(sure, classes, -1).tolist()])
         if any(notes):
             header, columns = [*header, language.label("note")], [*columns, notes]
         bars = np.column_stack([self.standings.merits[self.order], np.ones(len(self))])
-        return [layout.Grid(header, columns, "><><"[: len(header)], bars)]
+        return [layout.Grid(header, columns, "><><<"[: len(header)], bars)]

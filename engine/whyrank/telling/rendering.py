@@ -34,7 +34,9 @@ class Renderer:
     def __init__(self, code: str, own: Mapping[str, str]) -> None:
         self.language = language = Language(code, own)
         folder = f"{language.code}/"
-        names = {name: name for name in own} | {n.removeprefix(folder): n for n in own if n.startswith(folder)}
+        names = {name: name for name in own} | {
+            n.removeprefix(folder): n for n in own if n.startswith(folder)
+        }
         self.own = set(names.values())
         package = PackageLoader("whyrank.templates", "")
 
@@ -75,9 +77,13 @@ class Renderer:
             template = self.jinja.get_template(name)
             return "" if data is None else template.render(data)
         except TemplateSyntaxError as error:
-            raise WhyrankError(f"{error.filename}:{error.lineno}: the template is faulty: {error.message}") from None
+            raise WhyrankError(
+                f"{error.filename}:{error.lineno}: the template is faulty: {error.message}"
+            ) from None
         except Exception as error:
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self.own]
+            frames = [
+                frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self.own
+            ]
             place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else name
             if isinstance(error, TemplateNotFound):
                 raise WhyrankError(f"{place}: there is no template {error.name}.") from None

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from whyrank.analysis.scoring import filled
-from whyrank.analysis.similarity import closest, remoteness
 from whyrank.arrays import Bools, Floats
 from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.spec import Outcome
@@ -32,6 +31,8 @@ class Precedents:
 
     @cached_property
     def _remote(self) -> Callable[[Floats], Bools]:
+        from whyrank.analysis.similarity import remoteness
+
         return remoteness(self.predictor, self.voice.spec.criteria, self.examples.rows)
 
     @cached_property
@@ -49,10 +50,14 @@ class Precedents:
 
     def closest(self, row: Floats, count: int) -> list[Data]:
         """Each with its differences, the greatest first. An empty cell is no difference."""
+        from whyrank.analysis.similarity import closest
+
         criteria, examples, outcome = self.voice.spec.criteria, self.examples, self.outcome
         whole = filled(self.voice.spec, row[None])[0]
         found = []
-        for position, similarity in zip(*closest(self.predictor, criteria, examples.rows, whole, count), strict=True):
+        for position, similarity in zip(
+            *closest(self.predictor, criteria, examples.rows, whole, count), strict=True
+        ):
             example, given = examples.rows[position], float(examples.targets[outcome.name][position])
             columns = np.flatnonzero((example != row) & ~np.isnan(row))
             if len(columns):
@@ -65,7 +70,11 @@ class Precedents:
                     **({"class": outcome.classes[int(given)]} if outcome.classes else {"score": given}),
                     "note": examples.notes[position] if examples.notes else "",
                     "differences": [
-                        {"name": criteria[c].name, "value": criteria[c].value(row[c]), "example": criteria[c].value(example[c])}
+                        {
+                            "name": criteria[c].name,
+                            "value": criteria[c].value(row[c]),
+                            "example": criteria[c].value(example[c]),
+                        }
                         for c in columns
                     ],
                     "position": int(position),
@@ -85,7 +94,9 @@ class Precedents:
             given = self.examples.targets[outcome.name][example["position"]]
             told = {
                 "given": voice.class_(outcome, int(given)) or voice.score(outcome, given),
-                "differences": voice.changes(columns[:DIFFERENCES], row, self.examples.rows[example["position"]]),
+                "differences": voice.changes(
+                    columns[:DIFFERENCES], row, self.examples.rows[example["position"]]
+                ),
                 "more": len(columns[DIFFERENCES:]),
             }
             worded.append(example | told)

@@ -11,7 +11,9 @@ BETWEEN = 1 / 3  # a second term is told once it fits this well, next to the bes
 NONE = -1
 
 
-def nearest_terms(terms: Sequence[Term], values: Floats, span: float = 1, least: float = 0) -> tuple[Ints, Ints]:
+def nearest_terms(
+    terms: Sequence[Term], values: Floats, span: float = 1, least: float = 0
+) -> tuple[Ints, Ints]:
     """For each value, the term that fits best, and the other where it lies between two.
 
     Either is NONE where the value is NaN, or fits no term by more than `least`.
@@ -34,6 +36,8 @@ def side(terms: Sequence[Term]) -> str:
     """Whether these terms of utility make a `good`, a `bad` or a `middling` point."""
     low, high = terms[0], terms[-1]
     centre = (low.centre + high.centre) / 2
-    if abs(centre - 0.5) <= TOLERANCE or (low is high and low.top_start < 0.5 < low.top_end and abs(centre - 0.5) < 0.15):
+    if abs(centre - 0.5) <= TOLERANCE or (
+        low is high and low.top_start < 0.5 < low.top_end and abs(centre - 0.5) < 0.15
+    ):
         return "middling"
     return "good" if centre > 0.5 else "bad"

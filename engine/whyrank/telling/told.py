@@ -5,10 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from markupsafe import Markup
+
 from whyrank.errors import WhyrankError, unknown
 from whyrank.harmless import CONTROL
 from whyrank.tables.writing import csv_text
-from whyrank.telling import layout
+from whyrank.telling import layout, pages
 from whyrank.telling.voice import Data, Voice
 
 FORMATS = ("text", "markdown", "json", "jsonl", "csv", "html")
@@ -28,6 +30,14 @@ class Told(ABC):
     @abstractmethod
     def blocks(self) -> Sequence[layout.Block]:
         """What a reader is told."""
+
+    @property
+    def title(self) -> str:
+        return self.voice.spec.title
+
+    def html(self, figures: bool) -> Markup:
+        """What a page shows. Figures take long to draw, so a notebook gets none unasked."""
+        return pages.show(self.voice, "blocks", self.blocks())
 
     def at_a_glance(self) -> Sequence[layout.Block]:
         """What a colour terminal shows after that."""
@@ -53,7 +63,7 @@ class Told(ABC):
                 records = self.records()
                 return csv_text([list(records)]) + csv_text(zip(*records.values(), strict=True))
             case "html":
-                return self._repr_html_()
+                return pages.page(self.voice, self.title, self.html(figures=True))
         raise WhyrankError(unknown("format", format, FORMATS))
 
     def __str__(self) -> str:
@@ -62,7 +72,7 @@ class Told(ABC):
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return layout.html(self.blocks())
+        return pages.fragment(self.voice, self.html(figures=False))
 
 
 def as_json(data: Data, indent: int | None = None) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,7 +12,9 @@ from whyrank.tables.table import Table
 from whyrank.telling import layout
 from whyrank.telling.told import Told
 from whyrank.telling.voice import Data, Voice
-from whyrank.training.assessment import Assessment
+
+if TYPE_CHECKING:
+    from whyrank.training.assessment import Assessment
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +22,7 @@ class Training(Told):
     voice: Voice
     examples: Table
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
-    assessments: Mapping[str, Assessment]
+    assessments: Mapping[str, "Assessment"]
 
     def to_dict(self) -> Data:
         examples, spec = self.examples, self.voice.spec
@@ -38,7 +40,11 @@ class Training(Told):
         }
 
     def _outcome(self, outcome: Outcome) -> Data:
-        assessment, network, used = self.assessments[outcome.name], self.networks[outcome.name], self.examples.complete
+        assessment, network, used = (
+            self.assessments[outcome.name],
+            self.networks[outcome.name],
+            self.examples.complete,
+        )
 
         def value(number: float) -> Any:
             return outcome.classes[int(number)] if outcome.classes else number
@@ -73,13 +79,20 @@ class Training(Told):
                 for key in ("error", "linear_error")
                 if data[key] is not None
             }
-            misses = [miss | {"given": told(miss["given"]), "fitted": told(miss["fitted"])} for miss in data["worst"]]
-            return data | errors | {
-                "about": voice.outcome(outcome),
-                "classes": bool(outcome.classes),
-                "worst": [miss for miss in misses if miss["given"] != miss["fitted"]],
-                "contradicted": [voice.noun(name) for name in data["contradicted"]],
-            }
+            misses = [
+                miss | {"given": told(miss["given"]), "fitted": told(miss["fitted"])}
+                for miss in data["worst"]
+            ]
+            return (
+                data
+                | errors
+                | {
+                    "about": voice.outcome(outcome),
+                    "classes": bool(outcome.classes),
+                    "worst": [miss for miss in misses if miss["given"] != miss["fitted"]],
+                    "contradicted": [voice.noun(name) for name in data["contradicted"]],
+                }
+            )
 
         outcomes = [worded(*pair) for pair in zip(voice.spec.outcomes, figures["outcomes"], strict=True)]
         paper = bool(learning and learning.paper_regime)

@@ -48,7 +48,13 @@ class Voice:
     def noun(self, name: str) -> Data:
         node = self.spec.nodes[name]
         noun, concept = node.noun, not isinstance(node, Criterion)
-        return {"name": name, "label": noun.label or name, "gender": noun.gender, "number": noun.number, "concept": concept}
+        return {
+            "name": name,
+            "label": noun.label or name,
+            "gender": noun.gender,
+            "number": noun.number,
+            "concept": concept,
+        }
 
     def value(self, criterion: Criterion, value: float, unit: bool = True) -> str | None:
         """A cell as it was typed, with its unit."""
@@ -69,7 +75,9 @@ class Voice:
         return self.noun(criterion.name) | {"text": self.value(criterion, float(row[column]))}
 
     def changes(self, columns: Iterable[int], before: Floats, after: Floats) -> list[Data]:
-        return [self.cell(column, after) | {"before": self.cell(column, before)["text"]} for column in columns]
+        return [
+            self.cell(column, after) | {"before": self.cell(column, before)["text"]} for column in columns
+        ]
 
     def decimals(self, outcome: Outcome) -> int:
         """Of a score, so that a few hundred can be told apart."""
@@ -81,15 +89,22 @@ class Voice:
             return None
         if outcome.classes:
             return self.language.percent(score)
-        return self.language.with_unit(self.language.number(score, self.decimals(outcome) + more), outcome.unit)
+        return self.language.with_unit(
+            self.language.number(score, self.decimals(outcome) + more, trim=not more), outcome.unit
+        )
 
     def scores(self, outcome: Outcome, scores: Floats) -> list[str]:
         """For a column of a table, all with the same decimals."""
-        decimals, scale, unit = (1, 100, "%") if outcome.classes else (self.decimals(outcome), 1, outcome.unit)
+        decimals, scale, unit = (
+            (1, 100, "%") if outcome.classes else (self.decimals(outcome), 1, outcome.unit)
+        )
         language, scores = self.language, scores * scale
         # A long column holds few distinct figures once it is rounded.
         _, firsts, which = np.unique(scores.round(decimals), return_index=True, return_inverse=True)
-        told = [language.with_unit(language.number(s, decimals, trim=False), unit) for s in scores[firsts].tolist()]
+        told = [
+            language.with_unit(language.number(s, decimals, trim=False), unit)
+            for s in scores[firsts].tolist()
+        ]
         return np.array(told, dtype=object)[which].tolist()
 
     def amount_decimals(self, outcome: Outcome, size: float) -> int:
@@ -103,7 +118,14 @@ class Voice:
         size = abs(difference) * (100 if outcome.classes else 1)
         decimals = self.amount_decimals(outcome, size)
         text = self.language.with_unit(self.language.number(size, decimals), outcome.unit)
-        return {"text": text, "points": not outcome.unit, "plural": self.language.plural(round(size, decimals))}
+        return {
+            "text": text,
+            "points": not outcome.unit,
+            "plural": self.language.plural(round(size, decimals)),
+        }
+
+    def signed(self, outcome: Outcome, difference: float) -> str:
+        return ("−" if difference < 0 else "+") + self.amount(outcome, difference)["text"]
 
     def class_(self, outcome: Outcome, position: int) -> str | None:
         if not outcome.classes or position < 0:
@@ -134,7 +156,9 @@ class Voice:
             case r.And(parts) | r.Or(parts):
                 joint = "and" if isinstance(condition, r.And) != negated else "or"
                 told = [self.condition(part, negated) for part in parts]
-                flat = [inner for part in told for inner in (part["parts"] if part["test"] == joint else [part])]
+                flat = [
+                    inner for part in told for inner in (part["parts"] if part["test"] == joint else [part])
+                ]
                 return {"test": joint, "parts": flat}
         criterion = self.spec.criteria[condition.column]
         test = "is not" if negated else "is"

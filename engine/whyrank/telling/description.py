@@ -1,0 +1,76 @@
+"""A model itself, in readable form: its criteria, weights, rules and terms."""
+
+from whyrank.spec import Criterion, Noun, Outcome
+from whyrank.telling import layout
+from whyrank.telling.parts import Outline
+from whyrank.telling.rendering import capital
+from whyrank.telling.voice import Voice
+
+
+def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
+    spec, language = voice.spec, voice.language
+    total = sum(spec.weights.values())
+
+    def values(criterion: Criterion) -> str:
+        if criterion.labels:
+            return (" < " if criterion.ordered else ", ").join(
+                criterion.words.get(x, x) for x in criterion.labels
+            )
+        return f"{voice.value(criterion, criterion.low)} – {voice.value(criterion, criterion.high)}"
+
+    def better(criterion: Criterion) -> str:
+        if criterion.curve and total:
+            points = (
+                f"{voice.value(criterion, value)} {language.percent(u)}" for value, u in criterion.curve
+            )
+            return language.label("curve", points=" · ".join(points))
+        direction = criterion.direction(outcome.name)
+        return language.label("higher" if direction > 0 else "lower") if direction else ""
+
+    def concepts(criterion: Criterion) -> str:
+        return ", ".join(concept.noun.label for concept in spec.concepts if criterion.name in concept.parts)
+
+    def weight(criterion: Criterion) -> str:
+        return language.percent(spec.weights.get(criterion.name, 0) / total) if total else ""
+
+    cells = {
+        "criterion": lambda c: capital(c.noun.label),
+        "concept": concepts,
+        "values": values,
+        "better": better,
+        "weight": weight,
+    }
+    columns = {key: column for key, cell in cells.items() if any(column := list(map(cell, spec.criteria)))}
+    align = "".join(">" if key == "weight" else "<" for key in columns)
+    rules = {
+        "vetoes": [voice.rule(rule) for rule in spec.vetoes],
+        "scalings": [voice.rule(rule) for rule in spec.scalings],
+        "class_rules": [voice.rule(rule) for rule in spec.class_rules],
+        "weighted": bool(total),
+        "outside": not (total or spec.class_rules or spec.learning),
+    }
+    return [
+        layout.Grid(list(map(language.label, columns)), list(columns.values()), align),
+        *voice.say("model", rules),
+    ]
+
+
+def scales(voice: Voice, outcome: Outcome) -> list[Criterion]:
+    """Everything that has terms: utility, importance, and the criteria that declare their own."""
+    outline = Outline(voice, outcome, voice.spec.view)
+    measures = {
+        "utility": (outline.utility_terms, outline.utility_words),
+        "importance": (outline.importance_terms, outline.importance_words),
+    }
+    figures = [
+        Criterion(
+            name,
+            0,
+            1,
+            terms=terms,
+            noun=Noun(voice.language.label(name)),
+            words={t.name: w or "" for t, w in zip(terms, words, strict=False)},
+        )
+        for name, (terms, words) in measures.items()
+    ]
+    return figures + [criterion for criterion in voice.spec.criteria if criterion.terms]

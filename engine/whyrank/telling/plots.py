@@ -1,0 +1,267 @@
+"""Each plot, drawn once, for files, pages and Python alike."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from whyrank.analysis.scoring import Scorer, sweep
+from whyrank.arrays import Floats, Ints
+from whyrank.spec import Criterion, Outcome
+from whyrank.telling.canvas import (
+    BLUE,
+    CLASSES,
+    INK,
+    LINE,
+    MARKERS,
+    MUTED,
+    ORANGE,
+    PALE,
+    SHADES,
+    canvas,
+    literal,
+    numbers,
+)
+from whyrank.telling.rendering import capital
+from whyrank.telling.voice import Data, Voice
+
+if TYPE_CHECKING:
+    from whyrank.analysis.inspection import Inspection
+
+ROW = 0.28  # inches
+MOST_ROWS, MOST_STEPS = 80, 14
+
+
+def bars(voice: Voice, title: str, lines: Sequence[Data]) -> Figure:
+    """Importance bars, filled by utility."""
+    while len(lines) > MOST_ROWS and (deepest := max(line["depth"] for line in lines)):
+        lines = [line for line in lines if line["depth"] < deepest]
+    lines, language = lines[:MOST_ROWS], voice.language
+    figure, (axes,) = canvas(1.3 + ROW * len(lines), title)
+    places, shares = np.arange(len(lines)), np.array([line["share"] for line in lines])
+    heights = [0.5 if line["depth"] else 0.72 for line in lines]
+    whole = axes.barh(places, shares, heights, color=PALE, edgecolor=BLUE, linewidth=0.6)
+    filled = axes.barh(places, shares * [line["utility"] or 0 for line in lines], heights, color=BLUE)
+    axes.bar_label(whole, [language.percent(share) for share in shares], padding=4, color=MUTED, fontsize=9)
+    axes.set_yticks(
+        places, [literal(line["label"] + (f" ({line['text']})" if line["text"] else "")) for line in lines]
+    )
+    for tick, line in zip(axes.get_yticklabels(), lines, strict=True):
+        tick.set(fontweight="normal" if line["depth"] else "bold")
+    axes.set(ylim=(len(lines) - 0.4, -0.6), xlim=(0, max(shares.max(), 0.01) * 1.1))
+    axes.xaxis.set_major_formatter(numbers(voice, percent=True))
+    keys = [language.label("importance"), language.label("utility")]
+    figure.legend([whole, filled], keys, loc="outside lower right", ncols=2, frameon=False)
+    return figure
+
+
+def curve(
+    voice: Voice, title: str, scorer: Scorer, row: Floats, column: int, ends: Sequence[float]
+) -> Figure:
+    """The score along one criterion, with its lowest, highest and current values marked."""
+    criterion, language = voice.spec.criteria[column], voice.language
+    figure, (axes,) = canvas(4, title)
+    values = criterion.grid(400)
+    style = {"marker": "o", "linestyle": ":" if criterion.ordered else ""} if criterion.count <= 40 else {}
+    axes.plot(values, sweep(scorer, row, {column: values}), color=BLUE, linewidth=2, **style)  # type: ignore[arg-type]
+    for end, key, dashes in zip(ends[::-1], ("highest", "lowest"), ("--", "-."), strict=True):
+        told = literal(f"{language.label(key)}  {voice.score(scorer.outcome, end)}")
+        axes.axhline(end, color=MUTED, linestyle=dashes, linewidth=0.9, label=told)
+    if not np.isnan(row[column]):
+        score = scorer.before_vetoes(row[None])[0]
+        point = f"{voice.value(criterion, row[column])} → {voice.score(scorer.outcome, score)}"
+        told = f"{language.label('current')}  {point}"
+        axes.plot(row[column], score, "D", color=ORANGE, markersize=8, label=literal(told, 60))
+    _along(voice, axes.xaxis, criterion)
+    _scores(voice, axes.yaxis, scorer)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    return figure
+
+
+def surface(voice: Voice, title: str, scorer: Scorer, row: Floats, columns: Sequence[int]) -> Figure:
+    """The score over two criteria."""
+    figure, (axes,) = canvas(5, title)
+    values = {column: voice.spec.criteria[column].grid(90) for column in columns}
+    shades = SHADES if scorer.outcome.better > 0 else SHADES.reversed()
+    mesh = axes.pcolormesh(*values.values(), sweep(scorer, row, values).T, cmap=shades, rasterized=True)
+    current = voice.language.label("current")
+    axes.plot(
+        *row[list(columns)],
+        "D",
+        color=ORANGE,
+        markeredgecolor="white",
+        markersize=9,
+        clip_on=False,
+        label=current,
+    )
+    for axis, column in zip((axes.xaxis, axes.yaxis), columns, strict=True):
+        _along(voice, axis, voice.spec.criteria[column])
+    _scores(voice, figure.colorbar(mesh).ax.yaxis, scorer)
+    figure.legend(loc="outside lower center", frameon=False, fontsize=9)
+    return figure
+
+
+def waterfall(
+    voice: Voice,
+    scorer: Scorer,
+    names: Sequence[str],
+    start: float | None,
+    steps: Sequence[tuple[str, float]],
+    rest: float,
+) -> Figure:
+    """From B's score to A's. Where either is unknown there is no `start`, and only the steps are drawn."""
+    outcome = scorer.outcome
+    steps = sorted(steps, key=lambda step: -abs(step[1]))
+    rest += sum(share for _, share in steps[MOST_STEPS:])
+    steps = sorted(steps[:MOST_STEPS], key=lambda step: -step[1] * outcome.better)
+    steps += [(voice.language.label("others"), rest)] if abs(rest) > outcome.tolerance else []
+    shares = np.array([share for _, share in steps])
+    levels, places = (start or 0) + np.cumsum([0, *shares]), np.arange(1, len(steps) + 1)
+    figure, (axes,) = canvas(1.5 + 1.15 * ROW * len(steps))
+    colours = [BLUE if share * outcome.better > 0 else ORANGE for share in shares]
+    drawn = axes.barh(places, shares, 0.62, left=levels[:-1], color=colours)
+    axes.bar_label(
+        drawn, [literal(voice.signed(outcome, share)) for share in shares], padding=4, color=INK, fontsize=9.5
+    )
+    axes.vlines(levels, np.arange(len(levels)), np.arange(len(levels)) + 1, color=MUTED, linewidth=0.7)
+    for place, level in ((0, levels[0]), (len(levels), levels[-1])) if start is not None else ():
+        axes.plot(level, place, "o", color=INK)
+        told = literal(voice.score(outcome, level) or "")
+        axes.annotate(
+            told, (level, place), (7, 0), textcoords="offset points", va="center", fontweight="bold"
+        )
+    axes.set_yticks(
+        range(len(levels) + 1), map(literal, [names[1], *(label for label, _ in steps), names[0]])
+    )
+    for tick in (axes.get_yticklabels()[end] for end in (0, -1)):
+        tick.set(fontweight="bold")
+    room = 0.16 * (np.ptp(levels) or outcome.span)
+    axes.set(ylim=(len(levels) + 0.6, -0.6), xlim=(levels.min() - room, levels.max() + room))
+    _scores(voice, axes.xaxis, scorer)
+    if start is None:
+        axes.set_xlabel(voice.language.label("advantage"))
+    return figure
+
+
+def overview(voice: Voice, names: Sequence[str], importance: Floats, utility: Floats) -> Figure:
+    """Importance and utility over all alternatives: rows by the parts named."""
+    order = np.argsort(-importance.mean(axis=0).round(9), kind="stable")[:MOST_ROWS]
+    importance, utility = importance[:, order], utility[:, order]
+    figure, (axes,) = canvas(1.3 + 1.2 * ROW * len(order))
+    # Within its row, a dot lies higher the better it does, so that colour is not the only sign.
+    heights = np.arange(len(order)) + 0.6 * (0.5 - np.nan_to_num(utility, nan=0.5))
+    shades = SHADES.with_extremes(bad=LINE)
+    dots = axes.scatter(
+        importance,
+        heights,
+        16,
+        utility,
+        cmap=shades,
+        vmin=0,
+        vmax=1,
+        linewidths=0,
+        plotnonfinite=True,
+        rasterized=importance.size > 600,
+    )
+    axes.set_yticks(range(len(order)), [literal(voice.noun(names[part])["label"]) for part in order])
+    axes.set_yticks(np.arange(len(order)) + 0.5, minor=True)
+    axes.grid(axis="y", which="minor", color=LINE, linewidth=0.5)
+    axes.tick_params(axis="y", which="both", length=0)
+    axes.set(ylim=(len(order) - 0.5, -0.5), xlabel=voice.language.label("importance"))
+    axes.set_xlim(left=-0.02 * max(importance.max(), 0.01))
+    axes.xaxis.set_major_formatter(numbers(voice, percent=True))
+    figure.colorbar(
+        dots, label=voice.language.label("utility"), format=numbers(voice, percent=True), aspect=30
+    )
+    return figure
+
+
+def terms(voice: Voice, scales: Sequence[Criterion]) -> Figure:
+    """The fuzzy terms of each scale."""
+    figure, panels = canvas(0.3 + 1.5 * len(scales), rows=len(scales))
+    for axes, scale in zip(panels, scales, strict=True):
+        values = np.linspace(scale.low, scale.high, 1001)
+        for position, term in enumerate(scale.terms):
+            colour, degrees = CLASSES[position % len(CLASSES)], term.membership(values)
+            axes.fill_between(values, degrees, facecolor=(colour, 0.15), edgecolor=colour)
+            word, middle = scale.words.get(term.name, term.name), np.average(values, weights=degrees + 1e-9)
+            axes.text(middle, 1.06, literal(word), ha="center", color=INK, fontsize=9)
+        axes.set(
+            xlim=(scale.low, scale.high),
+            ylim=(0, 1.3),
+            yticks=[0, 1],
+            ylabel=voice.language.label("membership"),
+        )
+        _along(voice, axes.xaxis, scale)
+    return figure
+
+
+def density(voice: Voice, outcome: Outcome, found: "Inspection", classes: Ints) -> Figure:
+    """Dawson and Medler's jittered density plots."""
+    figure, panels = canvas(0.9 + 1.35 * len(found.units), rows=len(found.units), sharex=True)
+    jitter, language = np.random.default_rng(0).random(len(classes)), voice.language
+    size = float(np.clip(4000 / len(classes), 3, 16))
+    for number, (axes, unit, activity) in enumerate(zip(panels, found.units, found.activity.T, strict=True)):
+        drawn: Mapping[str, object] = {
+            literal(voice.class_(outcome, position) or ""): axes.scatter(
+                activity[classes == position],
+                jitter[classes == position],
+                size,
+                CLASSES[position % len(CLASSES)],
+                marker=MARKERS[position % len(MARKERS)],
+                linewidths=0,
+                alpha=0.7,
+                rasterized=True,
+            )
+            for position in range(outcome.outputs)
+        }
+        for band in unit.bands:
+            axes.axvspan(
+                band.low - 0.01, band.high + 0.01, 0, 0.8, color=LINE, alpha=0.45, linewidth=0, zorder=0
+            )
+            letter = language.label("smear", label=band.label) if band.smear else band.label
+            axes.text(
+                (band.low + band.high) / 2,
+                1.1,
+                letter,
+                ha="center",
+                color=INK,
+                fontweight="bold",
+                fontsize=9.5,
+            )
+        axes.set(
+            xlim=(-0.03, 1.03), ylim=(-0.04, 1.3), yticks=[], ylabel=language.label("unit", number=number)
+        )
+    panels[-1].set_xlabel(language.label("activity"))
+    panels[-1].xaxis.set_major_formatter(numbers(voice))
+    scale = (40 / size) ** 0.5
+    figure.legend(
+        drawn.values(), drawn, loc="outside upper center", ncols=4, frameon=False, markerscale=scale
+    )
+    return figure
+
+
+def _along(voice: Voice, axis: Axis, criterion: Criterion) -> None:
+    axis.set_label_text(
+        literal(capital(criterion.noun.label) + (f" ({criterion.unit})" if criterion.unit else ""), 70)
+    )
+    if criterion.labels or criterion.count <= 10:
+        values = criterion.grid(40)
+        slanted = {"rotation": 45, "ha": "right"} if len(values) > 7 and axis is axis.axes.xaxis else {}
+        axis.set_ticks(
+            values, [literal(voice.value(criterion, v, unit=False) or "") for v in values], **slanted
+        )  # type: ignore[arg-type]
+    else:
+        axis.set_major_formatter(numbers(voice, grouped=criterion.high >= 10_000))
+
+
+def _scores(voice: Voice, axis: Axis, scorer: Scorer) -> None:
+    outcome = scorer.outcome
+    name = capital(voice.class_(outcome, scorer.output) or voice.outcome(outcome)["label"])
+    name += f" ({outcome.unit})" if outcome.unit else ""
+    axis.set_label_text(
+        literal(voice.language.label("before_vetoes", score=name) if scorer.vetoes else name, 70)
+    )
+    axis.set_major_formatter(numbers(voice, percent=bool(outcome.classes)))
