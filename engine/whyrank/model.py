@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
     from whyrank.telling.report import Report
 
+SHORT, TOP = 30, 10  # a report explains all of a short table, and the top of a longer one
 RIVALS = 3  # whose way to first place a report tells
 PLOTTED = 500  # alternatives in an overview
 
@@ -233,7 +234,7 @@ class Model(Workings):
 
     def report(
         self,
-        top: int = 10,
+        top: int | None = None,
         strategy: str | None = None,
         *,
         outcome: str | None = None,
@@ -244,9 +245,8 @@ class Model(Workings):
 
         scorer, listed = self._scorer(outcome, class_, any_class=True), self._table(None)
         about, ranking = scorer.outcome, Ranking(self.voice, scorer, listed, self._ranked(scorer, listed))
-        leaders = [
-            self._at(position) for position in ranking.order[: max(counted("top", top), RIVALS + 1)].tolist()
-        ]
+        top = (SHORT if len(ranking) <= SHORT else TOP) if top is None else counted("top", top)
+        leaders = [self._at(position) for position in ranking.order[: max(top, RIVALS + 1)].tolist()]
         if not leaders:
             raise WhyrankError(f"{listed.source}: there is no alternative to report on.")
         explainer = self.explainer(strategy, outcome=outcome, class_=class_)
@@ -254,8 +254,8 @@ class Model(Workings):
         whole = [leader for leader in leaders[: RIVALS + 1] if not np.isnan(leader.row).any()]
         winner = margin = None
         if about.classes:
-            runners_up = scorer.runners_up(np.array([leader.row for leader in whole])) if whole else []
-            goals = [{"class_": about.classes[other]} for other in runners_up]
+            others = (scorer.runner_up(leader.row) for leader in whole)
+            goals: list[dict[str, Any]] = [{"class_": about.classes[other]} for other in others]
         else:
             winner = self._explain(explainer, leaders[0])
             margin = self.compare(leaders[0], leaders[1], strategy, outcome=outcome) if leaders[1:] else None
@@ -272,7 +272,7 @@ class Model(Workings):
             ],
             [self._explain(in_full, leader) for leader in leaders[:top]],
             self.training() if self.spec.learning else None,
-            explainer.precedents and explainer.precedents.inspection,
+            explainer.precedents.inspection if explainer.precedents else None,
             partial(self.plot_overview, outcome=outcome, class_=class_),
         )
 

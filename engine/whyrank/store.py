@@ -60,7 +60,8 @@ def is_saved(path: Path) -> bool:
 def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
     if not is_saved(path):
         raise WhyrankError(f"{path}: a saved model's name must end in .whyrank.")
-    spec, arrays = contents.declaration.spec, {}
+    spec = contents.declaration.spec
+    arrays: dict[str, Any] = {}
     description: dict[str, Any] = {
         "format": FORMAT,
         "document": contents.declaration.document.moved(path.parent).plain(),
@@ -87,7 +88,7 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
             }
 
     text = json.dumps(description, allow_nan=False).encode()
-    _check_size(path, len(text), sum(np.asarray(array).nbytes + 1000 for array in arrays.values()))
+    _check_size(path, len(text), sum([np.asarray(array).nbytes + 1000 for array in arrays.values()]))
     with replacing(path, inputs) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo("model.json"), text, zipfile.ZIP_DEFLATED)
@@ -156,7 +157,7 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
 
 def _sound(spec: Spec, table: Table) -> Table:
     low, high = np.array([(criterion.low, criterion.high) for criterion in spec.criteria]).T
-    lengths = {len(column) for column in (table.names, table.lines, table.rows, *table.targets.values())}
+    lengths = {len(table.names), len(table.lines), len(table.rows), *map(len, table.targets.values())}
     if (
         len(lengths) > 1
         or table.rows.shape[1:] != low.shape

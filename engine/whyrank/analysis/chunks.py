@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from typing import TypeVar
 
-In, Out = TypeVar("In"), TypeVar("Out")
+In = TypeVar("In")
+Out = TypeVar("Out")
 ROWS = 512  # the same wherever the work runs, so that the figures are too
 AHEAD = 32  # chunks under way at once, which bounds the memory
 

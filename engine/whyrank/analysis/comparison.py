@@ -124,7 +124,8 @@ def _enumerate(tree: Tree, count: int, score: Callable[[Bools], Floats]) -> Floa
     distinct, which = np.unique(ends, return_inverse=True)
     before, after = score(distinct[:, None] >> np.arange(count) & 1 == 1)[which.reshape(ends.shape)]
     owners = np.concatenate([np.full(len(moved), position) for position, moved, _ in steps])
-    return np.bincount(owners, (after - before) * np.concatenate([chances for *_, chances in steps]))
+    chances = np.concatenate([chance for *_, chance in steps])
+    return np.bincount(owners, (after - before) * chances).astype(float)
 
 
 def _sample(tree: Tree, pairs: int, score: Callable[[Bools], Floats]) -> Floats:

@@ -82,7 +82,8 @@ def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Anal
                 np.where(woken, other_high, high[some]),
             )
             utility[some] = np.where(np.abs(other_utility - utility[some]) > AGREEMENT, np.nan, utility[some])
-        utility[np.ix_(some, [not set(empty).isdisjoint(under) for under in spec.columns.values()])] = np.nan
+        unknown = np.flatnonzero([not set(empty).isdisjoint(under) for under in spec.columns.values()])
+        utility[np.ix_(some, unknown)] = np.nan
         score[some], exact[some] = np.nan, False
 
     ranges = np.column_stack([score, score])

@@ -74,7 +74,7 @@ class _Search:
         """For each fineness and criterion: a grid, with the values at which a rule or a curve turns."""
         spec = self.spec
         turns = [[value for value, _ in criterion.curve] for criterion in spec.criteria]
-        for rule in (*spec.scalings, *spec.vetoes, *spec.class_rules):
+        for rule in spec.rules:
             for test in tests(rule.condition):
                 match test:
                     case Compare(column, _, value):
@@ -93,7 +93,7 @@ class _Search:
         }
 
     def varied(self, rows: Floats, most: int, changed: bool | None = None) -> Floats:
-        """Each row with one criterion set to each of its values: any, or one that is or is not yet changed."""
+        """Each row with one criterion set to each of its values: any, or only those `changed` or not."""
         pieces = [rows[:0]]
         for column in self.free:
             values = self.values[most][column]

@@ -84,11 +84,10 @@ class Scorer:
             sure[~sure] = least > np.where(own, 0, ranges[..., 1]).max(axis=0)
         return classes, sure
 
-    def runners_up(self, rows: Floats) -> Ints:
-        """For each row, the class that it is nearest to after its own."""
-        degrees = self.predictor.predict(rows).copy()
-        degrees[np.arange(len(rows)), self.classify(rows)[0]] = -1
-        return degrees.argmax(axis=1)
+    def runner_up(self, row: Floats) -> int:
+        """The class that a row is nearest to after its own."""
+        own = np.arange(self.outcome.outputs) == self.classify(row[None])[0]
+        return int(np.where(own, -1, self.predictor.predict(row[None])[0]).argmax())
 
 
 def is_whole(rows: Floats) -> Bools:

@@ -139,10 +139,8 @@ def improve(
 @click.option(
     "--top",
     type=click.IntRange(1),
-    default=10,
-    show_default=True,
     metavar="N",
-    help="Explain the first N in full.",
+    help="Explain N in full. By default 10, or all of up to 30.",
 )
 @options.strategy
 @options.outcome

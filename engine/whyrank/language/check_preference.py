@@ -90,7 +90,7 @@ def _check_weights(check: Checker, spec: Spec, criteria: Mapping[str, Criterion 
         elif weight and (c := criteria[name]) and not (c.curve or c.better or any(c.better_for.values())):
             needs = "better: higher, better: lower or a curve" if c.ordered else "a curve, {label: utility}"
             check.lacks(("criteria", name), f"{quoted(name)} has a weight, so it needs {needs}.")
-    read = {column for rule in spec.scalings + spec.vetoes for column in columns_read(rule)}
+    read = {column for rule in spec.rules for column in columns_read(rule)}
     for column, name in enumerate(criteria):
         if whole and name not in spec.weights and column not in read:
             check.lacks(

@@ -93,7 +93,7 @@ class _Dumper(yaml.SafeDumper):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         if kind is yaml.ScalarNode and re.fullmatch(f"{NUMBER}|true|false", value):
             return self.DEFAULT_SCALAR_TAG
-        return super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        return super().resolve(kind, value, implicit)
 
     def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
         sentences = any(isinstance(item, str) and item.count(" ") > 2 for item in sequence)
@@ -142,7 +142,8 @@ def _statements(data: Mapping[str, Any]) -> Iterator[str]:
             case "strategies":
                 yield ""
                 for name, entry in value.items():
-                    yield f"strategy {spelt(name)} {{ {', '.join(_tactic(*item) for item in entry.items())} }}"
+                    tactics = ", ".join(_tactic(*item) for item in entry.items())
+                    yield f"strategy {spelt(name)} {{ {tactics} }}"
             case _:
                 yield _setting(key, value)
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 from whyrank.errors import WhyrankError, unknown
 from whyrank.spec.criteria import Concept, Criterion, Outcome
 from whyrank.spec.learning import Learning
-from whyrank.spec.rules import ClassRule, Scaling, Veto
+from whyrank.spec.rules import ClassRule, Rule, Scaling, Veto
 from whyrank.spec.sources import Source
 from whyrank.spec.strategies import BUILT_IN, Strategy
 from whyrank.spec.terms import Term
@@ -50,6 +50,10 @@ class Spec:
         for concept in self.concepts:
             under[concept.name] = tuple(sorted({i for part in concept.parts for i in under[part]}))
         return under
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return (*self.vetoes, *self.scalings, *self.class_rules)
 
     def parts(self, name: str) -> tuple[str, ...]:
         node = self.nodes[name]

@@ -19,7 +19,7 @@ BLUE, PALE, ORANGE = "#1f5fa8", "#cfe0f3", "#c75b12"
 CLASSES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "o^sDvPX*"
 SHADES = LinearSegmentedColormap.from_list("whyrank", ["#f3d9a4", "#6fa3cf", "#12305a"])  # darker is better
-WIDTH = 7.2  # inches
+WIDTH, NARROW = 7.2, 4.6  # inches
 LONGEST = 42  # characters of a label
 
 
@@ -29,9 +29,11 @@ class Plot(Figure):
         return image(self, "png")
 
 
-def canvas(height: float, title: str = "", rows: int = 1, **shared: Any) -> tuple[Figure, list[Axes]]:
+def canvas(
+    height: float, title: str = "", rows: int = 1, columns: int = 1, **shared: Any
+) -> tuple[Figure, list[Axes]]:
     figure = Plot((WIDTH, height), layout="constrained", facecolor="white")
-    panels = list(figure.subplots(rows, squeeze=False, **shared)[:, 0])
+    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
         axes.spines[["left", "bottom"]].set_color(LINE)

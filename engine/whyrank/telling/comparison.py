@@ -98,7 +98,7 @@ class Comparison(Told):
 
     def html(self, figures: bool) -> Markup:
         voice, outcome, numbers = self.voice, self.scorer.outcome, self.strategy.numbers
-        lines = [line for line in flattened(self.to_dict()["parts"]) if line["depth"] < self.strategy.depth]
+        lines = list(flattened(self.to_dict()["parts"]))
         for line in lines:
             column, share = voice.spec.columns[line["name"]][0], line["share"] or 0
             line["texts"] = (
@@ -126,7 +126,7 @@ class Comparison(Told):
         voice, gap, outcome, figures = self.voice, self.gap, self.scorer.outcome, self.to_dict()
         before = figures["gap_before_vetoes"]
         leader = int(before * outcome.better < -outcome.tolerance)  # on the merits, which the levels tell
-        more = max(0, voice.amount_decimals(outcome, figures["gap"] or 0) - voice.decimals(outcome))
+        more = voice.more_decimals(outcome, *gap.scores)
         sides = [
             {
                 "name": name,
@@ -158,7 +158,7 @@ class Comparison(Told):
             "loser": None if gap.ahead is None else sides[1 - gap.ahead],
             "leader": sides[leader],
             "follower": sides[1 - leader],
-            "lead": voice.amount(outcome, before) if abs(before) > outcome.tolerance else None,
+            "lead": voice.amount(outcome, before, more) if abs(before) > outcome.tolerance else None,
             "error": voice.amount(outcome, self.error) if figures["within_error"] and self.error else None,
             "identical": bool(np.array_equal(*gap.rows)),
             "levels": list(self.levels(self.concept, leader)),

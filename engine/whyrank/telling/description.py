@@ -1,6 +1,9 @@
 """A model itself, in readable form: its criteria, weights, rules and terms."""
 
+from functools import cache
+
 from whyrank.spec import Criterion, Noun, Outcome
+from whyrank.spec.terms import IMPORTANCE_TERMS
 from whyrank.telling import layout
 from whyrank.telling.parts import Outline
 from whyrank.telling.rendering import capital
@@ -27,18 +30,23 @@ def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
         direction = criterion.direction(outcome.name)
         return language.label("higher" if direction > 0 else "lower") if direction else ""
 
-    def concepts(criterion: Criterion) -> str:
-        return ", ".join(concept.noun.label for concept in spec.concepts if criterion.name in concept.parts)
+    @cache
+    def concepts(part: str) -> str:
+        """The way down to a part, in each point of view."""
+        wholes = (concept for concept in spec.concepts if part in concept.parts)
+        return ", ".join(
+            " › ".join(filter(None, [concepts(whole.name), whole.noun.label])) for whole in wholes
+        )
 
     def weight(criterion: Criterion) -> str:
         return language.percent(spec.weights.get(criterion.name, 0) / total) if total else ""
 
     cells = {
         "criterion": lambda c: capital(c.noun.label),
-        "concept": concepts,
+        "weight": weight,
         "values": values,
         "better": better,
-        "weight": weight,
+        "concept": lambda c: concepts(c.name),
     }
     columns = {key: column for key, cell in cells.items() if any(column := list(map(cell, spec.criteria)))}
     align = "".join(">" if key == "weight" else "<" for key in columns)
@@ -68,7 +76,7 @@ def scales(voice: Voice, outcome: Outcome) -> list[Criterion]:
             0,
             1,
             terms=terms,
-            noun=Noun(voice.language.label(name)),
+            noun=Noun(voice.language.label("prominence" if terms is IMPORTANCE_TERMS else name)),
             words={t.name: w or "" for t, w in zip(terms, words, strict=False)},
         )
         for name, (terms, words) in measures.items()

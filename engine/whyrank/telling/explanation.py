@@ -207,11 +207,8 @@ class Explanation(Told):
         figures, plan = self.to_dict(), self.plan
         before = float(analysis.before_vetoes[self.row])
         terms = told(nearest_terms(outline.utility_terms, outcome.merit(np.array([score]))), 0)
-        changed = (
-            []
-            if cases.listed is None
-            else np.flatnonzero(~np.isclose(row, cases.listed[self.row], 0, 0, True))
-        )
+        listed = row if cases.listed is None else cases.listed[self.row]
+        changed = np.flatnonzero(~np.isclose(row, listed, rtol=0, atol=0, equal_nan=True))
         return figures | {
             "name": cases.names[self.row],
             "about": voice.outcome(outcome),
@@ -228,9 +225,7 @@ class Explanation(Told):
             "explained_text": voice.class_(outcome, int(analysis.explained[self.row])),
             "tied": bool(cases.places and cases.places[self.row][2]),
             "supposed": cases.supposed,
-            "changes": voice.changes(changed, cases.listed[self.row], row)
-            if cases.listed is not None
-            else [],
+            "changes": voice.changes(changed, listed, row),
             "unknown": [voice.noun(name) for name in figures["missing"]],
             "requirements": [
                 voice.rule(veto, row) | {"state": STATES[state]}

@@ -55,18 +55,14 @@ class Improvement(Told):
 
     def blocks(self) -> Sequence[layout.Block]:
         voice, outcome, figures = self.voice, self.scorer.outcome, self.to_dict()
-        target = figures["score"] if self.target is None else self.target
-        # Enough decimals to see which of two close scores is the higher.
-        apart = figures["score"] - target if self.rival or not self.reached else 0
-        more = max(0, voice.amount_decimals(outcome, apart) - voice.decimals(outcome))
         failed = (self.scorer.requirements(self.rows) == FAILED).any(axis=1).tolist()
         variables = {
             "name": self.name,
             "about": voice.outcome(outcome),
             "rival": self.rival,
             "class_text": voice.class_(outcome, self.scorer.output),
-            "target_text": None if self.target is None else voice.score(outcome, target, more=more),
-            "score_text": voice.score(outcome, figures["score"], more=more),
+            "target_text": None if self.target is None else voice.score(outcome, self.target),
+            "score_text": voice.score(outcome, figures["score"]),
             "before_text": voice.score(outcome, figures["score_before"]),
             "changes": voice.changes(self.changed, *self.rows),
             "fixed": [voice.noun(criterion.name) for criterion in voice.spec.criteria if criterion.fixed],

@@ -18,10 +18,14 @@ class Language:
     def __init__(self, code: str, templates: Mapping[str, str]) -> None:
         """The user's words lie over the language's own, and those over the English ones."""
         self.code = code.partition("_")[0]
-        built_in = (files("whyrank.templates") / folder / "words.json" for folder in ("en", self.code))
+        built_in = {
+            folder: files("whyrank.templates") / folder / "words.json" for folder in ("en", self.code)
+        }
         layers = {
-            f"whyrank/{file.parent.name}": file.read_text("utf-8") for file in built_in if file.is_file()
-        }  # type: ignore[attr-defined]
+            f"whyrank/{folder}": file.read_text("utf-8")
+            for folder, file in built_in.items()
+            if file.is_file()
+        }
         layers |= {
             name: templates[name] for name in ("words.json", f"{self.code}/words.json") if name in templates
         }

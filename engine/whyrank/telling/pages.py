@@ -49,8 +49,12 @@ def fragment(voice: Voice, body: Markup) -> str:
     return str(show(voice, "fragment", body))
 
 
-def embedded(figure: "Figure") -> str:
-    """As the address of an image, where its styles and names cannot meet the page's."""
-    from whyrank.telling.canvas import image
+def embedded(figure: "Figure") -> list[str]:
+    """For a desktop and for a phone, as images, whose styles and names cannot meet the page's."""
+    from whyrank.telling.canvas import NARROW, WIDTH, image
 
-    return f"data:image/svg+xml;base64,{b64encode(image(figure, 'svg')).decode()}"
+    addresses = []
+    for width in (WIDTH, NARROW):
+        figure.set_figwidth(width)
+        addresses.append(f"data:image/svg+xml;base64,{b64encode(image(figure, 'svg')).decode()}")
+    return addresses

@@ -11,6 +11,7 @@ from whyrank.arrays import Floats, Ints
 from whyrank.spec import Criterion, Outcome, Term
 from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
 from whyrank.telling.terms import nearest_terms
+from whyrank.telling.told import figures
 from whyrank.telling.voice import Data, Voice
 
 PARTS = 4  # on the level that the built-in terms of importance were drawn for
@@ -100,8 +101,7 @@ class Parts:
     def trees(self, rows: slice) -> Iterator[list[Data]]:
         """For each row, its top parts."""
         outline, analysis, spec = self.outline, self.analysis, self.outline.voice.spec
-        figures = [self.importance[rows], self.utility[rows], self.relative[rows]]
-        columns = [np.where(np.isnan(figure), None, figure) for figure in figures]  # type: ignore[call-overload]
+        columns = [figures(numbers[rows]) for numbers in (self.importance, self.utility, self.relative)]
         columns += [np.array(outline.importance_words)[terms[rows]] for terms in self.importance_terms]
         columns += [np.array(outline.utility_words)[terms[rows]] for terms in self.utility_terms]
         columns += [

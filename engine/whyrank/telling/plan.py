@@ -17,7 +17,7 @@ from whyrank.telling.voice import Data
 T = TypeVar("T")
 SENTENCE = 4  # parts at most
 # The utilities that a value's own term may suggest, for each verdict.
-FITTING = {"good": (0.55, 1), "middling": (0.3, 0.7), "bad": (0, 0.45)}
+FITTING = {"good": (0.62, 1), "middling": (0.3, 0.7), "bad": (0, 0.38)}
 ORDERS = {
     "importance": ("importance", -1),
     "best": ("utility", -1),
@@ -57,7 +57,7 @@ def _side(part: Data) -> Hashable:
 
 
 def clauses(parts: Sequence[Data], by_value: bool) -> list[Data]:
-    """Side by side, the parts told by their own terms and then those that are equally good."""
+    """For each side in turn: the parts told by their own terms, and those that are equally good."""
 
     def wording(part: Data) -> Hashable:
         return None if by_value and part["value_terms"] else _utility(part)
@@ -66,9 +66,7 @@ def clauses(parts: Sequence[Data], by_value: bool) -> list[Data]:
     for one_side in grouped(parts, _side):
         side = one_side[0]["side"]
         turns = side != "middling" and any(clause["side"] not in (side, "middling") for clause in told)
-        for nth, group in enumerate(
-            sorted(grouped(one_side, wording), key=lambda g: wording(g[0]) is not None)
-        ):
+        for nth, group in enumerate(grouped(one_side, wording)):
             told.append(
                 {
                     "parts": group,
@@ -150,7 +148,7 @@ class Plan:
         low, high = (
             float(ends[row, outline.nodes[slot]]) for ends in (parts.analysis.low, parts.analysis.high)
         )
-        data = voice.noun(name) | {
+        data: Data = voice.noun(name) | {
             "importance": importance,
             "share": float(np.nan_to_num(parts.share[row, slot])),
             "importance_terms": [

@@ -1,6 +1,6 @@
 """Each plot, drawn once, for files, pages and Python alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,7 +53,7 @@ def bars(voice: Voice, title: str, lines: Sequence[Data]) -> Figure:
     axes.set(ylim=(len(lines) - 0.4, -0.6), xlim=(0, max(shares.max(), 0.01) * 1.1))
     axes.xaxis.set_major_formatter(numbers(voice, percent=True))
     keys = [language.label("importance"), language.label("utility")]
-    figure.legend([whole, filled], keys, loc="outside lower right", ncols=2, frameon=False)
+    figure.legend([whole[0], filled[0]], keys, loc="outside lower right", ncols=2, frameon=False)
     return figure
 
 
@@ -64,8 +64,10 @@ def curve(
     criterion, language = voice.spec.criteria[column], voice.language
     figure, (axes,) = canvas(4, title)
     values = criterion.grid(400)
-    style = {"marker": "o", "linestyle": ":" if criterion.ordered else ""} if criterion.count <= 40 else {}
-    axes.plot(values, sweep(scorer, row, {column: values}), color=BLUE, linewidth=2, **style)  # type: ignore[arg-type]
+    style: Data = (
+        {"marker": "o", "linestyle": ":" if criterion.ordered else ""} if criterion.count <= 40 else {}
+    )
+    axes.plot(values, sweep(scorer, row, {column: values}), color=BLUE, linewidth=2, **style)
     for end, key, dashes in zip(ends[::-1], ("highest", "lowest"), ("--", "-."), strict=True):
         told = literal(f"{language.label(key)}  {voice.score(scorer.outcome, end)}")
         axes.axhline(end, color=MUTED, linestyle=dashes, linewidth=0.9, label=told)
@@ -148,33 +150,21 @@ def waterfall(
 def overview(voice: Voice, names: Sequence[str], importance: Floats, utility: Floats) -> Figure:
     """Importance and utility over all alternatives: rows by the parts named."""
     order = np.argsort(-importance.mean(axis=0).round(9), kind="stable")[:MOST_ROWS]
-    importance, utility = importance[:, order], utility[:, order]
-    figure, (axes,) = canvas(1.3 + 1.2 * ROW * len(order))
-    # Within its row, a dot lies higher the better it does, so that colour is not the only sign.
-    heights = np.arange(len(order)) + 0.6 * (0.5 - np.nan_to_num(utility, nan=0.5))
-    shades = SHADES.with_extremes(bad=LINE)
-    dots = axes.scatter(
-        importance,
-        heights,
-        16,
-        utility,
-        cmap=shades,
-        vmin=0,
-        vmax=1,
-        linewidths=0,
-        plotnonfinite=True,
-        rasterized=importance.size > 600,
-    )
-    axes.set_yticks(range(len(order)), [literal(voice.noun(names[part])["label"]) for part in order])
-    axes.set_yticks(np.arange(len(order)) + 0.5, minor=True)
-    axes.grid(axis="y", which="minor", color=LINE, linewidth=0.5)
-    axes.tick_params(axis="y", which="both", length=0)
-    axes.set(ylim=(len(order) - 0.5, -0.5), xlabel=voice.language.label("importance"))
-    axes.set_xlim(left=-0.02 * max(importance.max(), 0.01))
-    axes.xaxis.set_major_formatter(numbers(voice, percent=True))
-    figure.colorbar(
-        dots, label=voice.language.label("utility"), format=numbers(voice, percent=True), aspect=30
-    )
+    figure, panels = canvas(0.8 + ROW * len(order), columns=2, sharey=True)
+    heights = np.arange(len(order)) + np.random.default_rng(0).uniform(-0.26, 0.26, (len(importance), 1))
+    many = heights.size > 500
+    for axes, key, figures in zip(panels, ("importance", "utility"), (importance, utility), strict=True):
+        axes.scatter(
+            figures[:, order], heights, 13, BLUE, alpha=0.35 if many else 0.6, linewidths=0, rasterized=many
+        )
+        for stripe in range(0, len(order), 2):
+            axes.axhspan(stripe - 0.5, stripe + 0.5, color=LINE, alpha=0.35, linewidth=0, zorder=0)
+        end = 1 if key == "utility" else max(figures.max(), 0.01)
+        axes.set(xlim=(-0.04 * end, 1.04 * end), xlabel=voice.language.label(key))
+        axes.xaxis.set_major_formatter(numbers(voice, percent=True))
+        axes.tick_params(axis="y", length=0)
+    panels[0].set_yticks(range(len(order)), [literal(voice.noun(names[part])["label"]) for part in order])
+    panels[0].set_ylim(len(order) - 0.5, -0.5)
     return figure
 
 
@@ -204,7 +194,7 @@ def density(voice: Voice, outcome: Outcome, found: "Inspection", classes: Ints) 
     jitter, language = np.random.default_rng(0).random(len(classes)), voice.language
     size = float(np.clip(4000 / len(classes), 3, 16))
     for number, (axes, unit, activity) in enumerate(zip(panels, found.units, found.activity.T, strict=True)):
-        drawn: Mapping[str, object] = {
+        drawn = {
             literal(voice.class_(outcome, position) or ""): axes.scatter(
                 activity[classes == position],
                 jitter[classes == position],
@@ -249,10 +239,10 @@ def _along(voice: Voice, axis: Axis, criterion: Criterion) -> None:
     )
     if criterion.labels or criterion.count <= 10:
         values = criterion.grid(40)
-        slanted = {"rotation": 45, "ha": "right"} if len(values) > 7 and axis is axis.axes.xaxis else {}
+        slanted: Data = {"rotation": 45, "ha": "right"} if len(values) > 7 and axis is axis.axes.xaxis else {}
         axis.set_ticks(
             values, [literal(voice.value(criterion, v, unit=False) or "") for v in values], **slanted
-        )  # type: ignore[arg-type]
+        )
     else:
         axis.set_major_formatter(numbers(voice, grouped=criterion.high >= 10_000))
 

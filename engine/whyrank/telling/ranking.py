@@ -11,7 +11,7 @@ from whyrank.arrays import Ints
 from whyrank.tables.table import Table
 from whyrank.telling import layout, pages
 from whyrank.telling.rendering import capital
-from whyrank.telling.told import Told
+from whyrank.telling.told import Told, figures
 from whyrank.telling.voice import Data, Voice
 
 GLIMPSE = 200
@@ -61,7 +61,7 @@ class Ranking(Told):
         ranges, whole = self.standings.ranges[order], is_whole(rows)
         records = {
             "name": [names[row] for row in order.tolist()],
-            "score": np.where(whole[order], ranges[:, 0], None).tolist(),  # type: ignore[call-overload]
+            "score": figures(np.where(whole[order], ranges[:, 0], np.nan)).tolist(),
             "rank": self.standings.ranks[order].tolist(),
         }
         if not whole.all():

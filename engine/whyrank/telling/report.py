@@ -20,7 +20,7 @@ from whyrank.telling.voice import Data, Voice
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-OPEN_ROWS = 25  # of the ranking; the rest open on demand
+OPEN_ROWS = 25  # of the ranking; the rest stand at the end of the page
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -91,7 +91,7 @@ class Precedents:
         voice, outcome, worded = self.voice, self.outcome, []
         for example in similar:
             columns = [voice.spec.columns[difference["name"]][0] for difference in example["differences"]]
-            given = self.examples.targets[outcome.name][example["position"]]
+            given = float(self.examples.targets[outcome.name][int(example["position"])])
             told = {
                 "given": voice.class_(outcome, int(given)) or voice.score(outcome, given),
                 "differences": voice.changes(

@@ -5,8 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
+from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
 from whyrank.harmless import CONTROL
 from whyrank.tables.writing import csv_text
@@ -80,6 +82,13 @@ def as_json(data: Data, indent: int | None = None) -> str:
     if text.isascii() and "\x7f" not in text:
         return text
     return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def figures(numbers: Floats) -> Any:
+    """An array of them, with None for NaN."""
+    cells = numbers.astype(object)
+    cells[np.isnan(numbers)] = None
+    return cells
 
 
 def figure(number: float) -> float | None:

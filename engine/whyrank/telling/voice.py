@@ -107,17 +107,26 @@ class Voice:
         ]
         return np.array(told, dtype=object)[which].tolist()
 
-    def amount_decimals(self, outcome: Outcome, size: float) -> int:
-        """Those of a score, or more where a difference would round to nothing."""
-        decimals = 0 if outcome.classes else self.decimals(outcome)
-        hidden = outcome.tolerance < abs(size) < 10.0**-decimals
-        return -math.floor(math.log10(abs(size))) if hidden else decimals
+    def more_decimals(self, outcome: Outcome, a: float, b: float) -> int:
+        """How many more it takes for two scores to show their gap, so that a reader's subtraction agrees."""
+        usual = self.decimals(outcome)
+        if outcome.classes or not abs(a - b) > outcome.tolerance:
+            return 0
+        agreeing = (
+            d for d in range(usual, 16) if 0 != round(a - b, d) == round(round(a, d) - round(b, d), d)
+        )
+        return min(next(agreeing, usual), max(usual + 2, -math.floor(math.log10(abs(a - b))))) - usual
 
-    def amount(self, outcome: Outcome, difference: float) -> Data:
-        """The size of a difference between scores. Without a unit it is in points."""
-        size = abs(difference) * (100 if outcome.classes else 1)
-        decimals = self.amount_decimals(outcome, size)
-        text = self.language.with_unit(self.language.number(size, decimals), outcome.unit)
+    def amount(self, outcome: Outcome, difference: float, more: int = 0, trim: bool = True) -> Data:
+        """The size of a difference, never rounded to nothing. Without a unit it is in points."""
+        size, decimals = (
+            (100 * abs(difference), 0)
+            if outcome.classes
+            else (abs(difference), self.decimals(outcome) + more)
+        )
+        if size > outcome.tolerance and not round(size, decimals):
+            decimals = -math.floor(math.log10(size))
+        text = self.language.with_unit(self.language.number(size, decimals, trim=trim), outcome.unit)
         return {
             "text": text,
             "points": not outcome.unit,
@@ -125,7 +134,7 @@ class Voice:
         }
 
     def signed(self, outcome: Outcome, difference: float) -> str:
-        return ("−" if difference < 0 else "+") + self.amount(outcome, difference)["text"]
+        return ("−" if difference < 0 else "+") + self.amount(outcome, difference, trim=False)["text"]
 
     def class_(self, outcome: Outcome, position: int) -> str | None:
         if not outcome.classes or position < 0:
@@ -168,7 +177,7 @@ class Voice:
         if isinstance(condition, r.Among):
             values = list(condition.values)
         elif criterion.labels:  # "above medium" reads worse than the levels themselves
-            levels = np.arange(len(criterion.labels))
+            levels = np.arange(len(criterion.labels), dtype=float)
             passing = r.OPERATORS[condition.operator](levels, condition.value) != negated
             values, test = (levels[passing].tolist(), "is") if passing.any() else (levels.tolist(), "is not")
         else:
