@@ -13,7 +13,7 @@ from shops import CLEAN, EXPECTED, NAMES, SPEC, cells_of, one_number, text_of
 from whyrank.errors import WhyrankError
 from whyrank.files import read_text
 from whyrank.spec import Criterion, Outcome, Source, Spec
-from whyrank.tables import delimited
+from whyrank.tables import delimited, frames
 from whyrank.tables.reading import read_row, read_table
 from whyrank.tables.table import Table
 
@@ -58,6 +58,7 @@ RESAVED = {
     "a row of units": CLEAN.replace("\n", "\n,[EUR],m²,-,\n", 1),
     "subtotals": CLEAN.replace("Kiosk", "North total,13570,,4,\nKiosk")
     + "Subtotal,900,,2,\nGrand total,14470,,6,\n",
+    "a row of dashes": CLEAN.replace("\n", "\n,-,-,-,\n", 1),
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "UTF-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
@@ -273,7 +274,9 @@ COLUMNS = {
 @pytest.mark.parametrize(
     "make", [dict, pd.DataFrame, pl.DataFrame, lambda c: pd.DataFrame(c).convert_dtypes().set_index("Shop")]
 )
-def test_frames(make):
+@pytest.mark.parametrize("long", [0, frames.LONG])
+def test_frames(make, long, monkeypatch):
+    monkeypatch.setattr(frames, "LONG", long)
     table = read_table(make(COLUMNS), SPEC)
     assert table.names == NAMES
     assert_array_equal(table.rows, EXPECTED)
@@ -282,6 +285,11 @@ def test_frames(make):
     assert 'row 2, column "Floors": "9" is outside' in fault(
         read_table, make(COLUMNS | {"Floors": [1, 9, 2]}), SPEC
     )
+
+
+def test_a_masked_value_is_an_empty_cell():
+    masked = np.ma.array([600, 700, 800], mask=[0, 1, 0])
+    assert_array_equal(read_table(COLUMNS | {"Rent": masked}, SPEC).rows[:, 0], [600, np.nan, 800])
 
 
 def test_single_precision_is_no_fault():
@@ -357,7 +365,7 @@ def test_any_mutation_reads_alike_short_and_long_or_is_refused(tmp_path, monkeyp
             data = data[:at] + rng.choice(pieces) + data[at + rng.randint(0, 2) :]
         path.write_bytes(data)
         results = []
-        for long in (10**9, 0):
+        for long in (10**9, rng.choice([0, 100])):
             monkeypatch.setattr(delimited, "LONG", long)
             try:
                 table = read_table(Source(file=path), SPEC)

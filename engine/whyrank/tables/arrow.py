@@ -1,4 +1,4 @@
-"""Columns of a long CSV file, held and converted by Arrow. Only long files import this module."""
+"""Long columns of text, held and converted by Arrow. Only long tables import this module."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,12 +71,12 @@ class ArrowColumn:
         return found
 
 
-def read_regular(data: bytes, offset: int, separator: str, width: int) -> list[ArrowColumn] | None:
-    """The columns from `offset` on, provided that every line is one row of `width` cells."""
+def read_regular(data: memoryview, separator: str, width: int) -> list[ArrowColumn] | None:
+    """The columns, provided that every line is one row of `width` cells."""
     names = [str(position) for position in range(width)]
     try:
         table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[offset:]),
+            pa.BufferReader(pa.py_buffer(data)),
             csv.ReadOptions(column_names=names, use_threads=False),
             csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
@@ -90,6 +90,11 @@ def read_regular(data: bytes, offset: int, separator: str, width: int) -> list[A
         if '"' in column.signs and pc.any(pc.match_substring_regex(column.cells, '^ +"')).as_py():
             return None  # Arrow does not see quotation marks that follow a space
     return columns
+
+
+def of_frame(texts: Any) -> Column:
+    """A pandas or polars column of strings, which are in Arrow's form already."""
+    return ArrowColumn(pa.chunked_array(texts).cast(pa.string()).fill_null(""))
 
 
 def pack(cells: Sequence[str]) -> Any:

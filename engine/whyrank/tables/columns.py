@@ -49,9 +49,12 @@ class ArrayColumn:
         kind = self.cells.dtype.kind
         if kind == "f":
             return Bare(self.cells)
-        if kind in "iu" or (kind == "O" and all(type(cell) is float for cell in self.cells)):
+        if kind in "iu" or (kind == "O" and self._all_numbers()):
             return Bare(self.cells.astype(float))
         return None
+
+    def _all_numbers(self) -> bool:
+        return all(type(c) is float or c is None or (type(c) is int and abs(c) < 1e300) for c in self.cells)
 
     def distinct(self) -> tuple[Sequence[object], Ints]:
         if self.cells.dtype.kind in "biuf":
@@ -59,7 +62,9 @@ class ArrayColumn:
             return numbers.tolist(), codes
         cells = self.cells.tolist()
         # Text is its own key. Of the rest, True must not pass for 1, and a list has no hash.
-        keys = [cell if type(cell) is str else (type(cell), str(cell)) for cell in cells]
+        keys = cells
+        if not set(map(type, cells)) <= {str, type(None)}:
+            keys = [cell if type(cell) is str else (type(cell), str(cell)) for cell in cells]
         found = dict(zip(keys, cells, strict=True))
         positions = {key: position for position, key in enumerate(found)}
         codes = np.fromiter(map(positions.__getitem__, keys), np.intp, len(keys))

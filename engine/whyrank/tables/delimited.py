@@ -23,9 +23,9 @@ LONG = 2_000_000  # bytes from which Arrow repays the time that it takes to impo
 class Records:
     """The rows of UTF-8 text, numbered as a spreadsheet would show them."""
 
-    def __init__(self, data: bytes, separator: str, path: Path) -> None:
+    def __init__(self, data: bytes, separator: str, path: Path, count: int = 0) -> None:
         self.separator, self.path = separator, path
-        self.count = self.offset = 0  # rows and bytes read
+        self.count, self.offset = count, 0  # rows and bytes read
         self._lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
         self._taken: list[str] = []
         self._reader = csv.reader(self._feed(), delimiter=separator, skipinitialspace=True, strict=True)
@@ -71,17 +71,19 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> Grid:
         separator = "\t"
         records = Records(data, separator, path)
         next(islice(records, start, None))
-    pack: Callable[[Sequence[str]], Any] = tuple
-    join: Callable[[list[Any]], Column] = _join
+    rows = _Rows(header)
     if len(data) > LONG:
         from whyrank.tables import arrow
 
-        pack, join = arrow.pack, arrow.join
-        if regular := arrow.read_regular(data, records.offset, separator, len(header)):
-            lines = np.arange(len(regular[0].cells)) + start + 2
-            return Grid(str(path), header, regular, lines, usual_mark, separator)
-    parts, lines, ragged = _gather(records, header, pack)
-    return Grid(str(path), header, list(map(join, parts)), lines, usual_mark, separator, ragged=ragged)
+        rows.pack, rows.join = arrow.pack, arrow.join
+        end = data.rfind(b"\n", 0, len(data) - LONG // 100) + 1  # the last rows are the likeliest to be odd
+        if regular := arrow.read_regular(memoryview(data)[records.offset : end], separator, len(header)):
+            rows.parts = [column.cells.chunks for column in regular]
+            rows.lines = np.arange(len(regular[0].cells)) + records.count + 1
+            records = Records(data[end:], separator, path, int(rows.lines[-1]))
+    ragged = rows.gather(records)
+    columns = list(map(rows.join, rows.parts))
+    return Grid(str(path), header, columns, rows.lines, usual_mark, separator, ragged=ragged)
 
 
 def _head(records: Records) -> list[list[str]]:
@@ -94,31 +96,34 @@ def _head(records: Records) -> list[list[str]]:
     return rows
 
 
-def _join(parts: list[Sequence[str]]) -> Column:
-    return ArrayColumn.of(list(chain.from_iterable(parts)))
+class _Rows:
+    """The rows under a header, gathered as columns in parts."""
 
+    def __init__(self, header: Sequence[str]) -> None:
+        self.header = header
+        self.parts: list[list[Any]] = [[] for _ in header]
+        self.lines: Ints = np.empty(0, np.intp)
+        self.pack: Callable[[Sequence[str]], Any] = tuple
+        self.join: Callable[[list[Any]], Column] = lambda parts: ArrayColumn.of(list(chain(*parts)))
 
-def _gather(
-    records: Records, header: Sequence[str], pack: Callable[[Sequence[str]], Any]
-) -> tuple[list[list[Any]], Ints, dict[int, int]]:
-    """Each column in parts, the rows' numbers, and the lengths of the rows that do not fit the header."""
-    width = len(header)
-    named = max((position + 1 for position, title in enumerate(header) if title), default=0)
-    parts: list[list[Any]] = [[] for _ in header]
-    lines: list[int] = []
-    ragged: dict[int, int] = {}
-    padded: dict[int, int] = {}  # rows that differ from the header only in empty cells at their end
-    numbered = ((records.count, row) for row in records if any(row))
-    while batch := list(islice(numbered, 1 + 50_000 // (width + 1))):
-        for line, row in batch:
-            lines.append(line)
-            if len(row) != width:
-                fits = len(row) >= named and not any(map(str.strip, row[width:]))
-                (padded if fits else ragged)[line] = len(row)
-                row[:] = [*row, *[""] * width][:width]
-        for part, cells in zip(parts, zip(*(row for _, row in batch), strict=True), strict=True):
-            part.append(pack(cells))
-    # Where most rows end so, it is their writer's habit. In a few, it may be cells that slid sideways.
-    habits = {length for length, count in Counter(padded.values()).items() if 2 * count > len(lines)}
-    ragged |= {line: length for line, length in padded.items() if length not in habits}
-    return parts, np.array(lines, np.intp), ragged
+    def gather(self, records: Records) -> dict[int, int]:
+        """Takes the remaining rows, and gives the lengths of those that do not fit, by line."""
+        width = len(self.header)
+        named = max((position + 1 for position, title in enumerate(self.header) if title), default=0)
+        lines: list[int] = []
+        ragged: dict[int, int] = {}
+        padded: dict[int, int] = {}  # rows that differ from the header only in empty cells at their end
+        numbered = ((records.count, row) for row in records if any(row))
+        while batch := list(islice(numbered, 1 + 50_000 // (width + 1))):
+            for line, row in batch:
+                lines.append(line)
+                if len(row) != width:
+                    fits = len(row) >= named and not any(map(str.strip, row[width:]))
+                    (padded if fits else ragged)[line] = len(row)
+                    row[:] = [*row, *[""] * width][:width]
+            for part, cells in zip(self.parts, zip(*(row for _, row in batch), strict=True), strict=True):
+                part.append(self.pack(cells))
+        self.lines = np.concatenate([self.lines, np.array(lines, np.intp)])
+        # Where most rows end so, it is their writer's habit. In a few, it may be cells that slid sideways.
+        habits = {length for length, count in Counter(padded.values()).items() if 2 * count > len(self.lines)}
+        return ragged | {line: length for line, length in padded.items() if length not in habits}

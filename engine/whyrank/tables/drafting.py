@@ -1,5 +1,6 @@
 """A first model for a table, for its owner to edit."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,8 @@ from whyrank.tables.margins import without_units, written_units
 from whyrank.tables.naming import is_unit, key_of, label_of, split_unit
 from whyrank.tables.opening import open_file
 from whyrank.tables.survey import Finding, survey
+
+_UNIT = re.compile(r"(units?|unités?|einheit):?$", re.IGNORECASE)  # in the column of names
 
 
 @dataclass(frozen=True)
@@ -126,13 +129,17 @@ def _check_header(grid: Grid) -> None:
 
 
 def _units_row(grid: Grid) -> dict[int, str]:
-    """By column, the units in a first row that has no figure, and words only above numbers."""
+    """By column, the units in a first row that has neither a name nor an amount, above numbers."""
+
+    def is_amount(cell: object) -> bool:
+        return (number := numeral(cell)) is not None and not number.named
+
     written, below = written_units(grid), grid.row(1)
-    units = {p: unit for p, unit in enumerate(written) if unit and not lacks_number(unit)}
-    worded = [p for p in units if (number := numeral(below[p])) is None or number.named]
-    if any(map(is_figure, written)) or worded not in ([], [0]):  # the first column may say "Unit"
-        return {}
-    return {p: unit for p, unit in units.items() if p not in worded and is_unit(unit)}
+    units = {p: unit for p, unit in enumerate(written) if not lacks_number(unit) and not _UNIT.match(unit)}
+    plausible = all(
+        is_unit(unit) and not is_amount(unit) and is_amount(below[p]) for p, unit in units.items()
+    )
+    return units if plausible else {}
 
 
 def _find_target(header: Header, target: str) -> int:

@@ -10,6 +10,7 @@ from whyrank.tables.columns import ArrayColumn, Column
 from whyrank.tables.grid import Grid
 
 SOURCE = "the table"
+LONG = 100_000  # rows from which Arrow repays the time that it takes to import
 
 
 class _Columns(Mapping[int, Column]):
@@ -28,15 +29,24 @@ class _Columns(Mapping[int, Column]):
                 f"{SOURCE}, column {quoted(key)}: found {quoted(given)}. Expected a list or a "
                 "one-dimensional array, with one value for each row."
             )
-        column = ArrayColumn.of(given) if isinstance(given, Sequence) else ArrayColumn(np.asarray(given))
-        if column.cells.dtype.kind in "mM":  # as objects, some dates would turn into integers
-            column = ArrayColumn(column.cells.astype(str))
-        if len(column.cells) != self.length:
+        if len(given) != self.length:
             raise WhyrankError(
-                f"{SOURCE}, column {quoted(key)}: its length is {len(column.cells):,}. "
+                f"{SOURCE}, column {quoted(key)}: its length is {len(given):,}. "
                 f"Expected {self.length:,}, like the other columns."
             )
-        return column
+        if isinstance(given, Sequence):
+            return ArrayColumn.of(given)
+        texts = str(getattr(given, "dtype", "")).lower() in ("str", "string")
+        if texts and self.length > LONG and hasattr(given, "__arrow_c_stream__"):
+            from whyrank.tables import arrow
+
+            return arrow.of_frame(given)
+        cells = (
+            np.ma.filled(given.astype(object), np.nan) if hasattr(given, "recordmask") else np.asarray(given)
+        )
+        return ArrayColumn(
+            cells.astype(str) if cells.dtype.kind in "mM" else cells
+        )  # or dates become integers
 
     def __iter__(self) -> Iterator[int]:
         return iter(range(len(self)))
@@ -45,8 +55,8 @@ class _Columns(Mapping[int, Column]):
         return len(self.titles)
 
 
-def _is_column(given: object) -> bool:
-    return isinstance(given, list | tuple | range) or (hasattr(given, "__array__") and np.ndim(given) == 1)
+def _is_column(given: Any) -> bool:
+    return isinstance(given, list | tuple | range) or len(getattr(given, "shape", ())) == 1
 
 
 def read_frame(frame: Any) -> Grid:

@@ -39,7 +39,8 @@ def without_units(grid: Grid, declared: Mapping[int, str]) -> Grid:
     """Without a first row that only repeats the units declared for these columns."""
     written = written_units(grid) if len(grid.lines) else []
     agree = [same_unit(written[p], unit) for p, unit in declared.items() if written and written[p]]
-    return grid.take(np.arange(len(grid.lines)) > 0) if agree and all(agree) else grid
+    only_units = all(agree) if agree else written and not any(written)  # dashes stand for no unit
+    return grid.take(np.arange(len(grid.lines)) > 0) if only_units else grid
 
 
 def _empty(grid: Grid) -> Bools:
@@ -112,6 +113,7 @@ class _Tally:
         else:
             cells, codes = column.distinct()
             figures = np.array([(number or (np.nan, np.nan))[:2] for number in map(numeral, cells)])[codes]
+            figures = np.where(np.isnan(figures), figures[:, ::-1], figures)
         figures[~(abs(figures) < 1e100)] = np.nan
         self.start, self.tail = start, figures[start:].copy()
         self.before = _sum_and_count(figures[:start])

@@ -153,6 +153,8 @@ def _measure(finding: Finding, values: Floats, is_target: bool) -> Finding:
     serial = words & _SERIALS and "of" not in words and len(np.unique(values)) == len(values)
     if 2 * len(values) < len(finding.empty) and not is_target:
         return replace(finding, criterion=None, reason="it is mostly empty")
+    if "date" in words:  # as a spreadsheet counts days
+        return replace(finding, criterion=None, reason="it holds dates or times")
     if low == high:
         return replace(finding, criterion=None, reason="it is the same in every row")
     if whole and (counting or serial) and not (is_target or criterion.unit):
