@@ -6,12 +6,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from whyrank.analysis.boxes import Grid, joined
 from whyrank.analysis.features import Feature, definite_features, leading
 from whyrank.arrays import Floats, Ints
 from whyrank.spec.rules import And
-from whyrank.training.value_unit_inputs import roundest
-from whyrank.training.value_units import by_rarity
+from whyrank.training.boxes import Grid, joined, roundest
+from whyrank.training.value_unit_cost import by_rarity
 
 GAP = 0.04  # an empty stretch wider than this parts two bands, so the alphabet always suffices
 WIDEST = 0.1  # past which a band is a smear

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from whyrank.analysis.boxes import Box, Grid
+from whyrank.training.boxes import Box, Grid
 from whyrank.arrays import Bools
 from whyrank.spec.rules import And, Condition
 
@@ -56,7 +56,7 @@ def leading(grid: Grid, members: Bools, columns: Sequence[int]) -> Box:
     outside = {column: ~grid.inside({column: hull}) for column, hull in hulls.items()}
     box, strangers = {}, ~members
     for _ in range(min(MOST_LEADING, len(columns))):
-        column = columns[np.argmax([(outside[c] & strangers).sum() for c in columns])]
+        column = columns[int(np.argmax([(outside[c] & strangers).sum() for c in columns]))]
         if (outside[column] & strangers).any():
             box[column] = hulls[column]
             strangers &= ~outside[column]

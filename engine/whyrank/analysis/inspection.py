@@ -2,36 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from whyrank.analysis.bands import Unit, banding, commonest, wiretap
-from whyrank.analysis.boxes import Grid
-from whyrank.analysis.extraction import extract
+from whyrank.analysis.extraction import Network, effects, extract
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.predictors.declared import RuleList
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import ClassRule, holds
-
-PROBED = 2000  # rows on which each criterion's effect is measured
-FRESH = 20_000  # nearby rows kept from extraction, to measure it
-
-
-class Network(Predictor, Tappable, Protocol):
-    pass
-
-
-@dataclass(frozen=True)
-class Aim:
-    nearby: int  # rows that extraction sees beside the examples
-    weight: float  # of each of those, against 1 for an example
-    thrift: float  # the share of remaining errors that a rule or condition must remove
-
-
-SHORT = Aim(4000, 0.0005, 0.02)  # nearby rows only settle what the examples leave open
-FAITHFUL = Aim(60_000, 0.1, 0.01)
+from whyrank.training.boxes import Grid, kinds
 
 
 @dataclass(frozen=True)
@@ -77,7 +57,7 @@ def inspect(
     seed: int = 0,
 ) -> Inspection:
     """`faithful` asks for the longer rules that also hold near the examples."""
-    random, aim = np.random.default_rng(seed), FAITHFUL if faithful else SHORT
+    random = np.random.default_rng(seed)
     activity, grid = predictor.activity(rows), Grid(criteria, rows)
     moved = effects(predictor, criteria, rows, random)
     units = tuple(
@@ -85,19 +65,8 @@ def inspect(
         for levels, by_criterion in zip(activity.T, moved.T, strict=True)
     )
 
-    near = nearby(criteria, rows, FRESH + FAITHFUL.nearby, random)
-    fresh, spare = np.split(near, [-(-len(near) * FRESH // (FRESH + FAITHFUL.nearby))])
-    seen = np.concatenate([rows, spare[: aim.nearby]])
-    rules = extract(
-        criteria,
-        np.flatnonzero(moved.any(axis=1)),  # a rule must not give a reason that the network never reads
-        seen,
-        predictor.predict(seen).argmax(axis=1),
-        kinds(np.rint(2 * predictor.activity(seen))),  # nearby rows lie in no band, but are off, half or on
-        np.where(np.arange(len(seen)) < len(rows), 1, aim.weight),
-        aim.thrift,
-        random,
-    )
+    read = np.flatnonzero(moved.any(axis=1))  # a rule must not give a reason that the network never reads
+    rules, fresh = extract(predictor, criteria, read, rows, faithful, random)
     listed = RuleList(Spec(criteria, (outcome,), class_rules=rules))
 
     def fidelity(cases: Floats) -> float:
@@ -115,12 +84,6 @@ def inspect(
     )
 
 
-def kinds(rows: Floats) -> Ints:
-    """A number for each row, the same for rows that are the same."""
-    whole = np.ascontiguousarray(rows + 0.0).view(f"V{8 * rows.shape[1]}")
-    return np.unique(whole.ravel(), return_inverse=True)[1]
-
-
 def signatures(units: Sequence[Unit], activity: Floats, classes: Ints) -> tuple[Signature, ...]:
     places = np.column_stack([banding(levels) for levels in activity.T])
     kind = kinds(places.astype(float))
@@ -131,32 +94,3 @@ def signatures(units: Sequence[Unit], activity: Floats, classes: Ints) -> tuple[
         class_, purity = commonest(classes[group])
         found.append(Signature(bands, class_, len(group), len(group) / len(classes), purity))
     return tuple(sorted(found, key=lambda signature: (-signature.count, signature.bands)))
-
-
-def draw(criterion: Criterion, count: int, random: np.random.Generator) -> Floats:
-    """Evenly among the legal values."""
-    overhang = (criterion.step or 0) / 2
-    return criterion.snap(random.uniform(criterion.low - overhang, criterion.high + overhang, count))
-
-
-def effects(
-    network: Tappable, criteria: Sequence[Criterion], rows: Floats, random: np.random.Generator
-) -> Floats:
-    """Criteria by units: how far activity moves, on average, when the criterion is redrawn."""
-    probes = rows[random.integers(len(rows), size=PROBED)]
-    before, moved = network.activity(probes), []
-    for column, criterion in enumerate(criteria):
-        changed = probes.copy()
-        changed[:, column] = draw(criterion, PROBED, random)
-        moved.append(np.abs(network.activity(changed) - before).mean(axis=0))
-    return np.array(moved)
-
-
-def nearby(criteria: Sequence[Criterion], rows: Floats, count: int, random: np.random.Generator) -> Floats:
-    """Up to `count` examples with one criterion redrawn, in no order: no two alike, and none an example."""
-    near = rows[random.integers(len(rows), size=count)]
-    for column, criterion in enumerate(criteria):
-        cells = near[column :: len(criteria), column]
-        cells[:] = draw(criterion, len(cells), random)
-    firsts = np.unique(kinds(np.concatenate([rows, near])), return_index=True)[1] - len(rows)
-    return near[random.permutation(firsts[firsts >= 0])]

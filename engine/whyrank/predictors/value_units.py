@@ -5,10 +5,12 @@ each but the last: an output near 0 stops at its class, and one near 1 passes on
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
+from whyrank.predictors.abilities import Axis
 from whyrank.spec import Criterion, Outcome
 
 CELLS = 1 << 15  # rows times inputs worked on at once, to stay in the cache
@@ -66,3 +68,17 @@ class ValueUnits:
             passed *= output
         degrees[:, self.queue[-1]] = passed
         return degrees
+
+    @cached_property
+    def axes(self) -> list[Axis | None]:
+        """A number that the network reads only in steps is worth trying once between each two."""
+        axes: list[Axis | None] = []
+        for column, criterion in enumerate(self.criteria):
+            own = self.columns == column
+            edges = np.unique([criterion.low, *self.lows[own], criterion.high])
+            # A step holds its own limit, so the next legal value from there lies within it.
+            firsts = criterion.snap(edges)
+            firsts = criterion.snap(np.where(firsts < edges, firsts + (criterion.step or 0), firsts))
+            stepped = not criterion.labels and not self.graded[own].any()
+            axes.append(Axis(np.unique(firsts), complete=True) if stepped else None)
+        return axes

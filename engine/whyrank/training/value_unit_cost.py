@@ -5,23 +5,31 @@ Arrays here have the patterns along their last axis, and may have a first axis o
 """
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.predictors.value_units import ValueUnits, gaussian
 
 HIT = 0.1  # the farthest that an output may be from its target
+SINGLE: DTypeLike = np.float32  # is precise enough to descend by, and halves the time
+
+
+def by_rarity(classes: Ints) -> Ints:
+    """The classes that have examples, in an order that owes nothing to how they were declared."""
+    present, first, counts = np.unique(classes, return_index=True, return_counts=True)
+    return present[np.lexsort((first, counts))]
 
 
 def aims(queue: Ints, classes: Ints) -> tuple[Floats, Bools]:
     """Each output's targets, and whether they matter: none does behind the one that stops a pattern."""
     places = np.argmax(queue[:, None] == classes, axis=0)
     outputs = np.arange(len(queue) - 1)[:, None]
-    return (outputs < places).astype(np.float32), outputs <= places
+    return (outputs < places).astype(SINGLE), outputs <= places
 
 
 def missed(network: ValueUnits, rows: Floats, classes: Ints) -> Bools:
     targets, matter = aims(network.queue, classes)
-    return (matter & (np.abs(network.outputs(rows).T - targets) > HIT)).any(axis=0)
+    return np.any(matter & (np.abs(network.outputs(rows).T - targets) > HIT), axis=0)
 
 
 def output_nets(output_weights: Floats, hidden: Floats) -> Floats:

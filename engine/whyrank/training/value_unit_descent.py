@@ -7,8 +7,8 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.value_units import ValueUnits, gaussian
-from whyrank.training.value_unit_cost import HIT, aims, gradient, output_nets
-from whyrank.training.value_unit_inputs import keep_inputs
+from whyrank.training.value_unit_cost import HIT, SINGLE, aims, gradient, output_nets
+from whyrank.training.value_unit_inputs import drop_idle
 
 RATE = 0.01
 BATCH = 128
@@ -19,13 +19,14 @@ FEW = 0.02  # the share of missed examples below which they are taken for rare c
 
 BLUR = 0.02  # the price of h (1 - h), for each example
 DECAY = 0.01  # on the squares of output weights
+STEEPEST = 1.5  # of output weights, so that a unit cannot decide by a flicker of activity
 NEGLIGIBLE = 0.02
-ITER = 60
+ITERATIONS = 60
 
 
 def with_ones(inputs: Floats) -> Floats:
-    """Inputs by patterns, as `gradient` takes them. Single precision halves its time."""
-    return np.vstack([inputs.T, np.ones(len(inputs))], dtype=np.float32)
+    """Inputs by patterns, as `gradient` takes them."""
+    return np.vstack([inputs.T, np.ones(len(inputs))], dtype=SINGLE)
 
 
 def learn(
@@ -35,8 +36,8 @@ def learn(
     inputs = with_ones(networks[0].inputs(rows))
     targets, matter = map(np.array, zip(*(aims(n.queue, classes) for n in networks), strict=True))
     layers = [
-        np.array([n.hidden_weights for n in networks], dtype=np.float32),
-        np.array([n.output_weights for n in networks], dtype=np.float32),
+        np.array([n.hidden_weights for n in networks], dtype=SINGLE),
+        np.array([n.output_weights for n in networks], dtype=SINGLE),
     ]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     rare, steps = np.arange(0), 0
@@ -46,7 +47,7 @@ def learn(
             batches[:, : BATCH // 16] = random.choice(rare, (ROUND, BATCH // 16))
         for batch in batches:
             steps += 1
-            shares = matter[..., batch] / np.float32(BATCH)
+            shares = matter[..., batch] / np.array(BATCH, SINGLE)
             _, *slopes = gradient(inputs[:, batch], targets[..., batch], shares, *layers)
             slopes[0][:, :-1] += DRAG * np.sign(layers[0][:, :-1])
             rate = RATE * (1 - 0.999**steps) ** 0.5 / (1 - 0.9**steps)
@@ -83,7 +84,7 @@ def thin(network: ValueUnits, rows: Floats, classes: Ints, stress: Floats, penal
     coded, (targets, matter) = network.inputs(rows), aims(network.queue, classes)
     keys = coded @ np.sqrt(np.arange(coded.shape[1]) + np.pi) + np.e * targets.sum(axis=0, dtype=float)
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    counts = np.bincount(kind, stress).astype(np.float32)
+    counts = np.bincount(kind, stress).astype(SINGLE)
     inputs, targets, shares = with_ones(coded[first]), targets[:, first], matter[:, first] * counts
 
     # Weights keep their signs, so that the price is linear and the bounds do the pruning.
@@ -102,15 +103,15 @@ def thin(network: ValueUnits, rows: Floats, classes: Ints, stress: Floats, penal
 
     def objective(flat: Floats) -> tuple[float, Floats]:
         cost, by_hidden, by_output = gradient(
-            inputs, targets, shares, *unpack(flat.astype(np.float32)), BLUR * counts
+            inputs, targets, shares, *unpack(flat.astype(SINGLE)), BLUR * counts
         )
         slopes = np.append(by_hidden[free], by_output) + prices + 2 * decay * flat
         return cost + (prices + decay * flat) @ flat, slopes
 
-    bounds = Bounds(np.where(prices > 0, 0, -np.inf), np.where(prices < 0, 0, np.inf))
+    most = np.where(decay, STEEPEST, np.inf)
+    bounds = Bounds(np.where(prices > 0, 0, -most), np.where(prices < 0, 0, most))
     flat = np.append(start[free], network.output_weights)
-    options = {"maxiter": ITER, "ftol": 1e-5}
-    hidden, output = unpack(minimize(objective, flat, jac=True, bounds=bounds, options=options).x)
+    found = minimize(objective, flat, jac=True, bounds=bounds, options={"maxiter": ITERATIONS, "ftol": 1e-5})
+    hidden, output = unpack(found.x)
     hidden[:-1] *= (np.abs(hidden[:-1]) > NEGLIGIBLE) & (np.abs(output[:-1]) > NEGLIGIBLE).any(axis=1)
-    network = replace(network, hidden_weights=hidden, output_weights=output)
-    return keep_inputs(network, hidden[:-1].any(axis=1))
+    return drop_idle(replace(network, hidden_weights=hidden, output_weights=output))

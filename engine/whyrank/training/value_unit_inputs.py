@@ -10,22 +10,11 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.predictors.value_units import ValueUnits, gaussian
 from whyrank.spec import Criterion
+from whyrank.training.boxes import roundest
 from whyrank.training.value_unit_cost import aims, costs, output_nets
 
 STEPS = 11  # to start with, along a number; those that last are then moved to where they serve best
 SLACK = 0.05  # the cost that a rounder step may add: a tenth of one error
-
-
-def roundest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` to `high`, as near their middle as it can be."""
-    middle = float(low + high) / 2
-    coarsest = -int(np.ceil(np.log10(max(abs(low), abs(high)) or 1))) - 1
-    rounded = (
-        number
-        for digits in range(coarsest, coarsest + 17)
-        for number in (round(middle, digits), round(2 * middle, digits) / 2)
-    )
-    return next((number + 0.0 for number in rounded if low <= number <= high), middle)
 
 
 def step_between(below: float, above: float) -> float:
@@ -52,7 +41,9 @@ def first_inputs(criteria: tuple[Criterion, ...], rows: Floats) -> tuple[Ints, F
     return columns.astype(np.intp), lows.copy(), highs.copy(), graded.astype(bool)
 
 
-def keep_inputs(network: ValueUnits, kept: Bools) -> ValueUnits:
+def drop_idle(network: ValueUnits) -> ValueUnits:
+    """Without the inputs that no unit reads."""
+    kept = np.any(network.hidden_weights[:-1], axis=1)
     return replace(
         network,
         columns=network.columns[kept],
@@ -89,7 +80,7 @@ def move_steps(network: ValueUnits, rows: Floats, classes: Ints) -> ValueUnits:
             if step != twin:
                 weights[twin] += weights[step]
                 weights[step] = 0
-    return keep_inputs(replace(network, lows=lows, hidden_weights=weights), weights[:-1].any(axis=1))
+    return drop_idle(replace(network, lows=lows, hidden_weights=weights))
 
 
 def plateau(level: Bools, inside: int) -> tuple[int, int]:

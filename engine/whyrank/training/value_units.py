@@ -1,23 +1,25 @@
 """Training value units: fast, then towards crisp bands, with a penalty chosen from the examples."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from math import lgamma, log
+from operator import itemgetter
 
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.value_units import ValueUnits
+from whyrank.predictors.value_units import ValueUnits, gaussian
 from whyrank.spec import Criterion, Learning, Outcome
-from whyrank.training.value_unit_cost import missed
-from whyrank.training.value_unit_descent import learn, thin
-from whyrank.training.value_unit_inputs import first_inputs, move_steps
+from whyrank.training.rule_lists import THRIFT, fit_rules
+from whyrank.training.value_unit_cost import by_rarity
+from whyrank.training.value_unit_descent import learn
+from whyrank.training.value_unit_inputs import first_inputs
 from whyrank.training.value_unit_paper import train_as_paper
+from whyrank.training.value_unit_sharpening import sharpen, wrong
 
+SIZES = (4, 8, 16)  # of the hidden layer, tried in turn where none is declared
 STARTS = 8
-FINALISTS = 4
-PENALTIES = 5
-LIGHTEST = 0.02
+FINALISTS = 3  # the starts that are sharpened, unless the examples could be learned without error
+RIVALS = 8  # networks that may compete on their rules,
+LONGER = 1.5  # if their descriptions are within this factor of the shortest
 
 
 def train_value_units(
@@ -25,18 +27,39 @@ def train_value_units(
 ) -> ValueUnits:
     """`classes` holds each example's position among the outcome's classes."""
     random = np.random.default_rng(learning.seed)
+    sizes = (learning.hidden,) if learning.hidden else SIZES
     if learning.paper_regime:
-        return train_as_paper(criteria, outcome, rows, classes, by_rarity(classes), learning.hidden, random)
-    learned = first_networks(criteria, outcome, rows, classes, learning.hidden, random)
-    candidates = (sharp for network in learned[:FINALISTS] for sharp in sharpen(network, rows, classes))
-    best = min(candidates, key=lambda network: description(network, rows, classes))
-    return replace(best, converged=np.array(not missed(best, rows, classes).any()))
+        return train_as_paper(criteria, outcome, rows, classes, by_rarity(classes), sizes[0], random)
+
+    found: list[tuple[float, ValueUnits]] = []
+    for hidden in sizes:
+        learned = first_networks(criteria, outcome, rows, classes, hidden, random)
+        learned = learned[:FINALISTS] if wrong(learned[0], rows, classes) else learned
+        found += (each for network in learned for each in sharpen(network, rows, classes))
+        found.sort(key=itemgetter(0))
+        shortest, best = found[0]
+        if best.converged or best.hidden_weights.shape[1] < hidden:
+            break
+    if best.converged:
+        rivals = [network for length, network in found if network.converged and length <= LONGER * shortest]
+        best = plainest(rivals, rows, classes, random)
+    return best if learning.hidden else drop_silent(best)
 
 
-def by_rarity(classes: Ints) -> Ints:
-    """The classes that have examples, in an order that owes nothing to how they were declared."""
-    present, first, counts = np.unique(classes, return_index=True, return_counts=True)
-    return present[np.lexsort((first, counts))]
+def plainest(
+    networks: list[ValueUnits], rows: Floats, classes: Ints, random: np.random.Generator
+) -> ValueUnits:
+    """Of networks that all hit every example, the first whose criteria allow the shortest rules."""
+    by_columns: dict[frozenset[int], ValueUnits] = {}
+    for network in networks:
+        by_columns.setdefault(frozenset(network.columns.tolist()), network)
+
+    def cost(network: ValueUnits) -> float:
+        columns, activity, even = np.unique(network.columns), network.activity(rows), np.ones(len(rows))
+        return fit_rules(network.criteria, columns, rows, classes, activity, even, THRIFT, random)[1]
+
+    rivals = list(by_columns.values())[:RIVALS]
+    return min(rivals, key=cost) if len(rivals) > 1 else rivals[0]
 
 
 def first_networks(
@@ -67,32 +90,11 @@ def first_networks(
     return learn(starts, rows, classes, random)
 
 
-def sharpen(network: ValueUnits, rows: Floats, classes: Ints) -> Iterator[ValueUnits]:
-    """The network under ever heavier penalties, each time refitted with the weights that are left."""
-    even = np.ones(len(rows))
-    for penalty in np.geomspace(0.05, max(0.2, np.sqrt(len(rows)) / 12), PENALTIES):
-        network = move_steps(thin(network, rows, classes, even, penalty), rows, classes)
-        network = thin(network, rows, classes, even, penalty)
-        yield polish(network, rows, classes)
-
-
-def polish(network: ValueUnits, rows: Floats, classes: Ints) -> ValueUnits:
-    """Refit with next to no penalty and, where no example is wrong, press on the near misses."""
-    stress = np.ones(len(rows))
-    for _ in range(4):
-        network = thin(network, rows, classes, stress, LIGHTEST)
-        misses = missed(network, rows, classes)
-        if not misses.any() or (network.predict(rows).argmax(axis=1) != classes).any():
-            break
-        stress[misses] *= 4
-    return network
-
-
-def description(network: ValueUnits, rows: Floats, classes: Ints) -> float:
-    """How long it takes, in nats, to write down the network's weights and list its errors."""
-    count, wrong = len(rows), int((network.predict(rows).argmax(axis=1) != classes).sum())
-    errors = lgamma(count + 1) - lgamma(wrong + 1) - lgamma(count - wrong + 1)
-    activity = network.activity(rows)
-    blurred = ((activity > 0.05) & (activity < 0.95)).any(axis=0).sum()
-    weights = np.count_nonzero(network.hidden_weights[:-1]) + blurred + missed(network, rows, classes).any()
-    return errors + 2 * log(1 + wrong) + 0.7 * weights * log(count)
+def drop_silent(network: ValueUnits) -> ValueUnits:
+    """Without the hidden units that read nothing. Their steady activity joins the outputs' biases."""
+    hidden, output = network.hidden_weights, network.output_weights
+    live = np.any(hidden[:-1], axis=0) | (np.arange(hidden.shape[1]) < (not hidden[:-1].any()))
+    biases = output[-1] + gaussian(hidden[-1, ~live]) @ output[:-1][~live]
+    return replace(
+        network, hidden_weights=hidden[:, live], output_weights=np.vstack([output[:-1][live], biases])
+    )

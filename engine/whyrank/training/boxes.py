@@ -7,7 +7,6 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.spec import Criterion
 from whyrank.spec.rules import OPERATORS, Among, And, Compare, Condition, Not
-from whyrank.training.value_unit_inputs import roundest
 
 Box = Mapping[int, Bools]  # by column, a mask over a Grid's values; unbroken for an ordered criterion
 
@@ -93,3 +92,22 @@ def limit(criterion: Criterion, column: int, inside: float, outside: float) -> C
     if lower:
         return Compare(column, ">" if value == outside else ">=", value)
     return Compare(column, "<=" if value == inside else "<", value)
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` to `high`, as near their middle as it can be."""
+    middle = float(low + high) / 2
+    coarsest = -int(np.ceil(np.log10(max(abs(low), abs(high)) or 1))) - 1
+    rounded = (
+        number
+        for digits in range(coarsest, coarsest + 17)
+        for number in (round(middle, digits), round(2 * middle, digits) / 2)
+    )
+    return next((number + 0.0 for number in rounded if low <= number <= high), middle)
+
+
+def kinds(rows: Floats) -> Ints:
+    """A number for each row, the same for rows that are the same."""
+    cells = np.column_stack([np.zeros(len(rows)), rows + 0.0])  # never empty, and no negative zero
+    whole = np.ascontiguousarray(cells).view(f"V{8 * cells.shape[1]}")
+    return np.unique(whole.ravel(), return_inverse=True)[1]
