@@ -45,11 +45,7 @@ def untrained(
         spec = replace(spec, templates=read_templates(templates))
     if predictor is not None:
         spec = replace(spec, weights={}, scalings=(), class_rules=(), learning=None)
-    # A saved model holds its tables, and never reads the files that they came from.
-    sources = [
-        None if saved or alternatives is not None else spec.alternatives,
-        spec.learning and not saved and spec.learning.examples,
-    ]
+    sources = (spec.alternatives, spec.learning and spec.learning.examples)
     files = [source.file for source in sources if source and source.file]
     files += [Path(alternatives)] if isinstance(alternatives, str | PathLike) else []
     declaration = Declaration(spec, declaration.document, (*declaration.files, *files))
@@ -80,7 +76,7 @@ def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Tabl
             faults.append(str(error))
             return None
 
-    if saved:
+    if saved:  # it holds its tables, and never reads the files that they came from
         tables = saved.alternatives if alternatives is None else read(alternatives), saved.examples
     else:
         taught = spec.learning.examples if spec.learning else Source()

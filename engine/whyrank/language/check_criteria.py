@@ -122,7 +122,7 @@ def _curve(
         elif check.knows((*here, value), "label", value, criterion.labels, on_key=True):
             points[criterion.labels.index(value)] = utility
     curve = tuple(sorted(points.items()))
-    if not typed:
+    if not typed or {(*here[:2], kind) for kind in ("levels", "categories")} & check.faulty:
         return ()
     if absent := [quoted(label) for label in criterion.labels if label not in typed]:
         check.lacks(here, f"the curve also needs a utility for {either(absent, 'and')}.")

@@ -8,3 +8,5 @@ CRITERIA = 1_000  # and as many concepts, or labels of one criterion
 CONCEPT_DEPTH = 100
 TEMPLATES = 200  # files in the user's folder
 FAULTS = 50  # shown at once
+
+TOO_DEEP = f"this is nested deeper than the limit of {NESTING} levels."

@@ -60,7 +60,7 @@ def parse(text: str, start: str) -> Tree[Token]:
     try:
         return parser.parse(text, start=start)
     except UnexpectedInput as error:
-        raise _explained(error, text, parser) from None
+        raise _explained(error, text, parser, start) from None
 
 
 def _check_nesting(text: str) -> None:
@@ -74,10 +74,10 @@ def _check_nesting(text: str) -> None:
             del outer[-1:]
         negations = negations + 1 if mark[0].lower() == "not" else 0
         if depth + negations > limits.NESTING:
-            raise Unparsed(f"this is nested deeper than the limit of {limits.NESTING} levels.", mark.start())
+            raise Unparsed(limits.TOO_DEEP, mark.start())
 
 
-def _explained(error: Any, text: str, parser: Lark) -> Unparsed:
+def _explained(error: Any, text: str, parser: Lark, rule: str) -> Unparsed:
     if isinstance(error, UnexpectedCharacters):
         start, found = error.pos_in_stream or 0, text[error.pos_in_stream or 0]
     elif error.token.type == "$END":
@@ -92,7 +92,10 @@ def _explained(error: Any, text: str, parser: Lark) -> Unparsed:
         advice = "Write numbers without commas, as in 200000 or 0.5."
         return Unparsed(f"the comma splits {number[0]} in two. {advice}", number.start(), len(number[0]))
 
-    accepted = error.interactive_parser.accepts()
+    # The parser that failed has already closed what could have gone on, so a fresh one is asked.
+    so_far = parser.parse_interactive(text[:start], rule)
+    so_far.exhaust_lexer()
+    accepted = so_far.accepts()
     words = sorted(parser.get_terminal(name).pattern.value for name in accepted - {*KINDS, "$END"})
     expected = [quoted(word) for word in words if word not in SYNONYMS]
     expected += [KINDS[name] for name in KINDS if name in accepted]

@@ -10,6 +10,7 @@ import yaml
 
 from whyrank.language import limits
 from whyrank.language.document import Faults, Node, Place
+from whyrank.language.limits import TOO_DEEP
 
 # What the parser's complaints mean to someone who typed the file.
 ADVICE = {
@@ -25,6 +26,7 @@ ADVICE = {
     "expected '-' indicator": "this does not line up with the list above it. Start each item with a dash, "
     "and put quotes around a whole item or none of it.",
     "cannot start any token": 'a value cannot start with this character. Put it in quotes, as in "%".',
+    "nesting depth": TOO_DEEP,
     "end of stream": "this quote is never closed.",
 }
 OPENED_EARLIER = ("expected ','", "could not find", "end of stream")
@@ -89,7 +91,7 @@ class _Reader:
     def count(self, values: int, depth: int, place: Place) -> None:
         self.values, self.deepest = self.values + values, max(self.deepest, depth)
         if depth > limits.NESTING:
-            self.faults.stop(place, f"this is nested deeper than the limit of {limits.NESTING} levels.")
+            self.faults.stop(place, TOO_DEEP)
 
     def alias(self, anchor: str, place: Place, depth: int) -> Node:
         if anchor not in self.anchors:
