@@ -6,7 +6,7 @@ from whyrank.analysis.terrain import Terrain
 from whyrank.arrays import Floats, Ints
 
 LONGEST_STEP = 0.7  # of a criterion's range
-SHRINK, GROW = 0.2, 2.0  # the most that a step changes by
+SHRINK, GROW = 0.2, 3.0  # the most that a step changes by
 MOST_STEPS = 60
 
 
@@ -46,8 +46,8 @@ def ascend(
         if not len(going):
             break
         if len(going) < len(live):
-            state = live, signs, least, places, steps, before
-            live, signs, least, places, steps, before = (array.take(going, axis=-1) for array in state)
+            live, signs, least = live[going], signs[going], least[going]
+            places, steps, before = (array.take(going, axis=1) for array in (places, steps, before))
     return heights
 
 

@@ -41,7 +41,7 @@ SCOUTS, LARGER = Party(24, 2, 0.2), Party(160, 10, SHORT_STEP)
 
 
 def climb(terrain: Terrain, rows: Floats, group: Ints, signs: Floats, hints: Floats) -> Floats:
-    """Rows by searches by group. `hints` has that shape too: each criterion's best value on its own."""
+    """Rows by searches by group. `hints` has that shape too, and holds a good guess for each search."""
 
     def send(party: Party, *arrays: Floats) -> Floats:
         cells = party.sizes(group)[1] * 3 * max(rows.shape[1], 4 * len(group))

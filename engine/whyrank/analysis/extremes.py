@@ -128,10 +128,11 @@ def _together(terrain: Terrain, rows: Floats, free: list[int], signs: Floats, hi
     group = np.array(free)
     if len(group) == 1:
         return line_peaks(terrain, rows, group, signs)[..., 0]
-    if not _is_exact(terrain, tuple(free)):
-        return climb(terrain, rows, group, signs, hints)
-    lattice = np.meshgrid(*(terrain.axes[column].values for column in free), indexing="ij")
-    return _best_of(terrain, rows, group, np.reshape(lattice, (len(free), -1)).T, signs)
+    axes, exact = [terrain.axes[column].values for column in free], _is_exact(terrain, tuple(free))
+    if exact or (all(terrain.known[column] for column in free) and prod(map(len, axes)) <= MOST_ENUMERATED):
+        lattice = np.reshape(np.meshgrid(*axes, indexing="ij"), (len(free), -1)).T
+        hints = _best_of(terrain, rows, group, lattice, signs)
+    return hints if exact else climb(terrain, rows, group, signs, hints)
 
 
 def _best_of(terrain: Terrain, rows: Floats, group: Ints, points: Floats, signs: Floats) -> Floats:

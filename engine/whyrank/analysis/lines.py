@@ -11,7 +11,6 @@ import numpy as np
 
 from whyrank.analysis.terrain import Terrain, in_pieces
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.abilities import Surface
 
 FEW = 16  # values of an axis that a rough search tries
 FEW_KNOWN = 96  # the same, where the predictor has said that they matter
@@ -19,12 +18,13 @@ HILLS = 3  # local peaks of a grid that are looked at more closely
 ZOOMS = 4
 ZOOM = np.array([-3, -2, -1, 1, 2, 3]) / 4  # each round narrows the gaps fourfold
 NODES = np.array([7, 9, 13, 17, 25, 33, 49, 65, 97, 129, 193, 257, 513, 1025])
+ROUGH_DEGREE = 97
 
 
 def line_peaks(terrain: Terrain, rows: Floats, columns: Ints, signs: Floats, rough: bool = False) -> Floats:
     """A `rough` search serves a climb, which needs only to be shown the right hill."""
     ways: dict[Callable[..., Floats], list[int]] = {}
-    scan = partial(_scan, rough=rough)
+    scan, interpolate = partial(_scan, rough=rough), partial(_interpolate, rough=rough)
     for place, column in enumerate(columns):
         axis = terrain.axes[column]
         listed = axis.complete and not (rough and len(axis.values) > FEW)
@@ -32,7 +32,7 @@ def line_peaks(terrain: Terrain, rows: Floats, columns: Ints, signs: Floats, rou
         if terrain.sweeper and terrain.known[column]:
             way = _sweep
         elif terrain.surface and terrain.criteria[column].ordered and not listed:
-            way = _interpolate
+            way = interpolate
         ways.setdefault(way, []).append(place)
     peaks = np.empty((*signs.shape, len(columns), 2))
     for way, places in ways.items():
@@ -90,7 +90,7 @@ def _hills(grid: Floats, curves: Floats, signs: Floats) -> Floats:
     heights[..., :-1][rises] = -np.inf
     gaps = np.diff(grid, prepend=grid[0], append=grid[-1])
     hills = np.empty((*signs.shape, HILLS, 4))
-    row, search = np.indices(signs.shape, sparse=True)
+    row, search = np.arange(len(signs))[:, None], np.arange(signs.shape[1])
     for hill in range(HILLS):
         best = heights.argmax(axis=2)
         hills[:, :, hill] = np.stack([grid[best], heights[row, search, best], gaps[best], gaps[best + 1]], -1)
@@ -112,7 +112,7 @@ def _zoom(terrain: Terrain, columns: Ints, rows: Floats, signs: Floats, hills: F
         higher = heights[each, best] > height
         value, height = np.where(higher, (tried[each, best], heights[each, best]), (value, height))
         left, right = np.where(higher, np.where(ZOOM[best] < 0, left, right), (left, right)) / 4
-    hills[(*real, 0)], hills[(*real, 1)] = value, height
+    hills[..., 0][real], hills[..., 1][real] = value, height
     highest = hills[..., 1].argmax(axis=-1)[..., None, None]
     return np.take_along_axis(hills[..., :2], highest, axis=-2)[..., 0, :]
 
@@ -126,19 +126,26 @@ def _chebyshev(count: int) -> tuple[Floats, Floats, Floats]:
     return (1 + np.cos(coarse)) / 2, (1 + np.cos(fine)) / 2, spread
 
 
-def _interpolate(terrain: Terrain, columns: Ints, rows: Floats, signs: Floats) -> Floats:
+def _interpolate(terrain: Terrain, columns: Ints, rows: Floats, signs: Floats, rough: bool) -> Floats:
     """A smooth curve is known all along from its heights at a few Chebyshev nodes."""
-    surface: Surface | None = terrain.surface
-    assert surface
-    counts = NODES[np.searchsorted(NODES[:-1], surface.degrees(rows, columns))]
-    low, span = terrain.low[columns], (terrain.high - terrain.low)[columns]
+    assert terrain.surface
+    degrees = terrain.surface.degrees(rows, columns)
+    counts = NODES[NODES.searchsorted(np.minimum(degrees, ROUGH_DEGREE if rough else NODES[-1]))]
     peaks = np.empty((*signs.shape, len(columns), 2))
-    for count in np.unique(counts):
-        nodes, grid, spread = _chebyshev(count)
+    for count in set(counts.ravel().tolist()):
         row, place = np.nonzero(counts == count)
-        values = low[place, None] + span[place, None] * nodes
-        heights = terrain.move(surface.heights, rows[row], columns[place, None], values)
-        # A product for each curve, since one for all would round differently from batch to batch.
-        peaks[row, :, place] = _best([grid], [(heights[:, None] @ spread)[:, 0]], signs[row])[:, :, 0]
-    peaks[..., 0] = terrain.snap(columns, low + span * peaks[..., 0])
+        curves = partial(_curve_peaks, terrain, count)
+        peaks[row, :, place] = in_pieces(curves, 8 * count, rows[row], columns[place, None], signs[row])
+    peaks[..., 0] = terrain.snap(columns, peaks[..., 0])
+    return peaks
+
+
+def _curve_peaks(terrain: Terrain, count: int, rows: Floats, columns: Ints, signs: Floats) -> Floats:
+    """Each row has a column of its own."""
+    nodes, grid, spread = _chebyshev(count)
+    low, high = terrain.low[columns], terrain.high[columns]
+    heights = terrain.move(terrain.heights, rows, columns, low + (high - low) * nodes)
+    # A product for each curve, since one for all would round differently from batch to batch.
+    peaks = _best([grid], [(heights[:, None] @ spread)[:, 0]], signs)[:, :, 0]
+    peaks[..., 0] = low * (1 - peaks[..., 0]) + high * peaks[..., 0]
     return peaks

@@ -78,11 +78,9 @@ def weighted_axis(spec: Spec, column: int) -> Axis:
         return Axis(np.unique(ends), True, ends if outcome.better > 0 else ends[::-1])
     changes = np.diff(pulls, axis=1)
     rising, falling = (changes > 0).any(axis=0), (changes < 0).any(axis=0)
-    # A knot on the way up, or on the way down, is no peak.
-    way = rising * 1 - falling
-    passed = np.pad((way[:-1] == way[1:]) & (way[1:] != 0), 1) | np.pad(~rising & ~falling, (1, 0)) & np.pad(
-        ~rising & ~falling, (0, 1)
-    )
+    # A knot is no peak if the score passes it on the way up, on the way down, or on the level.
+    way = np.where(rising & falling, np.nan, np.subtract(rising, falling, dtype=float))
+    passed = np.pad(way[:-1] == way[1:], 1)
     values, complete = [knots[~passed]], True
     for start, end in zip(knots[:-1][rising & falling], knots[1:][rising & falling], strict=True):
         if np.nextafter(start, end) < end:

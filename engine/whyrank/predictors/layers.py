@@ -5,7 +5,7 @@ batch, so a row's figures are its own to the last bit, even where large weights 
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from whyrank.arrays import Bools, Floats
 BLOCK = 8  # points
 CELLS = 1 << 16  # points times neurons worked on at once, to stay in the cache
 
+Real = TypeVar("Real", bound=np.floating[Any])
 Reals = NDArray[np.floating[Any]]  # in the network's own precision
 
 
@@ -64,7 +65,7 @@ class Layers:
         return (sums[1:] / sums[0] + self.linear(terms)).T[: len(offsets)].astype(float)
 
 
-def kernels(squares: Reals) -> Reals:
+def kernels(squares: NDArray[Real]) -> NDArray[Real]:
     """The inverse multiquadric, in place, of 1 + the squared distances."""
     return np.divide(1, np.sqrt(squares, out=squares), out=squares)
 

@@ -1,4 +1,4 @@
-"""Models made elsewhere: fitted estimators and plain functions. Nothing that they return is taken on trust."""
+"""Models made elsewhere: fitted estimators and plain functions. Nothing that they return is trusted."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
