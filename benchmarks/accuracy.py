@@ -7,13 +7,14 @@ Run with a number to draw other models and alternatives: `python benchmarks/accu
 import sys
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from threadpoolctl import threadpool_limits
+
 import subjects
 from peer import Peer
 from planted import draw
 from reference import true_extremes
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from subjects import examples, fitted, friedman, hills, invented, learned, noise, table
-from threadpoolctl import threadpool_limits
 
 ALTERNATIVES = 8
 CONCEPTS = [range(2), range(2, 6), range(4, 12), range(12)]

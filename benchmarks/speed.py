@@ -4,12 +4,12 @@ import time
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
+
 import subjects
 from peer import Peer
 from planted import draw
 from subjects import examples, friedman, hills, invented, learned, noise, table
-from threadpoolctl import threadpool_limits
-
 from whyrank import Model
 from whyrank.predictors.declared import WeightedMean
 from whyrank.predictors.outside import outside

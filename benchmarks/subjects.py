@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from planted import categories, draw
 
+from planted import categories, draw
 from whyrank import Model
 from whyrank.predictors.declared import WeightedMean
 from whyrank.predictors.outside import outside

@@ -13,7 +13,7 @@ import numpy as np
 from whyrank.analysis.ascent import ascend
 from whyrank.analysis.lines import FEW, line_peaks
 from whyrank.analysis.terrain import Terrain, in_pieces
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Floats, Ints
 from whyrank.predictors.abilities import Landmarked
 
 NEIGHBOURS = 4  # a point of the pool stands for a hill if it is higher than this many nearest to it
@@ -100,13 +100,14 @@ def _set_out(
     return points[np.arange(len(rows))[:, None, None], np.concatenate(chosen, axis=2)], relief
 
 
-def _ranked(heights: Floats, gap: Floats) -> tuple[Ints, Bools]:
-    """Each team's climbers from the highest down, and whether each is `gap` below the one before."""
+def _places(heights: Floats, gap: Floats) -> Ints:
+    """Each climber's place in its team, from 1. One within `gap` of a higher has met it, and gets 0."""
     order = _highest(heights.reshape(len(gap), -1), len(heights))
     order += np.arange(0, len(heights), order.shape[1])[:, None]
-    apart, ranked = np.ones(order.shape, dtype=bool), heights[order]
+    apart, ranked, places = np.ones(order.shape, dtype=bool), heights[order], np.empty(len(heights), np.intp)
     apart[:, 1:] = ranked[:, 1:] < ranked[:, :-1] - gap[:, None]
-    return order, apart
+    places[order] = apart.cumsum(axis=1) * (apart & (ranked > -np.inf))
+    return places
 
 
 def _climb(terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Floats, hints: Floats) -> Floats:
@@ -119,11 +120,17 @@ def _climb(terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Flo
     sloped = np.array([column for column in group if _sloped(terrain, column)], dtype=np.intp)
     steps = np.where(np.arange(len(sign)) % team < party.sizes(group)[1], party.first_step, SHORT_STEP)
     heights = ascend(terrain, sloped, climbers, sign, least, steps)
-    # Climbers that met on one hill go on as one, and where all could ascend, only the best need to.
-    order, apart = _ranked(heights, 3 * GAIN * relief)
-    heights[order[~apart]] = -np.inf
-    live = order[apart & (apart.cumsum(axis=1) <= (party.starts if len(sloped) == len(group) else team))]
+
+    places = _places(heights, 3 * GAIN * relief)
+    jumping = (places > 0) & (places <= party.starts * (1 + len(group) - len(sloped)))
+    if len(sloped) < len(group):
+        heights[~jumping] = -np.inf  # they stand on no top, since some of their criteria never moved
+    elif terrain.surface:
+        jumping &= (places.reshape(-1, team).max(axis=1) > 1).repeat(team)  # all agree: there is one hill
+    live = np.flatnonzero(jumping)
     for _ in range(MOST_JUMPS):
+        if not len(live):
+            break
         peaks = line_peaks(terrain, climbers[live], group, sign[live, None], rough=True)[:, 0]
         tempted = peaks[..., 1].max(axis=1) > (heights + 2 * least)[live]
         if not len(live := live[tempted]):
@@ -131,13 +138,15 @@ def _climb(terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Flo
         landed = _jump(terrain, group, climbers[live], sign[live], peaks[tempted])
         reached = ascend(terrain, sloped, landed, sign[live], least[live], SHORT_STEP)
         higher = reached > heights[live]
-        if not len(live := live[higher]):
-            break
+        live = live[higher]
         climbers[live], heights[live] = landed[higher], reached[higher]
-    order, apart = _ranked(heights, APART * relief)
-    hills = (apart & (heights[order] > -np.inf)).sum(axis=1)
+        met = _places(heights, GAIN * relief)[live] == 0
+        heights[live[met]], live = -np.inf, live[~met]
+
+    hills = _places(heights, APART * relief).reshape(-1, team).max(axis=1)
+    best = heights.reshape(-1, team).argmax(axis=1) + np.arange(0, len(heights), team)
     ruggedness = (hills - 1) * (relief if terrain.surface else USUAL_RELIEF)
-    return np.column_stack([climbers[order[:, :1], group], ruggedness]).reshape(*signs.shape, -1)
+    return np.column_stack([climbers[best[:, None], group], ruggedness]).reshape(*signs.shape, -1)
 
 
 def _sloped(terrain: Terrain, column: int) -> bool:
