@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Floats
 from whyrank.predictors.inka import kernel
 from whyrank.training.tuning import Process
 
 NEGLIGIBLE = 0.02  # a neuron must add more than this share of the noise ...
-LEAST_NOVELTY = 1e-7  # ... and of the kernel's variance, which keeps the weights moderate
+LEAST_NOVELTY = 1e-5  # ... and of the kernel's variance, which keeps the weights moderate
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +28,10 @@ class Basis:
     def mixing(self) -> Floats:
         """Neurons' coefficients to weights, such that the outputs at the centroids follow the process."""
         near = kernel(self.centres, self.centres)
-        wanted = near.sum(axis=1)[:, None] * np.linalg.cholesky(near)
-        return np.sqrt(self.process.bends) * np.linalg.solve(near, wanted)
+        wanted = near.sum(axis=1)[:, None] * np.linalg.cholesky(
+            self.process.bending(self.centroids, self.centroids)
+        )
+        return np.linalg.solve(near, wanted)
 
     def design(self, features: Floats) -> Floats:
         """Rows by coefficients."""
@@ -37,34 +39,11 @@ class Basis:
         hidden /= hidden.sum(axis=1, keepdims=True)
         return np.hstack([hidden @ self.mixing, self.process.linear(features)])
 
-    def slope_design(self, features: Floats, along: Ints) -> Floats:
-        """Rows by coefficients, for the output's slope at each row along the feature given for it."""
-        points = self.process.points(features)
-        hidden = kernel(points, self.centres)
-        total = hidden.sum(axis=1, keepdims=True)
-        offsets = self.centres.T[along] - np.take_along_axis(points, along[:, None], axis=1)
-        changes = hidden * hidden * hidden * offsets / self.process.widths[along, None]
-        changes = (changes - hidden * changes.sum(axis=1, keepdims=True) / total) / total
-        return np.column_stack([changes @ self.mixing, np.zeros(len(along)), self.process.slopes[along]])
-
-    def network(self, coefficients: Floats) -> tuple[Floats, Floats]:
+    def layers(self, coefficients: Floats) -> tuple[Floats, Floats]:
         """The weights and the trend. The constant joins the weights, since the neurons' shares sum to 1."""
         bends, linear = np.split(coefficients, [len(self.centroids)])
         constant = self.process.linear(np.zeros((1, len(self.process.widths)))) @ linear
         return self.mixing @ bends + constant, self.process.slopes @ linear[1:]
-
-    def outputs_and_slopes(self, features: Floats, coefficients: Floats) -> tuple[Floats, Floats]:
-        """Of a network with one output: by row, and rows by features."""
-        weights, trend = self.network(coefficients)
-        points = self.process.points(features)
-        hidden = kernel(points, self.centres)
-        total = hidden.sum(axis=1)
-        outputs = hidden @ weights / total
-        pulls = hidden * hidden
-        pulls *= hidden
-        pulls *= weights - outputs[:, None]
-        slopes = (pulls @ self.centres - points * pulls.sum(axis=1)[:, None]) / total[:, None]
-        return outputs + features @ trend, slopes / self.process.widths + trend
 
 
 def allocate(process: Process, groups: list[tuple[Floats, int]]) -> Floats:
@@ -74,7 +53,7 @@ def allocate(process: Process, groups: list[tuple[Floats, int]]) -> Floats:
     """
     candidates = np.vstack([features for features, _ in groups])
     points = process.points(candidates)
-    least = max(NEGLIGIBLE * process.noise / process.bends, LEAST_NOVELTY)
+    least = max(NEGLIGIBLE * process.noise / (process.bends + process.growing_bends), LEAST_NOVELTY)
     novelty = np.ones(len(points))
     factor = np.empty((sum(min(len(features), most) for features, most in groups), len(points)))
     chosen: list[int] = []

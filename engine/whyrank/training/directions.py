@@ -1,105 +1,105 @@
 """Holding a network to the declared directions, so that it cannot learn that dearer is better.
 
-A slope is linear in the coefficients, so a direction at a point is a linear constraint. Each round looks for
-the points where the network goes most against a direction, and fits again with those forbidden.
+Outputs are linear in the coefficients, so "no lower here than there" is a linear constraint. Each round finds
+the sweeps that fall most, and fits again with those falls forbidden.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.predictors.coding import encode, owners
-from whyrank.spec import Criterion
+from whyrank.predictors.inka import Inka
 from whyrank.training.basis import Basis
 from whyrank.training.regression import Regression
+from whyrank.training.sweeps import Probes, falls, scatter, stops
 
-ALLOWED = 0.003  # the slope against a direction that is let pass, in outcome ranges per criterion range
-PROBES = 600  # points tried in a round
-SUSPECTS = 4  # constraints added for each criterion in a round
-CALM_ROUNDS = 2  # in a row that must find nothing
-MOST_ROUNDS = 40
+ALLOWED = 0.004  # the fall that is let pass, as a share of the outcome's range
+MARGIN = 0.003  # the slope asked for where one fell, so that the sweeps beside it rise too
+PROBES = 1_500  # fresh points in each trial
+SUSPECTS = 6  # of the probes, those swept in a round for each criterion
+MOST_ADDED = 60  # constraints in a round
+MOST_ROUNDS = 30  # in a trial; and trials
 SOFTNESS = 1e-6  # of a constraint: keeps the equations solvable when two say the same
-
-
-def scatter(
-    criteria: Sequence[Criterion], features: Floats, count: int, random: np.random.Generator
-) -> Floats:
-    """Some of `features` with one criterion, several or all drawn afresh, often at an end of the range."""
-    low, high, ordered = np.array([(c.low, c.high, c.ordered) for c in criteria]).T
-    draws = random.random((count, len(criteria)))
-    numbers = np.clip(1.4 * draws - 0.2, 0, 1) * (high - low) + low
-    fresh = encode(criteria, np.where(ordered, numbers, np.floor(draws * (high + 1))))
-    turns = random.random(draws.shape)
-    redrawn = turns <= np.maximum(random.random((count, 1)) ** 2, turns.min(axis=1, keepdims=True))
-    return np.where(redrawn[:, owners(criteria)], fresh, features[random.integers(len(features), size=count)])
+TIGHT = 0.7
+LOG = []
 
 
 def bind(
-    criteria: Sequence[Criterion],
+    build: Callable[[Floats], Inka],
     basis: Basis,
     regression: Regression,
     examples: Floats,
-    level: float,
-    directions: Floats,
     random: np.random.Generator,
-) -> Floats:
-    """The coefficients that fit best among those that keep the directions. `level` is added to the output."""
-    noise = basis.process.noise
-    coefficients = regression.coefficients(noise)
-    constraints = np.empty((0, len(coefficients)))
-    bound = np.flatnonzero(directions)
-    suspects, calm = examples[:PROBES], 0
+) -> Inka:
+    """The best fit that passes a trial: no fall from any example, nor from points that it has never met."""
+    fit = Constrained(basis, regression)
+    network, directions = build(fit.coefficients), basis.process.directions
+    bound, values = np.flatnonzero(directions), stops(network, directions)
+    n = 0
     for _ in range(MOST_ROUNDS):
-        probes = np.vstack(
-            [
-                suspects,
-                scatter(criteria, examples, PROBES, random),
-                scatter(criteria, suspects, PROBES, random),
-            ]
-        )
-        outputs, slopes = basis.outputs_and_slopes(probes, coefficients[:, 0])
-        slopes = (slopes * directions)[:, bound]
-        slopes[np.abs(outputs + level - 0.5) > 0.52] = np.inf  # scores are clipped there
-        worst = np.argpartition(slopes, SUSPECTS, axis=0)[:SUSPECTS]
-        suspects = probes[worst.ravel()]
-        lowest = np.take_along_axis(slopes, worst, axis=0).ravel()
-        calm = calm + 1 if lowest.min() > -ALLOWED else 0
-        if calm == CALM_ROUNDS:
+        probes = Probes(network, scatter(network.criteria, examples, PROBES, random))
+        starts, along = np.repeat(examples, len(bound), axis=0), np.tile(bound, len(examples))
+        for turn in range(MOST_ROUNDS):
+            slopes = (probes.slopes(network) * directions)[:, bound]
+            steepest = np.argpartition(slopes, SUSPECTS, axis=0)[:SUSPECTS]
+            rank, column = np.nonzero(np.take_along_axis(slopes, steepest, axis=0) < 0)
+            starts = np.vstack([starts, probes.features[steepest[rank, column]]])
+            along = np.append(along, bound[column])
+            drops, tops, feet = falls(network, starts, along, values)
+            if drops.max(initial=0) <= ALLOWED * (TIGHT if turn else 1):
+                break
+            wrong = np.argsort(-drops)[: min(MOST_ADDED, np.count_nonzero(drops > ALLOWED / 5))]
+            starts, along = starts[wrong], along[wrong]
+            fit.forbid(tops[wrong], feet[wrong])
+            network = build(fit.coefficients)
+            n += 1
+        if not turn:
             break
-        if calm:
-            continue
-        along = np.tile(bound, SUSPECTS)[lowest < 0]
-        new = basis.slope_design(suspects[lowest < 0], along) * directions[along, None]
-        constraints = np.vstack([constraints, new])
-        coefficients = constrained(regression, noise, constraints, coefficients)
+    LOG.append(n + 100 * _)
+    return network
+
+
+class Constrained:
+    """The likeliest coefficients under a growing set of constraints."""
+
+    def __init__(self, basis: Basis, regression: Regression) -> None:
+        self.basis, self.regression, self.noise = basis, regression, basis.process.noise
+        self.coefficients = regression.coefficients(self.noise)
+        self.rises, self.pushes = np.empty((0, len(self.coefficients))), np.empty(0)
+
+    def forbid(self, tops: Floats, feet: Floats) -> None:
+        """Fit again, with the output at each foot above that at its top."""
+        rises = self.basis.design(feet) - self.basis.design(tops)
+        self.rises = np.vstack([self.rises, rises / np.abs(feet - tops).sum(axis=1, keepdims=True)])
+        free, doubt = self.regression.coefficients(self.noise), self.regression.doubt(self.noise)
+        normals = self.rises @ doubt
+        lengths = np.linalg.norm(normals, axis=1)
+        normals /= lengths[:, None]
+        least = (MARGIN - self.rises @ free[:, 0]) / lengths
+        self.pushes = multipliers(normals, least, np.append(self.pushes, np.zeros(len(tops))))
+        self.coefficients = free + doubt @ (self.pushes @ normals)[:, None]
         # What the directions forbid the network to fit is noise: fitted at any cost, it would warp the rest.
-        noise = max(noise, regression.misfit(coefficients))
-    return coefficients
+        self.noise = max(self.noise, self.regression.misfit(self.coefficients))
 
 
-def constrained(regression: Regression, noise: float, constraints: Floats, start: Floats) -> Floats:
-    """The likeliest coefficients for which no row of `constraints` gives less than zero."""
-    free, doubt = regression.coefficients(noise), regression.doubt(noise)
-    normals = constraints @ doubt
-    lengths = np.linalg.norm(normals, axis=1)
-    guess = doubt.T @ (start - free)[:, 0] / np.square(doubt).sum(axis=0)
-    step = shortest(normals / lengths[:, None], -constraints @ free[:, 0] / lengths, guess)
-    return free + doubt @ step[:, None]
+def multipliers(normals: Floats, least: Floats, pushes: Floats) -> Floats:
+    """The `pushes`, none negative, for which `pushes @ normals` is the shortest v with `normals @ v >= least`.
 
-
-def shortest(normals: Floats, least: Floats, point: Floats) -> Floats:
-    """The shortest vector with `normals @ vector >= least`, by Newton's method on the squared shortfalls."""
-    fractions = 0.5 ** np.arange(0, 24, 0.5)
-    for _ in range(100):
-        short = least - normals @ point
-        active = normals[short > 0]
-        pushes = np.linalg.solve(active @ active.T + SOFTNESS * np.eye(len(active)), least[short > 0])
-        step = pushes @ active - point
-        gains = normals @ step
-        if np.array_equal(short > gains, short > 0):
-            return point + step
-        costs = np.square(np.maximum(short - fractions[:, None] * gains, 0)).sum(axis=1) / SOFTNESS
-        costs += fractions * (2 * point @ step + fractions * (step @ step))
-        point = point + fractions[np.argmin(costs)] * step
-    return point
+    This is Lawson and Hanson's method. Unlike SciPy's, it can start from the last round's answer.
+    """
+    short = least - normals @ (pushes @ normals)
+    for _ in range(MOST_ROUNDS):
+        active = np.flatnonzero((pushes > 0) | (short > 0))
+        gram = normals[active] @ normals[active].T + SOFTNESS * np.eye(len(active))
+        now, pushes = pushes[active], np.zeros(len(pushes))
+        while (negative := (aim := np.linalg.solve(gram, least[active])) < 0).any():
+            reach = np.divide(now, now - aim, out=np.full(len(aim), np.inf), where=negative)
+            kept = reach > reach.min()
+            now = np.maximum(now + reach.min() * (aim - now), 0)
+            active, now, gram = active[kept], now[kept], gram[kept][:, kept]
+        pushes[active] = aim
+        short = least - normals @ (pushes @ normals) - SOFTNESS * pushes
+        if short.max() < 1e-3:  # of a deviation
+            break
+    return pushes

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyrank.training.boxes import Box, Grid, joined, kinds, without
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
+from whyrank.training.boxes import Box, Grid, joined, kinds, without
 from whyrank.training.value_unit_cost import by_rarity
 
 THRIFT = 0.02  # for rules that are short

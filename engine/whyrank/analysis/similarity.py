@@ -1,0 +1,106 @@
+"""Which examples an alternative is like, and whether it is like none."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.predictors.abilities import Measuring, Predictor
+from whyrank.predictors.coding import encode
+from whyrank.spec import Criterion
+from whyrank.training.sampling import distinct, draw
+
+Embedding = Callable[[Floats], Floats]
+
+BLOCK = 256  # rows, and examples, compared at once
+GAPS = 2.0  # a row is far at this many times the gap that 19 examples in 20 have to their nearest,
+NEVER_FAR, ALWAYS_FAR = 0.35, 1.15  # but within these multiples of the usual distance
+LEAST_BEYOND = 0.1  # of a declared range
+
+
+def own_embedding(predictor: Predictor, criteria: Sequence[Criterion]) -> Embedding:
+    return predictor.embed if isinstance(predictor, Measuring) else partial(encode, criteria)
+
+
+def usual_distance(embed: Embedding, criteria: Sequence[Criterion]) -> float:
+    """The root mean square distance between two alternatives drawn at random from the declared values."""
+    return float(np.sqrt(2 * embed(draw(criteria, 500, np.random.default_rng(0))).var(axis=0).sum())) or 1.0
+
+
+def closest(
+    predictor: Predictor, criteria: Sequence[Criterion], examples: Floats, row: Floats, count: int
+) -> tuple[Ints, Floats]:
+    """The positions of the closest examples, the closest first, and their similarities.
+
+    A similarity is 1 for a twin, 0.5 at half the usual distance and 0.2 at that distance. An empty cell of
+    `row` counts as no difference.
+    """
+    embed = own_embedding(predictor, criteria)
+    squares = np.square(embed(examples) - embed(np.where(np.isnan(row), examples, row))).sum(axis=1)
+    nearest = np.argsort(squares, kind="stable")[:count]
+    return nearest, 1 / (1 + squares[nearest] * (2 / usual_distance(embed, criteria)) ** 2)
+
+
+def squared_distances(some: Floats, others: Floats) -> Floats:
+    return np.square(some).sum(axis=1)[:, None] - 2 * some @ others.T + np.square(others).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """The ground that the examples cover in one metric."""
+
+    embed: Embedding
+    points: Floats
+    radius: float
+
+    @classmethod
+    def of(cls, embed: Embedding, criteria: Sequence[Criterion], examples: Floats) -> "Reach":
+        """`examples` are distinct, and in a random order."""
+        points, usual = embed(examples), usual_distance(embed, criteria)
+        squares = squared_distances(points[:BLOCK], points[: 16 * BLOCK])
+        np.fill_diagonal(squares, (ALWAYS_FAR * usual) ** 2)
+        gap = np.sqrt(np.quantile(squares.min(axis=1).clip(0), 0.95))
+        return cls(embed, points, float(np.clip(GAPS * gap, NEVER_FAR * usual, ALWAYS_FAR * usual)))
+
+    def misses(self, rows: Floats) -> Bools:
+        """Most rows are near one of the first examples, and are compared with no more."""
+        far = np.zeros(len(rows), bool)
+        for first in range(0, len(rows), BLOCK):
+            points = self.embed(rows[first : first + BLOCK])
+            left = np.arange(len(points))
+            for start in range(0, len(self.points), BLOCK):
+                squares = squared_distances(points[left], self.points[start : start + BLOCK])
+                if not len(left := left[squares.min(axis=1) > self.radius**2]):
+                    break
+            far[first + left] = True
+        return far
+
+
+@dataclass(frozen=True, eq=False)
+class Remoteness:
+    """Tells which rows lie far from every example. A row with an empty cell is judged by the limits alone."""
+
+    reaches: tuple[Reach, ...]
+    low: Floats  # by criterion: limits well beyond the examples' values
+    high: Floats
+
+    def __call__(self, rows: Floats) -> Bools:
+        far, whole = ((rows < self.low) | (rows > self.high)).any(axis=1), ~np.isnan(rows).any(axis=1)
+        for reach in self.reaches:
+            far[whole] |= reach.misses(rows[whole])
+        return far
+
+
+def remoteness(predictor: Predictor, criteria: Sequence[Criterion], examples: Floats) -> Remoteness:
+    """Far in the network's metric, or in plain terms, or on one criterion alone. There must be an example.
+
+    The network's metric is not enough: it all but ignores a criterion that was learned as a straight line.
+    """
+    examples = examples[distinct(examples, len(examples), np.random.default_rng(0))]
+    embeddings = own_embedding(predictor, criteria), partial(encode, criteria)
+    least = [max(LEAST_BEYOND * c.span, 1.5 * (c.step or 0)) if c.ordered else np.inf for c in criteria]
+    beyond = np.maximum(np.ptp(examples, axis=0), least)
+    reaches = tuple(Reach.of(embed, criteria, examples) for embed in embeddings)
+    return Remoteness(reaches, examples.min(axis=0) - beyond, examples.max(axis=0) + beyond)

@@ -1,0 +1,146 @@
+"""The examples most worth scoring next: the paper's pseudo-examples, chosen by what they would teach."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
+from whyrank.predictors.abilities import Measuring, Predictor
+from whyrank.predictors.coding import encode, owners
+from whyrank.spec import Criterion, Outcome, Spec
+from whyrank.training.outputs import directions_wanted
+from whyrank.training.sampling import distinct, kinds
+from whyrank.training.tuning import LEVEL, Process
+
+MOST = 500  # suggestions at a time
+CANDIDATES = 1_200
+MOST_KNOWN = 600  # of more examples, a sample tells what is known
+VALUES = 7  # to which a number is moved
+WIDEST = 1.0  # no width is taken to exceed this times the root of the number of criteria
+NOISE = 0.01  # as a share of the bends' variance
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    row: Floats
+    base: int | None  # the position of the alternative that it is, or is a variation of
+    kind: Literal["ideal", "anti-ideal", "known", "variation"]
+
+
+def suggest(
+    spec: Spec,
+    outcome: Outcome,
+    predictor: Predictor | None,
+    alternatives: Floats,
+    examples: Floats,
+    count: int,
+) -> list[Suggestion]:
+    """Up to `count`, the most telling first, and none an example. Either table may have no rows."""
+    if count > MOST:
+        raise WhyrankError(f"{count:,} suggestions were asked for, and the limit is {MOST} at a time.")
+    random = np.random.default_rng(spec.learning.seed if spec.learning else 0)
+    ends = ideals(spec.criteria, outcome, examples)
+    known = np.vstack([examples, *(end.row for end in ends)])
+    pool = candidates(spec.criteria, alternatives, known, count, random)
+    if not pool or count <= len(ends):
+        return ends[:count]
+    known = encode(spec.criteria, known[distinct(known, MOST_KNOWN, random)])
+    features = encode(spec.criteria, np.array([candidate.row for candidate in pool]))
+    order = most_telling(beliefs(spec.criteria, outcome, predictor), known, features)
+    return ends + [pool[position] for position in islice(order, count - len(ends))]
+
+
+def ideals(criteria: Sequence[Criterion], outcome: Outcome, examples: Floats) -> list[Suggestion]:
+    """The ideal and the anti-ideal. A criterion with no best value stands at its middle.
+
+    Each is left out where an example matches it on all the others.
+    """
+    judged = [i for i, c in enumerate(criteria) if c.curve or (c.ordered and c.direction(outcome.name))]
+    middle = np.array([round_values(c, 3)[int(c.count > 2)] for c in criteria])
+    best, worst = middle.copy(), middle.copy()
+    for column in judged:
+        criterion = criteria[column]
+        values = criterion.snap(
+            np.array([criterion.low, criterion.high, *(value for value, _ in criterion.curve)])
+        )
+        utilities = criterion.utility(values, outcome.name)
+        best[column], worst[column] = values[utilities.argmax()], values[utilities.argmin()]
+    ends = Suggestion(best, None, "ideal"), Suggestion(worst, None, "anti-ideal")
+    return [
+        end
+        for end in ends
+        if (best != worst).any() and not (examples[:, judged] == end.row[judged]).all(axis=1).any()
+    ]
+
+
+def round_values(criterion: Criterion, most: int) -> Floats:
+    """The ends of its range, and round legal values between them."""
+    values = criterion.grid(most)
+    if criterion.count > most and criterion.ordered:
+        values[1:-1] = criterion.snap(np.round(values[1:-1], -int(np.floor(np.log10(criterion.span / 10)))))
+    return values
+
+
+def candidates(
+    criteria: Sequence[Criterion],
+    alternatives: Floats,
+    known: Floats,
+    count: int,
+    random: np.random.Generator,
+) -> list[Suggestion]:
+    """Alternatives as they are and with one criterion moved, and free rows where those are too few.
+
+    No two are equal, and none is among `known`.
+    """
+    values = [round_values(criterion, VALUES) for criterion in criteria]
+    whole = np.flatnonzero(~np.isnan(alternatives).any(axis=1))
+    listed = random.permutation(whole)[: CANDIDATES // 4]
+    columns = np.repeat(np.arange(len(criteria)), [len(v) for v in values])
+    picks = random.choice(
+        len(listed) * len(columns), min(CANDIDATES, len(listed) * len(columns)), replace=False
+    )
+    varied, moves = listed[picks // len(columns)], picks % len(columns)
+    moved = alternatives[varied]
+    moved[np.arange(len(moved)), columns[moves]] = np.concatenate(values)[moves]
+    free = np.column_stack([random.choice(v, CANDIDATES) for v in values])
+    rows, bases = np.vstack([alternatives[listed], moved, free]), [*listed.tolist(), *varied.tolist()]
+    firsts = np.sort(kinds(np.vstack([known, rows]))[0]) - len(known)
+    new = firsts[firsts >= 0]
+    if np.count_nonzero(new < len(bases)) >= count:
+        new = new[new < len(bases)]
+    return [
+        Suggestion(rows[i], bases[i] if i < len(bases) else None, "known" if i < len(listed) else "variation")
+        for i in new[:CANDIDATES].tolist()
+    ]
+
+
+def beliefs(criteria: Sequence[Criterion], outcome: Outcome, predictor: Predictor | None) -> Process:
+    """The preference may bend along any criterion, and most where the network has learned that it does."""
+    owner, directions = owners(criteria), directions_wanted(criteria, outcome)
+    sharpness = np.full(len(criteria), 1 / (WIDEST**2 * len(criteria)))
+    if isinstance(predictor, Measuring):
+        low, high = np.array([(c.low, c.high) for c in criteria], float).T
+        crossed = predictor.embed(low + np.diag(high - low)) - predictor.embed(low[None])
+        sharpness += np.square(crossed).sum(axis=1) / [1 if c.ordered else 2 for c in criteria]
+    slopes = np.column_stack([np.eye(len(owner)), directions]) / np.sqrt(len(criteria))
+    return Process(
+        np.full(len(owner), 0.5), sharpness[owner] ** -0.5, directions, 1.0, 1.0, slopes, LEVEL, NOISE
+    )
+
+
+def most_telling(process: Process, known: Floats, pool: Floats) -> Iterator[int]:
+    """Positions in `pool`: each time the one whose score would most reduce the doubt about all of them."""
+    shared = process.covariance(known, pool)
+    noisy = process.covariance(known, known) + process.noise * np.eye(len(known))
+    doubt = process.covariance(pool, pool) - shared.T @ np.linalg.solve(noisy, shared)
+    waiting = np.ones(len(pool), bool)
+    while waiting.any():
+        variances = doubt.diagonal() + process.noise
+        best = int(np.argmax(np.where(waiting, np.einsum("ij,ij->i", doubt, doubt) / variances, -1)))
+        yield best
+        waiting[best] = False
+        doubt -= np.outer(doubt[best], doubt[best] / variances[best])

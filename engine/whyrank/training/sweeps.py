@@ -1,0 +1,86 @@
+"""Finding where a network with one output goes against a direction."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whyrank.arrays import Floats, Ints
+from whyrank.predictors.coding import encode, owners
+from whyrank.predictors.inka import Inka, kernel
+from whyrank.spec import Criterion
+
+STOPS = 33  # values on a sweep, at most
+CHUNK = 256  # sweeps worked on at once
+AT_ENDS = 0.15  # how far past each end of a range a draw may fall, to be moved to that end
+
+
+def scatter(
+    criteria: Sequence[Criterion], features: Floats, count: int, random: np.random.Generator
+) -> Floats:
+    """Some of `features` with one criterion, several or all drawn afresh."""
+    low, high, ordered = np.array([(c.low, c.high, c.ordered) for c in criteria]).T
+    draws = random.random((count, len(criteria)))
+    numbers = np.clip(draws + AT_ENDS * (2 * draws - 1), 0, 1) * (high - low) + low
+    fresh = encode(criteria, np.where(ordered, numbers, np.floor(draws * (high + 1))))
+    turns = random.random(draws.shape)
+    redrawn = turns <= np.maximum(random.random((count, 1)) ** 2, turns.min(axis=1, keepdims=True))
+    return np.where(redrawn[:, owners(criteria)], fresh, features[random.integers(len(features), size=count)])
+
+
+def stops(network: Inka, directions: Floats) -> Floats:
+    """Features by stops: legal values, in the order in which the output must not fall.
+
+    A wide kernel bends little and needs few values, so they are repeated.
+    """
+    legal = np.zeros((len(directions), STOPS))
+    for feature in np.flatnonzero(directions):
+        criterion = network.criteria[owners(network.criteria)[feature]]
+        grid = criterion.grid(int(np.clip(20 / network.widths[feature], 7, STOPS)))[
+            :: int(directions[feature])
+        ]
+        legal[feature] = (grid[np.arange(STOPS) * len(grid) // STOPS] - criterion.low) / criterion.span
+    return legal
+
+
+def falls(network: Inka, starts: Floats, along: Ints, values: Floats) -> tuple[Floats, Floats, Floats]:
+    """For the sweep from each start along its feature: its greatest fall, and that fall's top and foot."""
+    curves, novel = np.empty((len(starts), STOPS)), np.diff(values, prepend=np.inf) != 0
+    for first in range(0, len(starts), CHUNK):
+        part = slice(first, first + CHUNK)
+        sweep, stop = np.nonzero(novel[along[part]])
+        points, feature = starts[part][sweep], along[part][sweep]
+        points[np.arange(len(points)), feature] = values[feature, stop]
+        outputs = network.outputs(points)[:, 0].clip(0, 1)
+        curves[part] = outputs[np.cumsum(novel[along[part]]) - 1].reshape(-1, STOPS)
+    fallen = np.maximum.accumulate(curves, axis=1) - curves
+    foot = fallen.argmax(axis=1)
+    top = np.where(np.arange(STOPS) <= foot[:, None], curves, -1).argmax(axis=1)
+    swept = np.arange(len(values)) == along[:, None]
+    tops, feet = (np.where(swept, values[along, stop, None], starts) for stop in (top, foot))
+    return fallen.max(axis=1), tops, feet
+
+
+class Probes:
+    """Points at which to take the slopes of many networks that differ only in their weights and trend."""
+
+    def __init__(self, network: Inka, features: Floats) -> None:
+        self.features = features
+        self.points, self.centres = (
+            (features - 0.5) / network.widths,
+            (network.centroids - 0.5) / network.widths,
+        )
+        self.shares = kernel(self.points, self.centres)
+        self.pulls = np.square(self.shares)
+        self.shares /= self.shares.sum(axis=1, keepdims=True)
+        self.pulls *= self.shares
+        self.drift = self._towards(np.ones((len(self.centres), 1)))
+
+    def _towards(self, weights: Floats) -> Floats:
+        sums = self.pulls @ np.hstack([weights * self.centres, weights])
+        return sums[:, :-1] - self.points * sums[:, -1:]
+
+    def slopes(self, network: Inka) -> Floats:
+        """Points by features. Zero where the score is clipped."""
+        bends = self.shares @ network.weights
+        slopes = (self._towards(network.weights) - bends * self.drift) / network.widths + network.trend.T
+        return slopes * (np.abs(bends + self.features @ network.trend - 0.5) < 0.5)
