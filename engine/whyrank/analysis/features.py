@@ -6,9 +6,9 @@ from itertools import permutations
 
 import numpy as np
 
-from whyrank.training.boxes import Box, Grid
 from whyrank.arrays import Bools
 from whyrank.spec.rules import And, Condition
+from whyrank.training.boxes import Box, Grid
 
 MOST_LEADING = 5
 MOST_PAIRS = 3
