@@ -21,8 +21,8 @@ MOST_JUMPS = 12
 # Shares of the relief, which is the range of the scores in the pool.
 GAIN = 2e-4  # a climber stops when it gains less
 APART = 5e-3  # hills differ in height by more
-# Ruggedness is the count of hills past the first, times the relief as a share of the outcome's range.
-RUGGED = 1.0  # calls for the larger party
+# Ruggedness is the count of hills past the first, times the squared relief as a share of the range.
+RUGGED = 0.5  # calls for the larger party
 USUAL_RELIEF = 0.5  # where the predictor does not tell its range
 SHORT_STEP = 0.04  # of a criterion's range: a first step that stays on a narrow hill
 
@@ -145,7 +145,7 @@ def _climb(terrain: Terrain, group: Ints, party: Party, rows: Floats, signs: Flo
 
     hills = _places(heights, APART * relief).reshape(-1, team).max(axis=1)
     best = heights.reshape(-1, team).argmax(axis=1) + np.arange(0, len(heights), team)
-    ruggedness = (hills - 1) * (relief if terrain.surface else USUAL_RELIEF)
+    ruggedness = (hills - 1) * (relief if terrain.surface else USUAL_RELIEF) ** 2
     return np.column_stack([climbers[best[:, None], group], ruggedness]).reshape(*signs.shape, -1)
 
 
