@@ -1,7 +1,8 @@
 """Reading and ranking a million invented cars, beside the time that pandas needs only to read them.
 
 Each measurement is a process of its own, so that it pays for its own memory. Times are processor
-times, the best of three, without the imports that come before the first byte is read.
+times, the best of three, without the import of pandas or whyrank, but with that of Arrow, which
+whyrank imports when it meets a long file.
 """
 
 import resource
@@ -72,7 +73,7 @@ def measure(job, folder, form):
 
 def apart(*arguments):
     command = [sys.executable, __file__, *arguments]
-    return tuple(map(float, subprocess.run(command, capture_output=True, check=True).stdout.split()))
+    return tuple(map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()))
 
 
 def main():

@@ -134,6 +134,7 @@ def test_a_doubtful_decimal_mark_is_never_guessed(folder):
         ",Figures,\nname,cost,age\na,5,1.5\nb,9,3\n",
         "name,cost,age\nUnit,EUR,years\na,5,1.5\nb,9,3\n",
         "name\tcost\tage\na, b\t5\t1,5\nb, c\t9\t3\n",
+        "name,cost,age,seen date\n,-,-,\na,5,1.5,45284\nb,9,3,45456\n",
         ",name,cost,age\n0,a,5,1.5\n1,b,9,3\n",
         "name,cost,age\na,5,1.5\nb,9,3\nTotal,14,4.5\n",
     ],

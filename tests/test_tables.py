@@ -95,6 +95,10 @@ def test_a_resaved_file_gives_the_clean_result(read, kind):
     assert_array_equal(table.rows, EXPECTED)
 
 
+def test_valid_utf8_is_never_taken_for_windows_1252(read):
+    assert read("name;Rent;Area;Floors;Street\n−5;900;50;1;busy\n").names == ["−5"]
+
+
 def test_a_declared_encoding(read):
     assert read(CLEAN.replace("Café", "Łódź").encode("cp1250"), encoding="cp1250").names[0] == "Łódź"
     assert "not text in ascii" in fault(read, CLEAN, encoding="ascii")

@@ -23,24 +23,21 @@ def read_bytes(path: Path, limit: int = -1) -> bytes:
     return data
 
 
-def _detect_encoding(data: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    # Text that is valid UTF-8 is never meant as Windows-1252, however odd a table of signs may look.
-    matches = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise WhyrankError(
-            f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
-            "Save it as UTF-8 or, for a table, name its `encoding:` in the model."
-        )
-    return min((match.encoding for match in matches), key="cp1252".__eq__)
-
-
 def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text, with no byte order mark, and the encoding that it came in."""
-    encoding = encoding or _detect_encoding(data, path)
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        # Text that is valid UTF-8 is never meant as Windows-1252, however odd a table of signs may look.
+        matches = from_bytes(
+            data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+        )
+        if not matches:
+            raise WhyrankError(
+                f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. "
+                "Save it as UTF-8 or, for a table, name its `encoding:` in the model."
+            )
+        encoding = min((match.encoding for match in matches), key="cp1252".__eq__)
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError:
@@ -53,8 +50,7 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, s
 
 def as_utf8(data: bytes, path: Path, encoding: str | None = None) -> bytes:
     """The same text in UTF-8, with no byte order mark. A long table is not copied without need."""
-    encoding = encoding or _detect_encoding(data, path)
-    if encoding == "utf_8" and data.isascii():
+    if encoding is None and data.isascii():
         return data
     return decode(data, path, encoding)[0].encode(errors="replace")
 

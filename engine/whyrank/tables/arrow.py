@@ -1,4 +1,7 @@
-"""Long columns of text, held and converted by Arrow. Only long tables import this module."""
+"""Long columns of text, held and converted by Arrow. Only long tables import this module.
+
+Arrays pass to and from Arrow as buffers, since `pa.array` and `to_numpy` import pandas if they can.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +29,7 @@ class ArrowColumn:
         return self.cells[index].as_py()
 
     def bare(self) -> Bare | None:
-        sample = [numeral(cell) for cell in self.cells[:SAMPLE].to_pylist() if not lacks_number(cell)]
+        sample = [numeral(cell) for cell in set(self.cells[:SAMPLE].to_pylist()) if not lacks_number(cell)]
         if not all(number and not number.unit for number in sample):
             return None
         marks = {number.mark for number in sample if number} - {None}
@@ -94,11 +97,13 @@ def read_regular(data: memoryview, separator: str, width: int) -> list[ArrowColu
 
 def of_frame(texts: Any) -> Column:
     """A pandas or polars column of strings, which are in Arrow's form already."""
-    return ArrowColumn(pa.chunked_array(texts).cast(pa.string()).fill_null(""))
+    return ArrowColumn(pa.chunked_array(texts).cast(pa.string()).fill_null(pack([""])[0]))
 
 
 def pack(cells: Sequence[str]) -> Any:
-    return pa.array(cells, pa.string())
+    encoded = [cell.encode() for cell in cells]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
 def join(parts: list[Any]) -> Column:
@@ -106,5 +111,4 @@ def join(parts: list[Any]) -> Column:
 
 
 def _numbers(cells: Any, kind: type[np.generic]) -> Any:
-    # Not `to_numpy`, which imports pandas wherever that is installed.
     return np.concatenate([np.empty(0, kind), *map(np.from_dlpack, cells.chunks)])

@@ -61,7 +61,11 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> Grid:
             f"{path}: this is no xlsx workbook, and it has NUL bytes, which text has not. "
             "If it is UTF-16 with no byte order mark, add `encoding: utf-16-le` in the model."
         )
-    found = {separator: find(_head(Records(data, separator, path))) for separator in SEPARATORS}
+    found = {}
+    for separator in SEPARATORS:
+        found[separator] = find(_head(Records(data, separator, path)))
+        if found[separator][0] == 1:
+            break
     separator = max(found, key=lambda separator: found[separator][0])
     start = found[separator][1]
     records = Records(data, separator, path)

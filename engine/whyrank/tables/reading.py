@@ -1,6 +1,6 @@
 """A table of any kind to the rows that a model scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from whyrank.tables.columns import ArrayColumn
 from whyrank.tables.grid import MOST_FAULTS, refuse
 from whyrank.tables.headers import Header, titles
 from whyrank.tables.layout import Layout, lay_out
-from whyrank.tables.table import RowNames, Table
+from whyrank.tables.table import Names, Table
 from whyrank.tables.values import read_columns
 
 
@@ -22,11 +22,12 @@ def read_table(source: Source | Any, spec: Spec, *, examples: bool = False) -> T
     layout = lay_out(source, spec, examples)
     grid, size = layout.grid, len(spec.criteria)
     values, _ = read_values(layout)
+    names = Names(grid.index if layout.name is None else grid.columns[layout.name], grid.lines)
     if not examples:
-        return Table(grid.source, _names(layout), grid.lines, values)
+        return Table(grid.source, names, grid.lines, values)
     targets = {outcome.name: values[:, size + index] for index, outcome in enumerate(spec.outcomes)}
     notes = [""] * len(values) if layout.note is None else grid.columns[layout.note].texts()
-    return Table(grid.source, _names(layout), grid.lines, values[:, :size], targets, notes)
+    return Table(grid.source, names, grid.lines, values[:, :size], targets, notes)
 
 
 def read_values(layout: Layout) -> tuple[Floats, set[str]]:
@@ -50,16 +51,6 @@ def read_values(layout: Layout) -> tuple[Floats, set[str]]:
         )
         raise refuse(told, count)
     return values, marks - {""}
-
-
-def _names(layout: Layout) -> Sequence[str]:
-    grid = layout.grid
-    column = grid.index if layout.name is None else grid.columns[layout.name]
-    numbered = RowNames(grid.lines)
-    if column is None:
-        return numbered
-    names = column.texts()
-    return names if all(names) else [name or numbered[index] for index, name in enumerate(names)]
 
 
 def read_row(values: Mapping[str, object], spec: Spec, base: Floats | None = None) -> Floats:

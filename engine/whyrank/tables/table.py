@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import overload
+from typing import Any
 
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError, either, quoted, unknown
 from whyrank.tables.cells import fold
+from whyrank.tables.columns import Column
 
 MOST_COMPARED = 2000  # names searched for the nearest one
 
@@ -68,21 +69,30 @@ def _most_alike(key: str, keys: Sequence[str]) -> Sequence[int]:
     return [*kept[0][:MOST_COMPARED], *kept[1][:MOST_COMPARED]]
 
 
-class RowNames(Sequence[str]):
-    """`row 2`, `row 3` and so on, made only when they are asked for."""
+class Names(Sequence[str]):
+    """A column's texts, or else `row 2` and so on. Scoring needs none, so they are made on first use."""
 
-    def __init__(self, lines: Ints) -> None:
-        self.lines = lines
+    def __init__(self, column: Column | None, lines: Ints) -> None:
+        self._column, self._lines = column, lines
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        texts = [""] * len(self) if self._column is None else self._column.texts()
+        if all(texts):
+            return texts
+        return [text or f"row {line}" for text, line in zip(texts, self._lines.tolist(), strict=True)]
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self._lines)
 
     def __iter__(self) -> Iterator[str]:
-        return (f"row {line}" for line in self.lines.tolist())
+        return iter(self._texts)
 
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> "RowNames": ...
-    def __getitem__(self, index: int | slice) -> "str | RowNames":
-        return RowNames(self.lines[index]) if isinstance(index, slice) else f"row {self.lines[index]}"
+    def __getitem__(self, index: Any) -> Any:
+        return self._texts[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._texts == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._texts)
