@@ -29,7 +29,10 @@ MUSHROOMS = (
 HOUSES = "AmesHousing.csv"
 
 SURFACES = "f=fibrous g=grooves y=scaly k=silky s=smooth"
-COLOURS = "k=black n=brown b=buff h=chocolate c=cinnamon g=gray r=green o=orange p=pink u=purple e=red w=white y=yellow"
+COLOURS = (
+    "k=black n=brown b=buff h=chocolate c=cinnamon g=gray r=green "
+    "o=orange p=pink u=purple e=red w=white y=yellow"
+)
 CODES = {
     "class": "e=edible p=poisonous",
     "cap_shape": "b=bell c=conical x=convex f=flat k=knobbed s=sunken",

@@ -87,7 +87,8 @@ class Remoteness:
     high: Floats
 
     def __call__(self, rows: Floats) -> Bools:
-        far, whole = ((rows < self.low) | (rows > self.high)).any(axis=1), ~np.isnan(rows).any(axis=1)
+        far = np.count_nonzero((rows < self.low) | (rows > self.high), axis=1) > 0
+        whole = ~np.isnan(rows).any(axis=1)
         for reach in self.reaches:
             far[whole] |= reach.misses(rows[whole])
         return far

@@ -38,13 +38,14 @@ def assess(spec: Spec, outcome: Outcome, predictor: Predictor, rows: Floats, tar
     learning = spec.learning or Learning()
     random = np.random.default_rng(learning.seed)
     firsts, kind = kinds(rows)
+    enough = len(firsts) >= FOLDS
+    error, linear_error = (
+        cross_validate(spec, outcome, rows, target, kind, random) if enough else (None, None)
+    )
     return Assessment(
         len(predictor.centroids) if isinstance(predictor, Inka) else learning.hidden,
-        *(
-            cross_validate(spec, outcome, rows, target, kind, random)
-            if len(firsts) >= FOLDS
-            else (None, None)
-        ),
+        error,
+        linear_error,
         worst_fitted(outcome, predictor.predict(rows), target),
         conflicts(kind, np.abs(target - target[firsts][kind]) > outcome.tolerance),
         contradicted(spec.criteria, outcome, rows, target, random),

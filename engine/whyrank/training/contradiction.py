@@ -23,7 +23,7 @@ def contradicted(
 ) -> list[str]:
     """The criteria whose mean effect surely falls somewhere, in a process that knows of no direction."""
     directions, owner = directions_wanted(criteria, outcome), owners(criteria)
-    sample = distinct(np.column_stack([rows, target]), 2 * BLOCK, random)
+    sample = distinct(np.column_stack([rows, target]), 3 * BLOCK, random)
     if not directions.any() or len(sample) < FEWEST:
         return []
     features, wanted = encode(criteria, rows[sample]), outputs_wanted(outcome, target[sample])[:, -1:]
@@ -33,7 +33,8 @@ def contradicted(
     means = np.kron(np.eye(len(QUANTILES)), np.full(len(bases), 1 / len(bases)))
     worse, better = np.triu_indices(len(QUANTILES), 1)
     gaps = means[worse] - means[better]
-    deviations = DEVIATIONS * (1 + FEWEST / len(sample))  # few examples tell the noise itself poorly
+    # With few examples for each criterion, the widths and the noise are themselves in doubt.
+    deviations = DEVIATIONS * (1 + (FEWEST + len(criteria)) / len(sample))
     names = []
     for feature in np.flatnonzero(directions):
         values = np.quantile(features[:, feature], QUANTILES, method="nearest")[:: int(directions[feature])]

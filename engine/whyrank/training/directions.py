@@ -14,15 +14,15 @@ from whyrank.training.basis import Basis
 from whyrank.training.regression import Regression
 from whyrank.training.sweeps import Probes, falls, scatter, stops
 
-ALLOWED = 0.004  # the fall that is let pass, as a share of the outcome's range
+# Falls, as shares of the outcome's range: one that a trial lets pass, one that ends the mending after a
+# failed trial, and one worth a constraint.
+ALLOWED, AIMED, NOTICED = 0.004, 0.003, 0.001
 MARGIN = 0.003  # the slope asked for where one fell, so that the sweeps beside it rise too
 PROBES = 1_500  # fresh points in each trial
 SUSPECTS = 6  # of the probes, those swept in a round for each criterion
 MOST_ADDED = 60  # constraints in a round
-MOST_ROUNDS = 30  # in a trial; and trials
+MOST_ROUNDS = 30  # of any loop here
 SOFTNESS = 1e-6  # of a constraint: keeps the equations solvable when two say the same
-TIGHT = 0.7
-LOG = []
 
 
 def bind(
@@ -36,7 +36,6 @@ def bind(
     fit = Constrained(basis, regression)
     network, directions = build(fit.coefficients), basis.process.directions
     bound, values = np.flatnonzero(directions), stops(network, directions)
-    n = 0
     for _ in range(MOST_ROUNDS):
         probes = Probes(network, scatter(network.criteria, examples, PROBES, random))
         starts, along = np.repeat(examples, len(bound), axis=0), np.tile(bound, len(examples))
@@ -47,16 +46,14 @@ def bind(
             starts = np.vstack([starts, probes.features[steepest[rank, column]]])
             along = np.append(along, bound[column])
             drops, tops, feet = falls(network, starts, along, values)
-            if drops.max(initial=0) <= ALLOWED * (TIGHT if turn else 1):
+            if drops.max(initial=0) <= (AIMED if turn else ALLOWED):
                 break
-            wrong = np.argsort(-drops)[: min(MOST_ADDED, np.count_nonzero(drops > ALLOWED / 5))]
+            wrong = np.argsort(-drops)[: min(MOST_ADDED, np.count_nonzero(drops > NOTICED))]
             starts, along = starts[wrong], along[wrong]
             fit.forbid(tops[wrong], feet[wrong])
             network = build(fit.coefficients)
-            n += 1
         if not turn:
             break
-    LOG.append(n + 100 * _)
     return network
 
 
@@ -84,7 +81,7 @@ class Constrained:
 
 
 def multipliers(normals: Floats, least: Floats, pushes: Floats) -> Floats:
-    """The `pushes`, none negative, for which `pushes @ normals` is the shortest v with `normals @ v >= least`.
+    """The `pushes` >= 0 for which `pushes @ normals` is the shortest v with `normals @ v >= least`.
 
     This is Lawson and Hanson's method. Unlike SciPy's, it can start from the last round's answer.
     """

@@ -9,7 +9,7 @@ from whyrank.predictors.coding import encode, owners
 from whyrank.predictors.inka import Inka, kernel
 from whyrank.spec import Criterion
 
-STOPS = 33  # values on a sweep, at most
+STOPS_A_WIDTH, FEWEST_STOPS, MOST_STOPS = 14, 7, 129  # values on a sweep
 CHUNK = 256  # sweeps worked on at once
 AT_ENDS = 0.15  # how far past each end of a range a draw may fall, to be moved to that end
 
@@ -32,29 +32,29 @@ def stops(network: Inka, directions: Floats) -> Floats:
 
     A wide kernel bends little and needs few values, so they are repeated.
     """
-    legal = np.zeros((len(directions), STOPS))
+    counts = np.clip(STOPS_A_WIDTH / network.widths, FEWEST_STOPS, MOST_STOPS).astype(int)
+    owner, most = owners(network.criteria), counts[directions != 0].max()
+    legal = np.zeros((len(directions), most))
     for feature in np.flatnonzero(directions):
-        criterion = network.criteria[owners(network.criteria)[feature]]
-        grid = criterion.grid(int(np.clip(20 / network.widths[feature], 7, STOPS)))[
-            :: int(directions[feature])
-        ]
-        legal[feature] = (grid[np.arange(STOPS) * len(grid) // STOPS] - criterion.low) / criterion.span
+        criterion = network.criteria[owner[feature]]
+        grid = criterion.grid(counts[feature])[:: int(directions[feature])]
+        legal[feature] = (grid[np.arange(most) * len(grid) // most] - criterion.low) / criterion.span
     return legal
 
 
 def falls(network: Inka, starts: Floats, along: Ints, values: Floats) -> tuple[Floats, Floats, Floats]:
     """For the sweep from each start along its feature: its greatest fall, and that fall's top and foot."""
-    curves, novel = np.empty((len(starts), STOPS)), np.diff(values, prepend=np.inf) != 0
+    curves, novel = np.empty((len(starts), values.shape[1])), np.diff(values, prepend=np.inf) != 0
     for first in range(0, len(starts), CHUNK):
         part = slice(first, first + CHUNK)
         sweep, stop = np.nonzero(novel[along[part]])
         points, feature = starts[part][sweep], along[part][sweep]
         points[np.arange(len(points)), feature] = values[feature, stop]
         outputs = network.outputs(points)[:, 0].clip(0, 1)
-        curves[part] = outputs[np.cumsum(novel[along[part]]) - 1].reshape(-1, STOPS)
+        curves[part] = outputs[np.cumsum(novel[along[part]]) - 1].reshape(-1, values.shape[1])
     fallen = np.maximum.accumulate(curves, axis=1) - curves
     foot = fallen.argmax(axis=1)
-    top = np.where(np.arange(STOPS) <= foot[:, None], curves, -1).argmax(axis=1)
+    top = np.where(np.arange(values.shape[1]) <= foot[:, None], curves, -1).argmax(axis=1)
     swept = np.arange(len(values)) == along[:, None]
     tops, feet = (np.where(swept, values[along, stop, None], starts) for stop in (top, foot))
     return fallen.max(axis=1), tops, feet

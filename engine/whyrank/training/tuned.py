@@ -1,6 +1,6 @@
 """INKA's default training, which chooses its own widths, smoothing and size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,17 +13,20 @@ from whyrank.training.basis import Basis, allocate
 from whyrank.training.directions import bind
 from whyrank.training.outputs import directions_wanted, outputs_wanted, places
 from whyrank.training.regression import Regression
+from whyrank.training.sampling import distinct
 from whyrank.training.sweeps import scatter
-from whyrank.training.tuning import Process, tune
+from whyrank.training.tuning import BLOCK, Process, tune
 
-TUNED_ON = 1200  # examples at most, since the cost grows with the cube
-POOL = 400
+TUNED_ON = 6 * BLOCK  # examples, at most
+CANDIDATES = 3_000  # examples that may get a neuron, and from which directions are checked
+SPARE, SPARE_CANDIDATES = 120, 400  # neurons away from the examples, to keep the directions there
+
+# For more examples than one block holds:
 SIZES = (100, 200, 400, 800)
-CANDIDATES = 3_000  # examples that may get a neuron
-SPARE = 120  # neurons away from the examples, which let the network keep its directions there
-WORTHWHILE = 0.01  # the share of the error that twice the neurons must remove
-NARROWER, NARROWED_UP_TO, WORTH_NARROWING = 0.5, 1_500, 0.03
-NOISES = np.logspace(-3, 3, 25)  # tried, as multiples of the tuned noise
+NOISES = np.logspace(-3, 3, 25)  # as multiples of the tuned noise
+WORTH_DOUBLING = 0.01  # the share of the error that twice the neurons must remove
+WORTH_NARROWING = 0.03  # likewise for a narrow neuron on every example,
+NARROW, MOST_NARROWED = 0.5, 1_500  # whose widths are this many deviations, in tables up to this size
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,66 +45,54 @@ def train_tuned(
     if outcome.outputs == 2:  # each degree is the rest of the other
         wanted = wanted[:, 1:]
     level = wanted.mean(axis=0)
-    fit, examples = fit_freely(criteria, features, wanted - level, directions, learning.max_neurons, random)
-    basis = fit.basis
+    # A repeated line would pass for proof that there is no noise.
+    sample = distinct(np.hstack([features, wanted]), TUNED_ON, random)
+    tuned = tune(features[sample], wanted[sample], owners(criteria), directions)
+    examples = features[distinct(features, CANDIDATES, random)]
+    spare = scatter(criteria, examples, SPARE_CANDIDATES if directions.any() else 0, random)
+
+    def fit(process: Process, size: int) -> Fit:
+        basis = Basis(process, allocate(process, [(examples, size), (spare, SPARE)])[: learning.max_neurons])
+        return Fit(basis, Regression.of(basis.design, features, wanted - level))
+
+    best = fit(tuned, BLOCK) if len(rows) <= BLOCK else best_fit(fit, tuned, examples, float(wanted.var()))
 
     def build(coefficients: Floats) -> Inka:
-        weights, trend = basis.layers(coefficients)
-        return Inka(criteria, outcome, basis.centroids, basis.process.widths, weights + level, trend)
+        weights, trend = best.basis.layers(coefficients)
+        return Inka(
+            criteria, outcome, best.basis.centroids, best.basis.process.widths, weights + level, trend
+        )
 
     if directions.any():
-        network = bind(build, basis, fit.regression, examples, random)
+        network = bind(build, best.basis, best.regression, examples, random)
     else:
-        network = build(fit.regression.coefficients(basis.process.noise))
+        network = build(best.regression.coefficients(best.basis.process.noise))
     weights, trend = network.weights, network.trend
     if outcome.outputs == 2:
         weights, trend = np.hstack([1 - weights, weights]), np.hstack([-trend, trend])
     return replace(network, weights=weights[:, places(outcome)], trend=trend[:, places(outcome)])
 
 
-def fit_freely(
-    criteria: Sequence[Criterion],
-    features: Floats,
-    wanted: Floats,
-    directions: Floats,
-    max_neurons: int | None,
-    random: np.random.Generator,
-) -> tuple[Fit, Floats]:
-    """The fit before any direction binds it, and the distinct examples in a random order."""
-    distinct = random.permutation(np.unique(features, axis=0, return_index=True)[1])
-    examples = features[distinct[:CANDIDATES]]
-    sample = random.permutation(np.unique(np.hstack([features, wanted]), axis=0, return_index=True)[1])[
-        :TUNED_ON
-    ]
-    tuned = tune(features[sample], wanted[sample], owners(criteria), directions)
-    spare = scatter(criteria, examples, POOL, random)
+def best_fit(fit: Callable[[Process, int], Fit], tuned: Process, examples: Floats, variance: float) -> Fit:
+    """A whole table can show more than its blocks did, so other widths, noises and sizes are tried."""
 
-    def fit(process: Process, size: int) -> Fit:
-        groups = [(examples, size), (spare, SPARE if directions.any() else 0)]
-        basis = Basis(process, allocate(process, groups)[:max_neurons])
-        regression = Regression.of(basis.design, features, wanted)
-        if len(features) <= 200:
-            return Fit(basis, regression)
-        noise, error = regression.best_noise(process.noise * NOISES)
-        return Fit(Basis(replace(process, noise=noise), basis.centroids), regression, error)
+    def tried(process: Process, size: int) -> Fit:
+        found = fit(process, size)
+        noise, error = found.regression.best_noise(process.noise * NOISES)
+        return Fit(replace(found.basis, process=replace(process, noise=noise)), found.regression, error)
 
-    if len(features) <= 200:
-        return fit(tuned, len(examples)), examples
-    best = fit(tuned, SIZES[0])
+    def better(size: int) -> Fit:
+        fits = tried(tuned, size), tried(replace(tuned, widths=tuned.widths / 2), size)
+        return min(fits, key=lambda found: found.error)
+
+    best = better(SIZES[0])
     for size in SIZES[1:]:
-        larger = fit(tuned, size)
-        if larger.error > best.error * (1 - WORTHWHILE):
+        if (larger := better(size)).error >= best.error * (1 - WORTH_DOUBLING):
             break
         best = larger
-    if len(examples) <= NARROWED_UP_TO and not directions.all():
-        narrow = fit(
-            replace(
-                tuned,
-                widths=np.where(directions, tuned.widths, (features.std(axis=0) + 0.01) * NARROWER),
-                bends=wanted.var(),
-                growing_bends=0,
-            ),
-            len(examples),
-        )
+    # Narrow neurons pay where near twins share their scores. Along a direction they could only make bumps.
+    if len(examples) <= MOST_NARROWED and variance and not tuned.directions.all():
+        widths = np.where(tuned.directions, tuned.widths, NARROW * (examples.std(axis=0) + 0.01))
+        narrow = tried(replace(tuned, widths=widths, bends=variance, growing_bends=0), len(examples))
         best = narrow if narrow.error < best.error * (1 - WORTH_NARROWING) else best
-    return best, examples
+    return best

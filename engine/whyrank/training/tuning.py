@@ -30,7 +30,7 @@ LEAST_NOISE = 1e-5
 LEVEL = 10.0  # the variance of the constant term: next to no belief
 CLEARLY = 3.0  # by how much a sharper account must raise the log likelihood
 MOST_STEPS = 40
-BLOCK = 200
+BLOCK = 200  # examples whose likelihood is taken together, since its cost grows with the cube
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +99,7 @@ def tune(features: Floats, wanted: Floats, owner: Ints, directions: Floats) -> P
 
     def judge(logs: Floats) -> tuple[float, Floats, Floats]:
         parts = [unlikelihood(process(logs), features[block], wanted[block], owner) for block in blocks]
-        misfit, gradient, curvature = map(sum, zip(*parts, strict=True))
+        misfit, gradient, curvature = (np.sum(terms, axis=0) for terms in zip(*parts, strict=True))
         pull = firmness @ (logs - believed)
         return misfit + pull @ (logs - believed) / 2, gradient + pull, curvature + firmness
 
