@@ -145,6 +145,11 @@ def test_the_header_is_found_without_a_model(folder, text):
     assert whyrank.load("t.yaml").alternatives.rows.tolist() == [[5, 1.5], [9, 3]]
 
 
+def test_it_says_when_a_number_only_names_the_rows(folder):
+    (folder / "t.csv").write_text("id,cost\n7,5\n3,9\n")
+    assert "id: it is an identifier, and only names the rows" in run("init", "t.csv").stderr
+
+
 def test_a_table_without_a_header_is_refused(folder):
     (folder / "t.csv").write_text("a,5,1.5\nb,9,3\nc,2,2\n")
     assert "no header was found" in run("init", "t.csv").stderr

@@ -51,8 +51,6 @@ def init(
         draft = draft.directed(typed, -1)
     for column, reason in draft.left_out.items():
         notice(f"Left out {column}: {reason}.")
-    if draft.source.name:
-        notice(f"{draft.source.name} names the rows, and is no criterion.")
     if sys.stdin and sys.stdin.isatty():
         draft = _ask(draft)
         _refuse_to_overwrite(path)

@@ -16,7 +16,7 @@ from whyrank.tables.headers import Header, is_figure, likely_header
 from whyrank.tables.margins import without_units, written_units
 from whyrank.tables.naming import is_unit, key_of, label_of, split_unit
 from whyrank.tables.opening import open_file
-from whyrank.tables.survey import Finding, survey
+from whyrank.tables.survey import WORDED, Finding, survey
 
 _UNIT = re.compile(r"(units?|unités?|einheit):?$", re.IGNORECASE)  # in the column of names
 
@@ -92,12 +92,13 @@ def draft_model(source: Source, target: str | None = None) -> Draft:
         findings = _with_complete_examples(findings, aim)
     names = max(findings, key=lambda finding: finding.naming)
     used = [finding for finding in findings if finding.criterion]
+    if 0 < names.naming < WORDED:  # a serial number or a date might have been meant as a criterion
+        findings[names.position] = replace(names, reason=f"{names.reason}, and only names the rows")
     left_out = {
         finding.title or f"column {finding.position + 1}": finding.reason
         for finding in findings
-        if finding.reason
-        and (finding.title or not finding.empty.all())
-        and not (finding is names and names.naming)
+        if finding.reason and (finding.title or not finding.empty.all())
+        if not (finding is names and names.naming)
     }
     if not 0 < (count := len(used) - (aim is not None)) <= limits.CRITERIA:
         reasons = "".join(f"\n  {column}: {reason}" for column, reason in list(left_out.items())[:20])

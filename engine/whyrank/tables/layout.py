@@ -53,9 +53,8 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
         )
 
     header = Header(grid.header, grid.source)
-    # The columns that the model names for this very file must be there, but examples may go unnamed.
-    needed = source.note if examples else source.name
-    also = [[needed]] if needed and source.file else []
+    # The name column declared for this very file must be there, but examples may go unnamed.
+    also = [[source.name]] if source.name and source.file and not examples else []
     positions = header.require(wanted + also, "column")[: len(subjects)]
     if source.file:
         grid = without_units(grid, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})

@@ -20,6 +20,7 @@ LONGEST_LABEL = 40  # characters, on average
 LONGEST_COUNT = 30  # whole numbers that span more than this are taken for measurements
 UNBOUNDED = 1e300
 SAMPLE = 10_000
+WORDED = 3  # how well words name rows: better than dates (1) or serial numbers (2), and best if so headed
 
 # Words whose order is plain. Which end is the better one is still for the user to say.
 SCALES = (
@@ -133,10 +134,12 @@ def _as_labels(finding: Finding, seen: Counter[str], is_target: bool) -> Finding
     named = bool(finding.words & _NAMES) and 2 * size > filled
     if scale is None and (size > MOST_LABELS or (not is_target and (wordy or unique or named))):
         if wordy or (unique and not named and sum(text.count(" ") for text in spelt) > 3 * size):
-            return replace(finding, reason="it is free text", naming=4 * named)
+            return replace(finding, reason="it is free text", naming=(WORDED + 1) * named)
         if unique or named:
-            return replace(finding, reason="it is an identifier", naming=3 + named)
-        return replace(finding, reason=f"it has {size:,} different values", naming=3 * (2 * size > filled))
+            return replace(finding, reason="it is an identifier", naming=WORDED + named)
+        return replace(
+            finding, reason=f"it has {size:,} different values", naming=WORDED * (2 * size > filled)
+        )
     labels = tuple(spelt[key] for key in sorted(spelt, key=scale.index if scale else None))
     return replace(finding, criterion=Criterion(finding.title, 0, size - 1, 1, labels, ordered=bool(scale)))
 
