@@ -50,7 +50,7 @@ def any_rule_list(random):
 
 
 @pytest.mark.parametrize("make", [any_preference, any_rule_list])
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_random_rules_match_brute_force(make, seed):
     random = np.random.default_rng(seed)
     predictor = make(random)

@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import whyrank
 from whyrank.analysis.extremes import extreme_rows, find_extremes
 from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion
@@ -170,3 +171,18 @@ def test_memory_does_not_grow_with_the_rows():
 def test_a_method_that_cannot_serve_is_refused(method, message):
     with pytest.raises(WhyrankError, match=message):
         Function(wavy, MIXED).extremes(mixed_rows(1), GROUPS, method)
+
+
+def test_a_model_file_with_nested_concepts_and_a_function(tmp_path):
+    path = tmp_path / "model.yaml"
+    path.write_text(
+        "criteria: {a: {range: [0, 1]}, b: {range: [0, 1]}, c: {range: [0, 1]}, d: {range: [0, 1]}}\n"
+        "concepts: {all: {parts: [most, d]}, most: {parts: [some, c]}, some: {parts: [a, b]}}\n"
+        "outcomes: {score: {range: [0, 1]}}\n"
+    )
+    model = whyrank.load(path, predictor=lambda x: x["a"] * x["b"] * x["c"])
+    analysis = model.analyse({"d": [0.3], "extra": [9], "c": [0.5], "a": [0.1], "b": [0.2]})
+    assert dict(zip(analysis.nodes, analysis.importance[0], strict=True)) == pytest.approx(
+        {"a": 0.1, "b": 0.05, "c": 0.02, "d": 0, "some": 0.5, "most": 1, "all": 1}
+    )
+    assert np.isnan(analysis.utility[0]).tolist() == [name == "d" for name in analysis.nodes]

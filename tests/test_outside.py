@@ -156,6 +156,12 @@ def test_a_function_may_give_several_outcomes(answer):
     assert np.array_equal(np.hstack([ours["score"].predict(ROWS), ours["cost"].predict(ROWS)]), ROWS[:, :2])
 
 
+@pytest.mark.parametrize("classes", [("1", "2"), ("1", "0"), ("0", "1"), ("true", "false")])
+def test_one_figure_is_never_taken_for_the_wrong_numbered_class(classes):
+    ours = predictor(lambda columns: np.ones(len(columns["Area"])), Outcome("kind", classes=classes))
+    assert ours.predict(ROWS[:1]).tolist() == [[name in ("1", "true") for name in classes]]
+
+
 def test_rounding_past_the_range_is_forgiven():
     assert predictor(lambda columns: columns["Area"] * 0 + 50.000001).predict(ROWS).max() == 50
 

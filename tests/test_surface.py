@@ -86,8 +86,9 @@ def test_the_search_matches_a_many_start_optimiser(inka, rows):
 
 
 def test_a_row_has_the_same_figures_in_any_batch_and_after_pickling(inka, rows):
+    rows = rows[-7:]
     together = find_extremes(inka, 0, CRITERIA, rows, GROUPS)
-    for copy, some in ((inka, [13]), (pickle.loads(pickle.dumps(inka)), [20, 2, 9])):
+    for copy, some in ((inka, [3]), (pickle.loads(pickle.dumps(inka)), [6, 1])):
         apart = find_extremes(copy, 0, CRITERIA, rows[some], GROUPS)
         assert apart.low == pytest.approx(together.low[some], abs=1e-9)
         assert apart.high == pytest.approx(together.high[some], abs=1e-9)

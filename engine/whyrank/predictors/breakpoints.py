@@ -11,7 +11,8 @@ from whyrank.spec.rules import Among, And, Compare, Condition, Is, Not, Or, Test
 
 INSIDE = 16  # gaps left in a stretch where a peak may lie anywhere
 MOST_FILLED = 256  # such a stretch has all its steps tried, up to this many
-WITNESSES = 12  # for each rule
+WITNESSES = 12  # for each rule, and fewer where there are many
+MOST_AVOIDED = 64  # other rules that a witness tries not to meet
 
 
 def _limits(test: Test) -> tuple[float, ...]:
@@ -127,11 +128,12 @@ def witnesses(conditions: Sequence[Condition], axes: Sequence[Axis]) -> Floats:
         return allowed | {condition.column: kept} if kept.any() else None
 
     fitting: dict[Test, tuple[Bools, Bools]] = {}
-    rows = np.column_stack([random.choice(axis.values, WITNESSES * len(conditions)) for axis in axes])
+    each = WITNESSES if len(conditions) <= MOST_AVOIDED else 2
+    rows = np.column_stack([random.choice(axis.values, each * len(conditions)) for axis in axes])
     for place, row in enumerate(rows):
-        target = place // WITNESSES
+        target = place // each
         allowed = narrowed({}, conditions[target], True) or {}
-        for other in [*conditions[:target], *conditions[target + 1 :]][:64]:
+        for other in [*conditions[:target], *conditions[target + 1 :]][:MOST_AVOIDED]:
             allowed = narrowed(allowed, other, False) or allowed
         for column, kept in allowed.items():
             row[column] = random.choice(axes[column].values[kept])

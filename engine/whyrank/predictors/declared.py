@@ -1,5 +1,6 @@
 """Preferences that are written down: weights with rules, or class rules."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +14,29 @@ from whyrank.spec.rules import holds
 
 
 @dataclass(frozen=True)
-class WeightedMean:
-    """The weighted mean of the utilities, after the rules, stretched over the outcome's range."""
+class Declared(ABC):
+    """What is written down shows where its extremes can lie."""
 
     spec: Spec
+
+    @abstractmethod
+    def _axis(self, column: int) -> Axis: ...
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        return [self._axis(column) for column in range(len(self.spec.criteria))]
+
+    @cached_property
+    def _witnesses(self) -> Floats:
+        conditions = [rule.condition for rule in self.spec.class_rules or self.spec.scalings]
+        return witnesses(conditions, self.axes)
+
+    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
+        return self._witnesses[None, :, group]
+
+
+class WeightedMean(Declared):
+    """The weighted mean of the utilities, after the rules, stretched over the outcome's range."""
 
     def predict(self, rows: Floats) -> Floats:
         spec, outcome = self.spec, self.spec.outcomes[0]
@@ -35,23 +55,12 @@ class WeightedMean:
         mean = np.clip(total / sum(spec.weights.values()), 0, 1)
         return (outcome.worst + outcome.better * outcome.span * mean)[:, None]
 
-    @cached_property
-    def axes(self) -> list[Axis]:
-        return [weighted_axis(self.spec, column) for column in range(len(self.spec.criteria))]
-
-    @cached_property
-    def _witnesses(self) -> Floats:
-        return witnesses([rule.condition for rule in self.spec.scalings], self.axes)
-
-    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
-        return self._witnesses[None, :, group]
+    def _axis(self, column: int) -> Axis:
+        return weighted_axis(self.spec, column)
 
 
-@dataclass(frozen=True)
-class RuleList:
+class RuleList(Declared):
     """Class rules. The class of the first that holds has degree 1, and the others 0."""
-
-    spec: Spec
 
     def first(self, rows: Floats) -> Ints:
         """The position of the rule that decides each row."""
@@ -61,13 +70,5 @@ class RuleList:
         classes = [rule.class_ for rule in self.spec.class_rules]
         return np.eye(self.spec.outcomes[0].outputs)[classes][self.first(rows)]
 
-    @cached_property
-    def axes(self) -> list[Axis]:
-        return [class_axis(self.spec, column) for column in range(len(self.spec.criteria))]
-
-    @cached_property
-    def _witnesses(self) -> Floats:
-        return witnesses([rule.condition for rule in self.spec.class_rules], self.axes)
-
-    def landmarks(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
-        return self._witnesses[None, :, group]
+    def _axis(self, column: int) -> Axis:
+        return class_axis(self.spec, column)

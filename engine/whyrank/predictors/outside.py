@@ -37,7 +37,7 @@ def outside(model: Any, spec: Spec) -> dict[str, Predictor]:
         parts = (call, inputs, spec.criteria, spec.outcomes, place, order)
         if trees is None:
             predictors[outcome.name] = Outside(*parts)
-        elif isinstance(trees, Averaged) and hasattr(model, "classes_") == bool(outcome.classes):
+        elif isinstance(trees, Averaged) and trees.values.shape[1:] == (len(places), outcome.outputs):
             predictors[outcome.name] = Forest(*parts, trees=trees)
         else:
             predictors[outcome.name] = Ensemble(*parts, trees=trees)
@@ -152,9 +152,11 @@ class Outside:
 
     def _degrees(self, answer: Any, rows: Floats) -> Floats:
         classes = self.outcome.classes
-        if answer.dtype.kind == "f" and len(classes) == 2 and not self.order:
+        meanings = [meaning(name) for name in classes]
+        numbered = set(meanings) != {0, 1} and not any(isinstance(name, str) for name in meanings)
+        if answer.dtype.kind == "f" and len(classes) == 2 and not (self.order or numbered):
             # One figure for two classes is the degree of the last, unless they are true and false.
-            positive = int([meaning(name) for name in classes] != [1, 0])
+            positive = int(meanings != [1, 0])
             return np.where(np.arange(2) == positive, answer[:, None], 1 - answer[:, None]).astype(float)
         names, first, which = np.unique(answer.astype(str), return_index=True, return_inverse=True)
         places = matches(classes, names)

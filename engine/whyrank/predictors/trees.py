@@ -40,7 +40,7 @@ def read_trees(model: Any, steps: tuple[Any, ...] = ()) -> Splits | None:
     """None unless the estimator is known to be constant between its thresholds."""
     library = type(model).__module__.partition(".")[0]
     kind = type(model).__name__.removesuffix("Regressor").removesuffix("Classifier")
-    if library == "xgboost" and model.__sklearn_is_fitted__():
+    if library == "xgboost" and hasattr(model, "n_features_in_"):
         return _xgboost(model, steps)
     if library != "sklearn":
         return None
