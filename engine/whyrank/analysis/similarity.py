@@ -17,7 +17,7 @@ Embedding = Callable[[Floats], Floats]
 BLOCK = 256  # rows, and examples, compared at once
 GAPS = 2.0  # a row is far at this many times the gap that 19 examples in 20 have to their nearest,
 NEVER_FAR, ALWAYS_FAR = 0.35, 1.15  # but within these multiples of the usual distance
-LEAST_BEYOND = 0.1  # of a declared range
+LEAST_BEYOND = 0.15  # one value is far at the examples' spread beyond them, and this share of its range
 
 
 def own_embedding(predictor: Predictor, criteria: Sequence[Criterion]) -> Embedding:
@@ -101,7 +101,8 @@ def remoteness(predictor: Predictor, criteria: Sequence[Criterion], examples: Fl
     """
     examples = examples[distinct(examples, len(examples), np.random.default_rng(0))]
     embeddings = own_embedding(predictor, criteria), partial(encode, criteria)
-    least = [max(LEAST_BEYOND * c.span, 1.5 * (c.step or 0)) if c.ordered else np.inf for c in criteria]
+    share = LEAST_BEYOND + 1 / len(examples)  # a few examples show little of what is usual
+    least = [max(share * c.span, 1.5 * (c.step or 0)) if c.ordered else np.inf for c in criteria]
     beyond = np.maximum(np.ptp(examples, axis=0), least)
     reaches = tuple(Reach.of(embed, criteria, examples) for embed in embeddings)
     return Remoteness(reaches, examples.min(axis=0) - beyond, examples.max(axis=0) + beyond)
