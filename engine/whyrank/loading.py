@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from whyrank.errors import WhyrankError
-from whyrank.language.reading import Declaration, read_model, read_templates
 from whyrank.model import Model
 from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.declared import RuleList, WeightedMean
@@ -38,17 +37,22 @@ def load(
 def untrained(
     path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None
 ) -> Model:
-    saved = open_saved(path) if is_saved(path) else None
-    declaration = saved.declaration if saved else read_model(path, templates)
-    spec = declaration.spec
-    if saved and templates:
-        spec = replace(spec, templates=read_templates(templates))
+    if is_saved(path):
+        saved = open_saved(path)
+        declaration, spec = saved.declaration, saved.declaration.spec
+        if templates:
+            from whyrank.language.reading import read_templates
+
+            spec = replace(spec, templates=read_templates(templates))
+    else:
+        from whyrank.language.reading import read_model  # a saved model need not wait for pydantic
+
+        saved, declaration = None, read_model(path, templates)
+        spec = declaration.spec
     if predictor is not None:
         spec = replace(spec, weights={}, scalings=(), class_rules=(), learning=None)
-    sources = (spec.alternatives, spec.learning and spec.learning.examples)
-    files = [source.file for source in sources if source and source.file]
-    files += [Path(alternatives)] if isinstance(alternatives, str | PathLike) else []
-    declaration = Declaration(spec, declaration.document, (*declaration.files, *files))
+    given = (Path(alternatives),) if isinstance(alternatives, str | PathLike) else ()
+    declaration = replace(declaration, spec=spec, files=declaration.files + given)
 
     listed, examples = _tables(spec, saved, alternatives)
     if predictor is not None:

@@ -147,7 +147,7 @@ class Model(Workings):
             scorer = replace(scorer, output=int(scorer.classify(row_a[None])[0][0]))
         gap = gap_between(scorer, chosen.view or self.spec.view, np.array([row_a, row_b]))
         error = (
-            self._assessment(scorer.outcome).error
+            self._assessment(scorer.outcome)["error"]
             if self.spec.learning and not scorer.outcome.classes
             else None
         )

@@ -1,7 +1,7 @@
 """Saved models: one zip file of JSON and numpy arrays, with no pickle.
 
-model.json holds the format's version, the model's document and templates, the tables' names and
-notes, and how well each network learned. A network is its arrays, by field name.
+model.json holds the format's version, the checked Spec, the document that it came from (for `convert`),
+the tables' names and notes, and how well each network learned. A network is its arrays, by field name.
 """
 
 import io
@@ -9,23 +9,21 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from whyrank.errors import WhyrankError
 from whyrank.files import replacing
-from whyrank.language.reading import Declaration, restore_model
+from whyrank.language.document import Declaration, Node, Place
 from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.inka import Inka
 from whyrank.predictors.value_units import ValueUnits
-from whyrank.spec import Spec
+from whyrank.spec import Source, Spec
+from whyrank.spec.plain import from_plain, to_plain
 from whyrank.tables.table import Table
-
-if TYPE_CHECKING:
-    from whyrank.training.assessment import Assessment
 
 FORMAT = 1
 UNPACKED = 1_000_000_000  # bytes in all
@@ -50,7 +48,7 @@ class Contents:
     alternatives: Table | None
     examples: Table | None
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
-    assessments: Mapping[str, "Assessment"]
+    assessments: Mapping[str, dict[str, Any]]
 
 
 def is_saved(path: Path) -> bool:
@@ -61,12 +59,13 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
     if not is_saved(path):
         raise WhyrankError(f"{path}: a saved model's name must end in .whyrank.")
     spec = contents.declaration.spec
+    learning = spec.learning and replace(spec.learning, examples=_bare(spec.learning.examples) or Source())
     arrays: dict[str, Any] = {}
     description: dict[str, Any] = {
         "format": FORMAT,
         "document": contents.declaration.document.moved(path.parent).plain(),
-        "templates": dict(spec.templates),
-        "assessments": {name: asdict(assessment) for name, assessment in contents.assessments.items()},
+        "spec": to_plain(replace(spec, alternatives=_bare(spec.alternatives), learning=learning)),
+        "assessments": dict(contents.assessments),
     }
     for kind, table in (("alternatives", contents.alternatives), ("examples", contents.examples)):
         if table is not None:
@@ -97,6 +96,11 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), packed.getbuffer(), zipfile.ZIP_DEFLATED, 1)
 
 
+def _bare(source: Source | None) -> Source | None:
+    """Its rows are saved as arrays."""
+    return source and replace(source, rows=(), places=())
+
+
 def _check_size(path: Path, description: int, arrays: int) -> None:
     if description > DESCRIPTION or description + arrays > UNPACKED:
         limit = f"{UNPACKED:,} bytes, {DESCRIPTION:,} of them text"
@@ -123,8 +127,8 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
     if description["format"] > FORMAT:
         versions = f"format {description['format']}, and this one reads up to format {FORMAT}"
         raise WhyrankError(f"{path}: a newer whyrank saved this file, in {versions}. Upgrade whyrank.")
-    declaration = restore_model(description["document"], description["templates"], path)
-    spec = declaration.spec
+    spec = from_plain(description["spec"])
+    declaration = Declaration(spec, Node.of(description["document"], Place(path)), (path,))
 
     def array(name: str) -> Any:
         with archive.open(f"{name}.npy") as file:
@@ -149,10 +153,9 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
             if probe.shape != (1, outcome.outputs) or not np.isfinite(probe).all():
                 raise ValueError("the network does not fit the model")
             networks[outcome.name] = network
-    from whyrank.training.assessment import Assessment
-
-    assessments = {name: Assessment(**figures) for name, figures in description["assessments"].items()}
-    return Contents(declaration, table("alternatives"), table("examples"), networks, assessments)
+    return Contents(
+        declaration, table("alternatives"), table("examples"), networks, description["assessments"]
+    )
 
 
 def _sound(spec: Spec, table: Table) -> Table:

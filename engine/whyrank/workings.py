@@ -1,11 +1,11 @@
 """What a model is made of, and how the things that a user names are found in it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from whyrank.analysis.chunks import slices
 from whyrank.analysis.scoring import Scorer, Standings, standings
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, either, quoted
-from whyrank.language.reading import Declaration
+from whyrank.language.document import Declaration
 from whyrank.predictors.abilities import Predictor
 from whyrank.spec import Learning, Outcome, Source, Spec, Strategy
 from whyrank.spec.spec import pick
@@ -22,10 +22,7 @@ from whyrank.tables.table import Table
 from whyrank.telling.explanation import Cases, Explainer
 from whyrank.telling.parts import Outline
 from whyrank.telling.similarity import Precedents
-from whyrank.telling.voice import Voice
-
-if TYPE_CHECKING:
-    from whyrank.training.assessment import Assessment
+from whyrank.telling.voice import Data, Voice
 
 
 class Found(NamedTuple):
@@ -52,7 +49,7 @@ class Workings:
     alternatives: Table | None = None
     examples: Table | None = None
     declaration: Declaration | None = None
-    _assessments: dict[str, "Assessment"] = field(default_factory=dict)  # these three fill as they are needed
+    _assessments: dict[str, Data] = field(default_factory=dict)  # these three fill as they are needed
     _standings: dict[tuple[str, int], Standings] = field(default_factory=dict, init=False)
     _explainers: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)
 
@@ -169,16 +166,15 @@ class Workings:
     def _concept(self, name: str | None) -> str | None:
         return None if name is None else pick("concept", name, {c.name: c.name for c in self.spec.concepts})
 
-    def _assessment(self, outcome: Outcome) -> "Assessment":
+    def _assessment(self, outcome: Outcome) -> Data:
         if outcome.name not in self._assessments:
             from whyrank.training.assessment import assess
 
             predictor = self._predictor(outcome)
             assert self.examples is not None
             whole = self.examples.complete
-            self._assessments[outcome.name] = assess(
-                self.spec, outcome, predictor, whole.rows, whole.targets[outcome.name]
-            )
+            assessment = assess(self.spec, outcome, predictor, whole.rows, whole.targets[outcome.name])
+            self._assessments[outcome.name] = asdict(assessment)
         return self._assessments[outcome.name]
 
     def _precedents(self, outcome: Outcome) -> Precedents | None:

@@ -72,7 +72,7 @@ def inspect(
     format: str | None,
     output: Path | None,
 ) -> None:
-    """Open up a value-unit network: its bands, their features, and rules."""
+    """Open up a value-unit network into bands and rules."""
     inspection = model.inspect(faithful=faithful, outcome=outcome)
     draw(inspection.plot, plot, model.files)
     if rules_out:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from whyrank.errors import WhyrankError, quoted
 from whyrank.language import limits
+from whyrank.spec import Spec
 
 Address = tuple[str | int, ...]  # the keys and positions that lead to a value
 TABLES = (("alternatives",), ("learn", "examples"))
@@ -81,6 +82,15 @@ class Node:
             return self
         own = {k: node.over(base.value[k]) if k in base.value else node for k, node in self.value.items()}
         return replace(self, value=base.value | own)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A checked model, with the merged document that it came from and every file that it names."""
+
+    spec: Spec
+    document: Node
+    files: tuple[Path, ...] = ()
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """A model file, with those that it extends and its templates, to a Spec."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,17 +8,7 @@ from whyrank.errors import WhyrankError, quoted
 from whyrank.files import read_text
 from whyrank.language import limits
 from whyrank.language.check_model import check_model
-from whyrank.language.document import Faults, Node, Place
-from whyrank.spec import Spec
-
-
-@dataclass(frozen=True)
-class Declaration:
-    """A checked model, with the merged document that it came from and the files that hold it."""
-
-    spec: Spec
-    document: Node
-    files: tuple[Path, ...] = ()
+from whyrank.language.document import Declaration, Faults, Node
 
 
 def read_model(path: Path, templates: Path | None = None) -> Declaration:
@@ -30,13 +19,11 @@ def read_model(path: Path, templates: Path | None = None) -> Declaration:
         templates = named.place.file.parent / named.value if named.value else None
     own = read_templates(templates) if templates else {}
     files += tuple(templates / name for name in own) if templates else ()
-    return Declaration(check_model(document, own, faults), document, files)
-
-
-def restore_model(data: object, templates: Mapping[str, str], path: Path) -> Declaration:
-    """From the plain document that a saved model holds."""
-    document = Node.of(data, Place(path))
-    return Declaration(check_model(document, templates, Faults()), document, (path,))
+    spec = check_model(document, own, faults)
+    sources = (spec.alternatives, spec.learning and spec.learning.examples)
+    return Declaration(
+        spec, document, (*files, *(source.file for source in sources if source and source.file))
+    )
 
 
 def read_templates(folder: Path) -> dict[str, str]:

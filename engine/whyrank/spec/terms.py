@@ -45,4 +45,4 @@ SUPPORT_TERMS = _scale(
     ("strongly against", "against", "neutral", "for", "strongly for"), (0.2, 0.4, 0.6, 0.8), 0.03
 )
 # These word a part's prominence: the importance that it would have on a level of four parts.
-IMPORTANCE_TERMS = _scale(("minor", "important", "very important"), (0.145, 0.355), 0.01)
+IMPORTANCE_TERMS = _scale(("minor", "important", "very important"), (0.1425, 0.3675), 0.008)

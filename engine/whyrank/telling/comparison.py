@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 
 from whyrank.analysis.comparison import Gap
+from whyrank.analysis.importance import NO_EFFECT
 from whyrank.analysis.scoring import FAILED, Scorer
 from whyrank.spec import Criterion, Strategy
 from whyrank.telling import layout, pages
@@ -33,6 +34,11 @@ class Comparison(Told):
 
     def share(self, name: str) -> float:
         return float(self.gap.shares[list(self.voice.spec.columns[name])].sum()) + 0.0
+
+    @property
+    def negligible(self) -> float:
+        """A degree of a class is seldom quite 0 or 1, and what is left of it is not worth telling."""
+        return NO_EFFECT if self.scorer.outcome.classes else self.scorer.outcome.tolerance
 
     @cached_property
     def view(self) -> tuple[str, ...]:
@@ -104,7 +110,7 @@ class Comparison(Told):
             line["texts"] = (
                 [voice.cell(column, row)["text"] for row in self.gap.rows] if line["values"] else None
             )
-            line["amount"] = voice.signed(outcome, share) if abs(share) > outcome.tolerance else ""
+            line["amount"] = voice.signed(outcome, share) if abs(share) > self.negligible else ""
         figure = pages.embedded(self.plot()) if figures and numbers else None
         return pages.show(voice, "comparison", self.blocks(), self.names, lines if numbers else [], figure)
 
@@ -112,11 +118,11 @@ class Comparison(Told):
         """The waterfall from B's score to A's."""
         from whyrank.telling import plots
 
-        outcome, gap = self.scorer.outcome, self.gap
+        gap = self.gap
         inside = {column for name in self.view for column in self.voice.spec.columns[name]}
         steps = [(self.voice.noun(name)["label"], self.share(name)) for name in self.view]
         outside = float(sum(share for column, share in enumerate(gap.shares) if column not in inside))
-        steps = [step for step in steps if abs(step[1]) > outcome.tolerance]
+        steps = [step for step in steps if abs(step[1]) > self.negligible]
         known = not np.isnan(gap.scores).any()
         return plots.waterfall(
             self.voice, self.scorer, self.names, gap.start if known else None, steps, outside
@@ -158,8 +164,9 @@ class Comparison(Told):
             "loser": None if gap.ahead is None else sides[1 - gap.ahead],
             "leader": sides[leader],
             "follower": sides[1 - leader],
-            "lead": voice.amount(outcome, before, more) if abs(before) > outcome.tolerance else None,
+            "lead": voice.amount(outcome, before, more) if abs(before) > self.negligible else None,
             "error": voice.amount(outcome, self.error) if figures["within_error"] and self.error else None,
+            "slight": abs(figures["gap"] or 1) < self.negligible and gap.ahead is not None,
             "identical": bool(np.array_equal(*gap.rows)),
             "levels": list(self.levels(self.concept, leader)),
         }
@@ -168,7 +175,7 @@ class Comparison(Told):
         """To a strategy, a part is as important as its share is large, and good where it favours A."""
         voice, outcome = self.voice, self.scorer.outcome
         level = voice.spec.parts(concept) if concept else self.view
-        names = [name for name in level if abs(self.share(name)) > outcome.tolerance]
+        names = [name for name in level if abs(self.share(name)) > self.negligible]
         gains = np.array([self.share(name) * outcome.better for name in names])
         relative = np.abs(gains) / (np.abs(gains).sum() or 1)
         for_a = (gains > 0).astype(float)
@@ -199,7 +206,7 @@ class Comparison(Told):
             ],
             "others": [voice.noun(names[i]) for i in rest],
             "rest": {"name": self.names[int(left < 0)], "amount": voice.amount(outcome, left)}
-            if abs(left) > outcome.tolerance
+            if abs(left) > self.negligible
             else None,
         }
         for name in [names[i] for i in shown] if depth < self.strategy.depth else ():

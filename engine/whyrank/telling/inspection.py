@@ -170,8 +170,8 @@ class Inspection(Told):
             [f"[{', '.join(signature.bands)}]" for signature in shown],
             [voice.class_(self.outcome, signature.class_) or "" for signature in shown],
             [language.number(signature.count) for signature in shown],
-            [language.percent(signature.share) for signature in shown],
-            [language.percent(signature.purity) for signature in shown],
+            [language.percent(signature.share, strict=True) for signature in shown],
+            [language.percent(signature.purity, strict=True) for signature in shown],
         ]
         header = [language.label(key) for key in ("signature", "class", "examples", "share", "purity")]
         variables = {

@@ -68,10 +68,10 @@ class Language:
         digits = f"{round(value, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"
         return (digits.rstrip("0").rstrip(".") if trim and decimals > 0 else digits).translate(self.marks)
 
-    def percent(self, share: float) -> str:
-        """In whole points, unless that would make it none or all."""
-        from_end = 100 * min(abs(share), abs(1 - share))
-        decimals = min(2, -math.floor(math.log10(from_end))) if 0 < from_end <= 0.5 else 0
+    def percent(self, share: float, strict: bool = False) -> str:
+        """In whole points, with a decimal under half a point. If `strict`, only all is 100% and only none 0%."""
+        from_end = 100 * (min(share, 1 - share) if strict else share)
+        decimals = -math.floor(math.log10(from_end)) if (1e-7 if strict else 0.05) < from_end <= 0.5 else 0
         return self.with_unit(self.number(100 * share, decimals), "%")
 
     def with_unit(self, number: str, unit: str) -> str:

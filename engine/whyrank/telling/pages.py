@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from whyrank.harmless import harmless
 from whyrank.telling import layout
+from whyrank.telling.bytecode import Bytecode
 from whyrank.telling.language import Language
 from whyrank.telling.rendering import capital
 from whyrank.telling.voice import Voice
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 def _macros(language: Language) -> Any:
     jinja = Environment(
         loader=PackageLoader("whyrank.templates", "pages"),
+        bytecode_cache=Bytecode("pages"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

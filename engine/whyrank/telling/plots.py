@@ -1,6 +1,7 @@
 """Each plot, drawn once, for files, pages and Python alike."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 
 ROW = 0.28  # inches
 MOST_ROWS, MOST_STEPS = 80, 14
+TURNS = 6
 
 
 def bars(voice: Voice, title: str, lines: Sequence[Data]) -> Figure:
@@ -194,19 +196,13 @@ def density(voice: Voice, outcome: Outcome, found: "Inspection", classes: Ints) 
     jitter, language = np.random.default_rng(0).random(len(classes)), voice.language
     size = float(np.clip(4000 / len(classes), 3, 16))
     for number, (axes, unit, activity) in enumerate(zip(panels, found.units, found.activity.T, strict=True)):
-        drawn = {
-            literal(voice.class_(outcome, position) or ""): axes.scatter(
-                activity[classes == position],
-                jitter[classes == position],
-                size,
-                CLASSES[position % len(CLASSES)],
-                marker=MARKERS[position % len(MARKERS)],
-                linewidths=0,
-                alpha=0.7,
-                rasterized=True,
-            )
-            for position in range(outcome.outputs)
-        }
+        drawn = {}
+        # The classes take turns, so that none lies wholly under another.
+        for turn, position in product(range(TURNS), range(outcome.outputs)):
+            some = np.flatnonzero(classes == position)[turn::TURNS]
+            style: Data = {"marker": MARKERS[position % len(MARKERS)], "linewidths": 0, "rasterized": True}
+            dots = axes.scatter(activity[some], jitter[some], size, CLASSES[position % len(CLASSES)], **style)
+            drawn[literal(voice.class_(outcome, position) or "")] = dots
         for band in unit.bands:
             axes.axvspan(
                 band.low - 0.01, band.high + 0.01, 0, 0.8, color=LINE, alpha=0.45, linewidth=0, zorder=0

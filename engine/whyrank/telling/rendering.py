@@ -17,6 +17,7 @@ from jinja2 import (
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from whyrank.errors import WhyrankError
+from whyrank.telling.bytecode import Bytecode
 from whyrank.telling.language import Language
 from whyrank.telling.layout import Prose
 
@@ -46,7 +47,12 @@ class Renderer:
             source, *_ = package.get_source(self.jinja, folder + name.removeprefix(BUILT_IN))
             return source, BUILT_IN + name.removeprefix(BUILT_IN), None
 
-        self.jinja = _Sandbox(loader=FunctionLoader(load), undefined=StrictUndefined, optimized=False)
+        self.jinja = _Sandbox(
+            loader=FunctionLoader(load),
+            undefined=StrictUndefined,
+            optimized=False,
+            bytecode_cache=Bytecode(language.code),
+        )
         self.jinja.filters |= {kind: partial(_fenced, kind) for kind in ("heading", "paragraph", "item")}
         self.jinja.filters |= {"capital": capital, "number": language.number, "percent": language.percent}
         self.jinja.filters |= {"ordinal": language.ordinal, "listed": language.listed}

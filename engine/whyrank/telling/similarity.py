@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.analysis.scoring import filled
 from whyrank.arrays import Bools, Floats
 from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.spec import Outcome
@@ -46,21 +45,21 @@ class Precedents:
         _ = self._remote, self.inspection
 
     def remote(self, rows: Floats) -> Bools:
-        return self._remote(filled(self.voice.spec, rows))
+        return self._remote(rows)
 
     def closest(self, row: Floats, count: int) -> list[Data]:
         """Each with its differences, the greatest first. An empty cell is no difference."""
         from whyrank.analysis.similarity import closest
 
         criteria, examples, outcome = self.voice.spec.criteria, self.examples, self.outcome
-        whole = filled(self.voice.spec, row[None])[0]
         found = []
         for position, similarity in zip(
-            *closest(self.predictor, criteria, examples.rows, whole, count), strict=True
+            *closest(self.predictor, criteria, examples.rows, row, count), strict=True
         ):
             example, given = examples.rows[position], float(examples.targets[outcome.name][position])
             columns = np.flatnonzero((example != row) & ~np.isnan(row))
             if len(columns):
+                whole = np.where(np.isnan(row), example, row)
                 one_each = np.where(columns[:, None] == np.arange(len(row)), example, whole)
                 columns = columns[closest(self.predictor, criteria, one_each, whole, len(columns))[0][::-1]]
             found.append(

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +13,13 @@ from whyrank.telling import layout
 from whyrank.telling.told import Told
 from whyrank.telling.voice import Data, Voice
 
-if TYPE_CHECKING:
-    from whyrank.training.assessment import Assessment
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Training(Told):
     voice: Voice
     examples: Table
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
-    assessments: Mapping[str, "Assessment"]
+    assessments: Mapping[str, Data]
 
     def to_dict(self) -> Data:
         examples, spec = self.examples, self.voice.spec
@@ -45,23 +42,15 @@ class Training(Told):
             self.networks[outcome.name],
             self.examples.complete,
         )
-
-        def value(number: float) -> Any:
-            return outcome.classes[int(number)] if outcome.classes else number
-
-        return {
-            "outcome": outcome.name,
-            "neurons": assessment.neurons,
-            "error": assessment.error,
-            "linear_error": assessment.linear_error,
-            "worst": [
-                _example(used, miss["row"]) | {"given": value(miss["given"]), "fitted": value(miss["fitted"])}
-                for miss in assessment.worst
-            ],
-            "conflicts": [[_example(used, row) for row in rows] for rows in assessment.conflicts],
-            "contradicted": list(assessment.contradicted),
-            **{key: getattr(network, key).item() for key in ("sweeps", "converged") if hasattr(network, key)},
+        worst = [
+            _example(used, miss["row"]) | {key: miss[key] for key in ("given", "fitted")}
+            for miss in assessment["worst"]
+        ]
+        conflicts = [[_example(used, row) for row in rows] for rows in assessment["conflicts"]]
+        regime = {
+            key: getattr(network, key).item() for key in ("sweeps", "converged") if hasattr(network, key)
         }
+        return {"outcome": outcome.name, **assessment, "worst": worst, "conflicts": conflicts, **regime}
 
     def records(self) -> dict[str, Sequence[Any]]:
         outcomes = self.to_dict()["outcomes"]
