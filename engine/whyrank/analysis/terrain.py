@@ -47,6 +47,8 @@ class Terrain:
             axis or _even_axis(c.low, c.high, c.step, c.ordered)
             for axis, c in zip(self.known, criteria, strict=True)
         ]
+        # A surface is quickest on batches that stay in the cache, and other predictors on large ones.
+        self._cells = len(criteria) * (4 if self.surface else 1)
         self._stepped = np.array([bool(c.step) for c in criteria])
 
     def scores(self, rows: Floats) -> Floats:
@@ -76,7 +78,7 @@ class Terrain:
             trials[group] = values.transpose(2, 0, 1)
             return measured(measure, trials)
 
-        return in_pieces(piece, values.shape[1] * rows.shape[1], rows, values)
+        return in_pieces(piece, values.shape[1] * self._cells, rows, values)
 
     def move(
         self, measure: Callable[[Floats], Floats], rows: Floats, columns: Ints, values: Floats
@@ -89,7 +91,7 @@ class Terrain:
             trials.reshape(-1)[columns * size + np.arange(size).reshape(len(rows), -1)] = values
             return measured(measure, trials)
 
-        return in_pieces(piece, values.shape[1] * rows.shape[1], rows, columns, values)
+        return in_pieces(piece, values.shape[1] * self._cells, rows, columns, values)
 
 
 def copies(rows: Floats, count: int) -> Floats:

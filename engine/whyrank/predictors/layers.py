@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from whyrank.arrays import Bools, Floats
 
-BLOCK = 8  # points
+BLOCKS = {4: 8, 8: 32}  # points, by the bytes in a number: OpenBLAS rounds wider blocks of singles unevenly
 CELLS = 1 << 16  # points times neurons worked on at once, to stay in the cache
 
 Real = TypeVar("Real", bound=np.floating[Any])
@@ -46,7 +46,7 @@ class Layers:
     def terms(self, offsets: Floats) -> Reals:
         """Terms by points, padded to whole blocks."""
         count, features = offsets.shape
-        terms: Reals = np.zeros((features + 2, count + -count % BLOCK), self.dtype)
+        terms: Reals = np.zeros((features + 2, count + -count % BLOCKS[self.sums.itemsize]), self.dtype)
         terms[:-2, :count], terms[-1] = offsets.T, 1
         lengths = terms[:-2] * self._scale
         np.add.reduce(np.square(lengths, out=lengths), out=terms[-2])
@@ -72,9 +72,10 @@ def kernels(squares: NDArray[Real]) -> NDArray[Real]:
 
 def blockwise(matrix: Reals, terms: Reals, digest: Callable[[Reals, Reals], object], count: int) -> Reals:
     """`count` quantities by points, which `digest` writes from a few blocks of `matrix @ terms` at a time."""
-    found, size = np.empty((count, terms.shape[1]), terms.dtype), max(1, CELLS // (BLOCK * len(matrix)))
-    given = terms.reshape(len(terms), -1, BLOCK).swapaxes(0, 1)
-    written = found.reshape(count, -1, BLOCK).swapaxes(0, 1)
+    block = BLOCKS[terms.itemsize]
+    found, size = np.empty((count, terms.shape[1]), terms.dtype), max(1, CELLS // (block * len(matrix)))
+    given = terms.reshape(len(terms), -1, block).swapaxes(0, 1)
+    written = found.reshape(count, -1, block).swapaxes(0, 1)
     for at in range(0, len(given), size):
         digest(matrix @ given[at : at + size], written[at : at + size])
     return found

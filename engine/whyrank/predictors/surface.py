@@ -6,7 +6,7 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.coding import encode, owners
-from whyrank.predictors.layers import BLOCK, Layers, Reals, blockwise, kernels
+from whyrank.predictors.layers import Layers, Reals, blockwise, kernels
 from whyrank.spec import Criterion
 
 CURVE_ERROR = 3e-4  # of the polynomial that stands in for a curve
@@ -86,7 +86,7 @@ class InkaSurface:
             terms, features = layers.terms(self._offsets(rows)), features[narrow]
 
             def digest(squares: Reals, nearest: Reals) -> None:
-                squares.reshape(len(squares), len(narrow), -1, BLOCK).min(axis=2, out=nearest)
+                squares.reshape(len(squares), len(narrow), -1, squares.shape[2]).min(axis=2, out=nearest)
 
             nearest = blockwise(self._matrix(self._each_ignored, features), terms, digest, len(narrow))
             squares = (nearest.T - np.square(terms[features].T) * sharpness[narrow])[: len(rows)]
