@@ -42,7 +42,7 @@ def compare(name, model, ours, rows):
     bare = getattr(predictor, "call", predictor.predict)  # an estimator's own, without our checks
     peer = Peer(model.spec, bare)
     theirs = seconds(lambda: peer.importance(rows)) / len(rows)
-    print(f"| {name} | {1000 * ours:.3g} | {1000 * theirs:.3g} | {theirs / ours:,.0f}x |", flush=True)
+    print(f"| {name} | {1000 * ours:.3g} | {1000 * theirs:.3g} | {theirs / ours:,.1f}x |", flush=True)
 
 
 def in_bulk(name, model, count):

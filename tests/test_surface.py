@@ -20,7 +20,7 @@ CRITERIA = (
     Criterion("spaces", 0, 5, 1),
     Criterion("cost", 0, 1e6, 50),
 )
-GROUPS = [(0,), (3,), (5,), (7,), (5, 6), (0, 1, 2), (3, 4, 5, 6, 7), tuple(range(8))]
+GROUPS = [(0,), (3,), (5,), (7,), (5, 6), (2, 5, 6), (5, 7), (0, 1, 2), (3, 4, 5, 6, 7), tuple(range(8))]
 
 
 def draw(count, random):

@@ -21,6 +21,7 @@ from whyrank.spec import Criterion
 from whyrank.spec.spec import pick
 
 MOST_ENUMERATED = 4096  # combinations of values
+MOST_LINES = 64  # combinations from each of which a smooth predictor is followed along one more criterion
 SAMPLES = 1000  # of the Monte-Carlo method
 
 Group = tuple[int, ...]
@@ -97,9 +98,9 @@ def _unsettled(terrain: Terrain, group: Group) -> list[int]:
 
 
 def _is_exact(terrain: Terrain, group: Group) -> bool:
-    axes = [terrain.axes[column] for column in _unsettled(terrain, group)]
-    few = len(axes) == 1 or prod(len(axis.values) for axis in axes) <= MOST_ENUMERATED
-    return few and all(axis.complete for axis in axes)
+    free = _unsettled(terrain, group)
+    few = len(free) == 1 or _size(terrain, free) <= MOST_ENUMERATED
+    return few and all(terrain.axes[column].complete for column in free)
 
 
 def _search(terrain: Terrain, rows: Floats, groups: Sequence[Group]) -> list[Floats]:
@@ -125,14 +126,44 @@ def _search(terrain: Terrain, rows: Floats, groups: Sequence[Group]) -> list[Flo
 
 
 def _together(terrain: Terrain, rows: Floats, free: list[int], signs: Floats, hints: Floats) -> Floats:
-    group = np.array(free)
+    group, exact = np.array(free), _is_exact(terrain, tuple(free))
     if len(group) == 1:
         return line_peaks(terrain, rows, group, signs)[..., 0]
-    axes, exact = [terrain.axes[column].values for column in free], _is_exact(terrain, tuple(free))
-    if exact or (all(terrain.known[column] for column in free) and prod(map(len, axes)) <= MOST_ENUMERATED):
-        lattice = np.reshape(np.meshgrid(*axes, indexing="ij"), (len(free), -1)).T
-        hints = _best_of(terrain, rows, group, lattice, signs)
-    return hints if exact else climb(terrain, rows, group, signs, hints)
+    if exact or (all(terrain.known[column] for column in free) and _size(terrain, free) <= MOST_ENUMERATED):
+        hints = _best_of(terrain, rows, group, _lattice(terrain, free), signs)
+    if exact:
+        return hints
+    *others, longest = sorted(free, key=lambda column: terrain.criteria[column].count)
+    listed = all(terrain.axes[column].complete for column in others)
+    if terrain.surface and listed and _size(terrain, others) <= MOST_LINES:
+        return _best_line(terrain, rows, others, longest, signs)[..., group]
+    return climb(terrain, rows, group, signs, hints)
+
+
+def _size(terrain: Terrain, columns: list[int]) -> int:
+    return prod(len(terrain.axes[column].values) for column in columns)
+
+
+def _lattice(terrain: Terrain, columns: list[int]) -> Floats:
+    """Every combination of the axes' values, by columns."""
+    grids = np.meshgrid(*(terrain.axes[column].values for column in columns), indexing="ij")
+    return np.reshape(grids, (len(columns), -1)).T
+
+
+def _best_line(terrain: Terrain, rows: Floats, others: list[int], column: int, signs: Floats) -> Floats:
+    """Rows by searches by criteria: the best along `column`, from every combination of the `others`."""
+    lattice = _lattice(terrain, others)
+
+    def piece(rows: Floats, signs: Floats) -> Floats:
+        starts, sign = rows.repeat(len(lattice), axis=0), signs.repeat(len(lattice), axis=0)
+        starts[:, others] = np.tile(lattice, (len(rows), 1))
+        ends = starts[:, None].repeat(signs.shape[1], axis=1)
+        ends[..., column] = line_peaks(terrain, starts, np.array([column]), sign)[..., 0, 0]
+        heights = sign * terrain.heights(ends.reshape(sign.size, -1)).reshape(sign.shape)
+        best = heights.reshape(len(rows), len(lattice), -1).argmax(axis=1)
+        return ends[best + np.arange(0, len(starts), len(lattice))[:, None], np.arange(signs.shape[1])]
+
+    return in_pieces(piece, 8 * len(lattice) * rows.shape[1], rows, signs)
 
 
 def _best_of(terrain: Terrain, rows: Floats, group: Ints, points: Floats, signs: Floats) -> Floats:
