@@ -10,14 +10,14 @@ from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
 from whyrank.training.boxes import kinds
-from whyrank.training.rule_lists import THRIFT, fit_rules
+from whyrank.training.rule_lists import fit_rules
 
 PROBED = 2000  # rows on which each criterion's effect is measured
 DRAWN = 80_000  # nearby rows, of which a quarter are kept back to measure the rules
 
-# How many nearby rows extraction sees, what each weighs against an example, and its thrift.
-SHORT = 4000, 0.0001, THRIFT  # they only settle what the examples leave open
-FAITHFUL = DRAWN, 0.1, THRIFT / 2
+# How many nearby rows extraction sees, and what each weighs against an example.
+SHORT = 4000, 0.0001  # they only settle what the examples leave open
+FAITHFUL = DRAWN, 0.08
 
 
 class Network(Predictor, Tappable, Protocol):
@@ -33,13 +33,13 @@ def extract(
     random: np.random.Generator,
 ) -> tuple[tuple[ClassRule, ...], Floats]:
     """Rules over `columns`, and nearby rows that played no part in them."""
-    count, weight, thrift = FAITHFUL if faithful else SHORT
+    count, weight = FAITHFUL if faithful else SHORT
     near = nearby(criteria, rows, DRAWN, random)
     fresh, spare = np.split(near, [(len(near) + 3) // 4])
     seen = np.concatenate([rows, spare[:count]])
     weights = np.where(np.arange(len(seen)) < len(rows), 1, weight)
     answers, activity = network.predict(seen).argmax(axis=1), network.activity(seen)
-    return fit_rules(criteria, columns, seen, answers, activity, weights, thrift, random)[0], fresh
+    return fit_rules(criteria, columns, seen, answers, activity, weights, random)[0], fresh
 
 
 def draw(criterion: Criterion, count: int, random: np.random.Generator) -> Floats:

@@ -14,7 +14,8 @@ MOST_LEADING = 5
 MOST_PAIRS = 3
 MOST = 8
 PAIRED = 4  # how many of the criteria that a unit depends on most are tried in pairs
-TELLING = 0.1  # the least share of other examples that a pair, or a passing feature, must rule out
+TELLING = 0.15  # the least share of other examples that a feature must rule out
+CHANCE = 1e-4  # a passing feature that a random set of examples would share this often goes untold
 SPARSE = 50  # other examples that a passing feature's limits heed: more leave no room for round ones
 
 
@@ -57,7 +58,7 @@ def leading(grid: Grid, members: Bools, columns: Sequence[int]) -> Box:
     box, strangers = {}, ~members
     for _ in range(min(MOST_LEADING, len(columns))):
         column = columns[int(np.argmax([(outside[c] & strangers).sum() for c in columns]))]
-        if (outside[column] & strangers).any():
+        if (outside[column] & strangers).sum() > TELLING * strangers.sum():
             box[column] = hulls[column]
             strangers &= ~outside[column]
     return box
@@ -102,7 +103,8 @@ def passing(grid: Grid, members: Bools, columns: Sequence[int]) -> Iterator[Feat
     hulls = {column: grid.hull(column, members) for column in columns}
     outside = {column: ~grid.inside({column: hull}) for column, hull in hulls.items()}
     for column in sorted(columns, key=lambda c: -outside[c].sum()):
-        if outside[column].sum() > TELLING * (~members).sum():
+        telling = outside[column].sum() > TELLING * (~members).sum()
+        if telling and members.sum() * np.log1p(-outside[column].mean()) < np.log(CHANCE):
             matter = members.copy()
             matter[np.flatnonzero(outside[column])[:SPARSE]] = True
             yield Feature(single(grid.tests(column, hulls[column], matter)[0]), None, False)

@@ -6,7 +6,7 @@ criterion at a time, and torn out and regrown for as long as that shortens the l
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,8 +18,9 @@ from whyrank.spec.rules import ClassRule
 from whyrank.training.boxes import Box, Grid, joined, kinds, without
 from whyrank.training.value_unit_cost import by_rarity
 
-THRIFT = 0.02  # for rules that are short
-MOST_RULES = 40
+THRIFT = 0.02  # the share of the remaining errors that each unit of length must remove
+POOR = 0.1  # the share of errors at which a search is taken to have stalled
+MOST_RULES = 30
 SEEDS = 4  # rows tried for each new rule
 PATIENCE = 8  # regrowths without gain, after which a list stands
 WORK = 4e6  # rows times rules that regrowing may go through
@@ -41,13 +42,9 @@ def fit_rules(
     classes: Ints,
     activity: Floats,
     weights: Floats,
-    thrift: float,
     random: np.random.Generator,
 ) -> tuple[tuple[ClassRule, ...], float]:
-    """Rules over `columns`, which alone decide `classes`, and their cost. The last is `otherwise`.
-
-    A rule or a condition earns its place by removing the share `thrift` of the weighted errors.
-    """
+    """Rules over `columns`, which alone decide `classes`, and their cost. The last is `otherwise`."""
     _, first, kind = np.unique(kinds(rows[:, columns]), return_index=True, return_inverse=True)
     search = Search(
         Grid(criteria, rows[first]),
@@ -55,7 +52,7 @@ def fit_rules(
         classes[first],
         kinds(np.rint(2 * activity[first])),  # off, half or on: a signature that any row has
         np.bincount(kind, weights).astype(float),
-        thrift,
+        THRIFT,
         random,
     )
     lists = [search.shorten([search.rule({}, int(class_))]) for class_ in by_rarity(classes)[:-4:-1]]
@@ -100,6 +97,9 @@ class Search:
 
     def shorten(self, rules: list[Rule]) -> list[Rule]:
         rules = self.extend(rules)
+        if self.errors(rules) - FLOOR > POOR * self.weights.sum():
+            # Many narrow rules may pay together, though none pays alone.
+            rules = min(rules, replace(self, thrift=self.thrift / 8).extend(rules), key=self.cost)
         idle = work = 0
         while idle < PATIENCE and work < WORK and len(rules) > 1:
             torn = self.random.integers(len(rules) - 1, size=self.random.integers(1, 4))

@@ -65,11 +65,11 @@ def description(network: ValueUnits, rows: Floats, classes: Ints) -> float:
     errors = (gammaln((confusion + prior).sum(axis=1)) - gammaln(prior.sum(axis=1))).sum()
     errors -= (gammaln(confusion + prior) - gammaln(prior)).sum()
 
-    activity = network.activity(rows)
+    halfway = [np.setdiff1d(tenths, [0, 10]) for tenths in np.rint(10 * network.activity(rows).T)]
     parts = (
         np.count_nonzero(network.hidden_weights[:-1])
         + np.isinf(network.highs).sum() / 2  # a step has a place as well as a weight
-        + np.any((activity > 0.05) & (activity < 0.95), axis=0).sum()
+        + 2 * sum(min(len(levels), 3) for levels in halfway)  # units should be on or off
         + (not network.converged)
     )
     return float(errors + PART * np.log(len(rows)) * parts)

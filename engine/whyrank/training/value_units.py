@@ -8,7 +8,7 @@ import numpy as np
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.value_units import ValueUnits, gaussian
 from whyrank.spec import Criterion, Learning, Outcome
-from whyrank.training.rule_lists import THRIFT, fit_rules
+from whyrank.training.rule_lists import fit_rules
 from whyrank.training.value_unit_cost import by_rarity
 from whyrank.training.value_unit_descent import learn
 from whyrank.training.value_unit_inputs import first_inputs
@@ -19,7 +19,7 @@ SIZES = (4, 8, 16)  # of the hidden layer, tried in turn where none is declared
 STARTS = 8
 FINALISTS = 3  # the starts that are sharpened, unless the examples could be learned without error
 RIVALS = 8  # networks that may compete on their rules,
-LONGER = 1.5  # if their descriptions are within this factor of the shortest
+LONGER = 1.35  # if their descriptions are within this factor of the shortest
 
 
 def train_value_units(
@@ -56,7 +56,7 @@ def plainest(
 
     def cost(network: ValueUnits) -> float:
         columns, activity, even = np.unique(network.columns), network.activity(rows), np.ones(len(rows))
-        return fit_rules(network.criteria, columns, rows, classes, activity, even, THRIFT, random)[1]
+        return fit_rules(network.criteria, columns, rows, classes, activity, even, random)[1]
 
     rivals = list(by_columns.values())[:RIVALS]
     return min(rivals, key=cost) if len(rivals) > 1 else rivals[0]
@@ -72,14 +72,16 @@ def first_networks(
 ) -> list[ValueUnits]:
     """Networks that have learned the examples, best first, before their bands are sharpened."""
     inputs, queue = first_inputs(criteria, rows), by_rarity(classes)
-    reach = 0.7 / np.sqrt(len(inputs[0]) + 1)
+    count = len(inputs[0])
+    reach = 0.7 / np.sqrt(count + 1)
     starts = [
         ValueUnits(
             criteria,
             outcome,
             *inputs,
-            hidden_weights=random.uniform(-reach, reach, (len(inputs[0]) + 1, hidden)),
-            output_weights=random.uniform(-0.7, 0.7, (hidden + 1, len(queue) - 1)) / np.sqrt(hidden),
+            # Units start off, each able to stop an example on its own: they grow into separate reasons.
+            hidden_weights=np.vstack([random.uniform(-reach, reach, (count, hidden)), np.ones(hidden)]),
+            output_weights=np.pad(random.uniform(0.8, 1.2, (hidden, len(queue) - 1)), ((0, 1), (0, 0))),
             # The last class is the one that needs no reason, and any of them may suit that best.
             queue=np.roll(queue[::-1] if start // len(queue) % 2 and len(queue) > 2 else queue, start),
             sweeps=np.array(0),
