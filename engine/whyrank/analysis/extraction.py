@@ -12,7 +12,7 @@ from whyrank.spec.rules import ClassRule
 from whyrank.training.boxes import kinds
 from whyrank.training.rule_lists import fit_rules
 
-PROBED = 2000  # rows on which each criterion's effect is measured
+PROBED = 1500  # examples, and as many nearby rows, on which each criterion's effect is measured
 DRAWN = 80_000  # nearby rows, of which a quarter are kept back to measure the rules
 
 # How many nearby rows extraction sees, and what each weighs against an example.
@@ -52,11 +52,13 @@ def effects(
     network: Tappable, criteria: Sequence[Criterion], rows: Floats, random: np.random.Generator
 ) -> Floats:
     """Criteria by units: how far activity moves, on average, when the criterion is redrawn."""
-    probes = rows[random.integers(len(rows), size=PROBED)]
+    # A criterion may matter only beside a value that no example has, so nearby rows are probed too.
+    near = nearby(criteria, rows, PROBED, random)
+    probes = np.concatenate([rows[random.integers(len(rows), size=PROBED)], near])
     before, moved = network.activity(probes), []
     for column, criterion in enumerate(criteria):
         changed = probes.copy()
-        changed[:, column] = draw(criterion, PROBED, random)
+        changed[:, column] = draw(criterion, len(probes), random)
         moved.append(np.abs(network.activity(changed) - before).mean(axis=0))
     return np.array(moved)
 

@@ -1,9 +1,12 @@
 """Training value units: fast, then towards crisp bands, with a penalty chosen from the examples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from operator import itemgetter
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.value_units import ValueUnits, gaussian
@@ -27,10 +30,25 @@ def train_value_units(
 ) -> ValueUnits:
     """`classes` holds each example's position among the outcome's classes."""
     random = np.random.default_rng(learning.seed)
-    sizes = (learning.hidden,) if learning.hidden else SIZES
     if learning.paper_regime:
-        return train_as_paper(criteria, outcome, rows, classes, by_rarity(classes), sizes[0], random)
+        hidden = learning.hidden or SIZES[0]
+        return train_as_paper(criteria, outcome, rows, classes, by_rarity(classes), hidden, random)
+    import_module("scipy.optimize")  # only libraries that are loaded can be limited
+    with threadpool_limits(1):  # threads slow such small products down, and change their last digits
+        if learning.hidden:
+            return best_network(criteria, outcome, rows, classes, [learning.hidden], random)
+        return drop_silent(best_network(criteria, outcome, rows, classes, SIZES, random))
 
+
+def best_network(
+    criteria: tuple[Criterion, ...],
+    outcome: Outcome,
+    rows: Floats,
+    classes: Ints,
+    sizes: Sequence[int],
+    random: np.random.Generator,
+) -> ValueUnits:
+    """The one with the shortest description, trying larger hidden layers for as long as that helps."""
     found: list[tuple[float, ValueUnits]] = []
     for hidden in sizes:
         learned = first_networks(criteria, outcome, rows, classes, hidden, random)
@@ -40,10 +58,8 @@ def train_value_units(
         shortest, best = found[0]
         if best.converged or best.hidden_weights.shape[1] < hidden:
             break
-    if best.converged:
-        rivals = [network for length, network in found if network.converged and length <= LONGER * shortest]
-        best = plainest(rivals, rows, classes, random)
-    return best if learning.hidden else drop_silent(best)
+    rivals = [network for length, network in found if network.converged and length <= LONGER * shortest]
+    return plainest(rivals, rows, classes, random) if best.converged else best
 
 
 def plainest(
