@@ -300,6 +300,4 @@ if __name__ == "__main__":
             if part is scale or subjects.CARS.is_file():
                 part()
             else:
-                print(
-                    f"Left out: {part.__name__}. There is no {subjects.CARS}; name its folder in WHYRANK_DATA."
-                )
+                print(f"Left out: {part.__name__}. Name the public tables' folder in WHYRANK_DATA.")

@@ -20,7 +20,7 @@ from whyrank.training import train
 DECLARED, LEARNED = (read_model(Path(__file__).with_name(f"{n}.yaml")).spec for n in ("declared", "learned"))
 SAAB = "SAAB 900 S 2.0-16"
 REAL, CORRECTIONS = 12, 24
-MOVES = 5  # values tried for a criterion
+MOVES = 9  # values tried for a criterion
 
 
 def read_cars(path: Path) -> Table:

@@ -10,7 +10,15 @@ from whyrank.predictors.inka import kernel
 from whyrank.training.tuning import Process
 
 NEGLIGIBLE = 0.02  # a neuron must add more than this share of the noise ...
-LEAST_NOVELTY = 1e-5  # ... and of the kernel's variance, which keeps the weights moderate
+LEAST_NOVELTY = 1e-7  # ... and of the kernel's variance, which keeps the weights moderate
+WIDEST = 10.0  # for a directed criterion, times the root of the number of features
+ROUNDING = 1e-12  # keeps a nearly singular covariance positive
+
+
+def neuron_widths(process: Process) -> Floats:
+    """Bends grow along each directed criterion, which very wide neurons follow only by huge weights."""
+    widest = WIDEST * np.sqrt(len(process.widths))
+    return np.minimum(process.widths, np.where(process.directions, widest, np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,22 +28,20 @@ class Basis:
     process: Process
     centroids: Floats
 
-    @cached_property
-    def centres(self) -> Floats:
-        return self.process.points(self.centroids)
+    def hidden(self, features: Floats) -> Floats:
+        widths = neuron_widths(self.process)
+        return kernel((features - 0.5) / widths, (self.centroids - 0.5) / widths)
 
     @cached_property
     def mixing(self) -> Floats:
         """Neurons' coefficients to weights, such that the outputs at the centroids follow the process."""
-        near = kernel(self.centres, self.centres)
-        wanted = near.sum(axis=1)[:, None] * np.linalg.cholesky(
-            self.process.bending(self.centroids, self.centroids)
-        )
-        return np.linalg.solve(near, wanted)
+        near, bending = self.hidden(self.centroids), self.process.bending(self.centroids, self.centroids)
+        root = np.linalg.cholesky(bending + np.diag(ROUNDING * bending.diagonal()))
+        return np.linalg.solve(near, near.sum(axis=1)[:, None] * root)
 
     def design(self, features: Floats) -> Floats:
         """Rows by coefficients."""
-        hidden = kernel(self.process.points(features), self.centres)
+        hidden = self.hidden(features)
         hidden /= hidden.sum(axis=1, keepdims=True)
         return np.hstack([hidden @ self.mixing, self.process.linear(features)])
 
@@ -52,7 +58,7 @@ def allocate(process: Process, groups: list[tuple[Floats, int]]) -> Floats:
     This is a pivoted Cholesky factoring. It stops when what is left would be lost in the noise.
     """
     candidates = np.vstack([features for features, _ in groups])
-    points = process.points(candidates)
+    points = (candidates - 0.5) / neuron_widths(process)
     least = max(NEGLIGIBLE * process.noise / (process.bends + process.growing_bends), LEAST_NOVELTY)
     novelty = np.ones(len(points))
     factor = np.empty((sum(min(len(features), most) for features, most in groups), len(points)))

@@ -9,7 +9,7 @@ from whyrank.arrays import Floats
 from whyrank.predictors.coding import encode, owners
 from whyrank.predictors.inka import Inka
 from whyrank.spec import Criterion, Learning, Outcome
-from whyrank.training.basis import Basis, allocate
+from whyrank.training.basis import Basis, allocate, neuron_widths
 from whyrank.training.directions import bind
 from whyrank.training.outputs import directions_wanted, outputs_wanted, places
 from whyrank.training.regression import Regression
@@ -60,7 +60,7 @@ def train_tuned(
     def build(coefficients: Floats) -> Inka:
         weights, trend = best.basis.layers(coefficients)
         return Inka(
-            criteria, outcome, best.basis.centroids, best.basis.process.widths, weights + level, trend
+            criteria, outcome, best.basis.centroids, neuron_widths(best.basis.process), weights + level, trend
         )
 
     if directions.any():

@@ -26,6 +26,7 @@ VARIANCES = np.array(
 )
 WIDTH = (2.5, 1.0)  # likewise for the mean width, as a multiple of the examples' extent
 WIDTHS_APART = 2.0  # the deviation of one criterion's width from that mean
+UNHEEDED = 1e4  # an extent so great that nothing bends along it
 LEAST_NOISE = 1e-5
 LEVEL = 10.0  # the variance of the constant term: next to no belief
 CLEARLY = 3.0  # by how much a sharper account must raise the log likelihood
@@ -79,6 +80,8 @@ def tune(features: Floats, wanted: Floats, owner: Ints, directions: Floats) -> P
     """`owner` gives each feature's criterion. The features of one criterion share a width."""
     count = owner[-1] + 1
     middle, extent = features.mean(axis=0), extents(features) * np.sqrt(count) / 4
+    # No bend can be learned along a criterion that never varies, and none must be made up.
+    reach = np.where(np.bincount(owner, np.ptp(features, axis=0))[owner], extent, UNHEEDED)
     scale = float(wanted.var(axis=0).mean()) if np.ptp(wanted, axis=0).any() else 1.0
     wanted = (wanted - wanted.mean(axis=0)) / np.sqrt(scale)
     first = len(VARIANCES)  # where the widths start among the settings
@@ -86,7 +89,7 @@ def tune(features: Floats, wanted: Floats, owner: Ints, directions: Floats) -> P
     def process(logs: Floats, scale: float = 1.0) -> Process:
         bends, growing, slopes, alike, noise = scale * np.exp(logs[:first])
         causes = np.column_stack([np.sqrt(slopes) * np.eye(len(owner)), np.sqrt(alike) * directions])
-        widths, noise = np.exp(logs[first:])[owner] * extent, noise + LEAST_NOISE * scale
+        widths, noise = np.exp(logs[first:])[owner] * reach, noise + LEAST_NOISE * scale
         return Process(
             middle, widths, directions, bends, growing, causes / extent[:, None], LEVEL * scale, noise
         )
