@@ -65,25 +65,24 @@ def test_too_many_are_refused():
         suggested(NONE, NONE, 501)
 
 
-def test_suggested_examples_teach_more_than_random_ones():
+def test_suggested_examples_teach_more_than_random_candidates():
+    spec = Spec(tuple(Criterion(f"x{i}", 0, 1, better=1) for i in range(8)))
+    random = np.random.default_rng(0)
+    alternatives = 0.6 * random.random((100, 1)) + 0.4 * random.random((100, 8))  # good in one, good in most
+
     def rate(rows):
-        dearness = (rows[:, 0] - 90_900) / 207_200
-        return (10 * rows[:, 1] + 8 * (rows[:, 2] - 8) + 10 * (rows[:, 3] == 1)) * (1 - dearness**4)
+        return 100 * np.average(rows, axis=1, weights=range(1, 9)) * (1 - (1 - rows[:, 0]) ** 4)
 
     def learn(rows):
-        return train(SPEC, rows, {"score": rate(rows)})["score"]
+        return train(spec, rows, {"score": rate(rows)})["score"]
 
     def error(*parts):
-        return np.sqrt(
-            np.mean((learn(np.vstack(parts)).predict(alternatives)[:, 0] - rate(alternatives)) ** 2)
-        )
+        return np.sqrt(np.mean((learn(np.vstack(parts)).predict(pool)[:, 0] - rate(pool)) ** 2))
 
-    alternatives, ratios = listed(100), []
-    for seed in range(1, 6):
-        known = listed(6, seed)
-        asked = [s.row for s in suggested(alternatives, known, 16, learn(known))]
-        random = np.random.default_rng(seed)
-        pool = [c.row for c in candidates(SPEC.criteria, alternatives, known, 16, random)]
-        ratios.append(error(known, asked) / error(known, random.permutation(pool)[:16]))
-        print(error(known, asked), ratios[-1])
+    ratios = []
+    for first in range(0, 40, 8):
+        known = np.vstack([alternatives[first : first + 8], np.zeros(8), np.ones(8)])
+        pool = np.array([c.row for c in candidates(spec.criteria, alternatives, known, 24, random)])
+        asked = [s.row for s in suggested(alternatives, known, 24, learn(known), spec)]
+        ratios.append(error(known, asked) / error(known, random.permutation(pool)[:24]))
     assert np.median(ratios) < 0.75

@@ -21,7 +21,7 @@ CANDIDATES = 1_200
 MOST_KNOWN = 600  # of more examples, a sample tells what is known
 VALUES = 7  # to which a number is moved
 WIDEST = 1.0  # no width is taken to exceed this times the root of the number of criteria
-NOISE = 0.01  # as a share of the bends' variance
+NOISE = 0.05  # as a share of the bends' variance
 
 
 @dataclass(frozen=True, eq=False)

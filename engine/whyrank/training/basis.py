@@ -12,7 +12,7 @@ from whyrank.training.tuning import Process
 NEGLIGIBLE = 0.02  # a neuron must add more than this share of the noise ...
 LEAST_NOVELTY = 1e-7  # ... and of the kernel's variance, which keeps the weights moderate
 WIDEST = 10.0  # for a directed criterion, times the root of the number of features
-ROUNDING = 1e-12  # keeps a nearly singular covariance positive
+ROUNDING = 1e-10  # keeps a nearly singular covariance positive
 
 
 def neuron_widths(process: Process) -> Floats:

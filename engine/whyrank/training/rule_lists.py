@@ -25,7 +25,7 @@ SEEDS = 4  # rows tried for each new rule
 PATIENCE = 8  # regrowths without gain, after which a list stands
 WORK = 4e6  # rows times rules that regrowing may go through
 FLOOR = 6.0  # errors added to the count, so that the last few are not worth any price
-RULE = 1.1  # what a rule adds to the length of a list, beside 1 for each condition
+RULE = 0.9  # what a rule adds to the length of a list, beside 1 for each condition
 SECOND_LIMIT = 0.3  # and what an interval adds to a condition
 
 
@@ -69,6 +69,7 @@ class Search:
     weights: Floats
     thrift: float
     random: np.random.Generator
+    aversion: float = 1.0  # how much more a row lost weighs than a row won
 
     def rule(self, box: Box, class_: int) -> Rule:
         return Rule(box, class_, self.grid.inside(box))
@@ -93,6 +94,7 @@ class Search:
     def gains(self, before: Sequence[Rule], class_: int, after: Sequence[Rule]) -> Floats:
         """What each row gains if a rule for this class, set between the others, covers it."""
         gains = self.weights * np.subtract(self.classes == class_, self.right(after), dtype=float)
+        gains[gains < 0] *= self.aversion
         return gains * ~np.any([rule.covers for rule in before], axis=0)
 
     def shorten(self, rules: list[Rule]) -> list[Rule]:
@@ -103,7 +105,11 @@ class Search:
         idle = work = 0
         while idle < PATIENCE and work < WORK and len(rules) > 1:
             torn = self.random.integers(len(rules) - 1, size=self.random.integers(1, 4))
-            trial = self.extend(self.refit([rule for i, rule in enumerate(rules) if i not in torn]))
+            trial = [rule for i, rule in enumerate(rules) if i not in torn]
+            if idle % 3 == 1:  # a broad rule and its exceptions may hide a few exact rules
+                wary = replace(self, aversion=100)
+                trial = wary.extend(wary.refit(trial))
+            trial = self.extend(self.refit(trial))
             idle = 0 if self.cost(trial) < self.cost(rules) else idle + 1
             rules = min(trial, rules, key=self.cost)
             work += self.grid.size * len(rules) * len(self.columns)
