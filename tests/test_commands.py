@@ -11,9 +11,9 @@ import time
 
 import numpy as np
 import pytest
-from builders import linear, unscored
 
 import whyrank
+from builders import linear, unscored
 
 WHYRANK = [sys.executable, "-m", "whyrank"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX terminals and signals")

@@ -5,9 +5,9 @@ from math import factorial
 
 import numpy as np
 import pytest
-from builders import by_name, case, linear, unscored, walk
 
 import whyrank
+from builders import by_name, case, linear, unscored, walk
 
 
 def tangled(count, seed):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from builders import by_name, case, linear, table, unscored
 
 import whyrank
+from builders import by_name, case, linear, table, unscored
 
 SAAB = "SAAB 900 S 2.0-16"
 

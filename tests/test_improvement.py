@@ -4,9 +4,9 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from builders import case, linear
 
 import whyrank
+from builders import case, linear
 
 
 def size(improvement):

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from builders import by_name, walk
 
 import whyrank
+from builders import by_name, walk
 from whyrank.telling.canvas import image
 
 NAMES = [

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import linear, unscored
 
 import whyrank
+from builders import linear, unscored
 
 DATA, EXAMPLES = Path(__file__).parent / "data", Path(__file__).parents[1] / "examples"
 

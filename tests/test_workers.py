@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from builders import linear
 
 import whyrank
+from builders import linear
 from whyrank.analysis.chunks import AHEAD, in_order
 
 

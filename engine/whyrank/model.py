@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 SHORT, TOP = 30, 10  # a report explains all of a short table, and the top of a longer one
 RIVALS = 3  # whose way to first place a report tells
-PLOTTED = 500  # alternatives in an overview
+PLOTTED, PLOTTED_FIGURES = 500, 8_000  # the most alternatives in an overview, and times their parts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -286,7 +286,8 @@ class Model(Workings):
         if not len(rows):
             raise WhyrankError("there is no alternative to plot.")
         scorer = self._scorer(outcome, class_, any_class=True)
-        analysis = analyse(scorer, rows[:: -(-len(rows) // PLOTTED)], own_class=class_ is None)
+        most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(names)))
+        analysis = analyse(scorer, rows[:: -(-len(rows) // most)], own_class=class_ is None)
         return plots.overview(self.voice, names, analysis.importance, analysis.utility)
 
     def plot_terms(self, *, outcome: str | None = None) -> "Figure":

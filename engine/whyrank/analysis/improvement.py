@@ -16,8 +16,10 @@ from whyrank.spec.rules import Among, Compare, Is, tests
 
 COARSE, FINE = 7, 129  # values tried per criterion
 CELLS = 1 << 20  # scored for the second change; later ones get less
+BUDGET = 32 * CELLS  # for the whole beam search
 PATIENCE = 2  # further changes tried after one that gains nothing
 KEPT = 200  # rows that are drawn back together
+TRADED = 16  # the most changes that are weighed against each other
 HALVINGS = 14  # enough for the 5,000 round values that a criterion has at most
 
 
@@ -27,36 +29,18 @@ def improve(spec: Spec, margin: Margin, row: Floats, known: Floats) -> tuple[Flo
     `known` are other alternatives, whose values are tried where no single change shows the way.
     """
     search = _Search(spec, margin, row)
-    best, best_margin = row, margin(row[None])[0]
-    if best_margin >= 0 or not search.free:
-        return row, bool(best_margin >= 0)
-    beam, idle = row[None], 0
-    for count in range(1, len(search.free) + 1):
-        rows = search.varied(beam, FINE if count == 1 else COARSE, changed=False)
-        margins = margin(rows)
-        if margins.max() >= 0:
-            return search.least(rows[margins >= 0]), True
-        beam = search.beam(rows, margins, max(4, CELLS // (count**2 * COARSE * len(row) ** 2)))
-        idle = 0 if margins.max() > best_margin + TOLERANCE else idle + 1
-        if not idle:
-            best, best_margin = beam[0], margins.max()
-        elif idle > PATIENCE:
-            break
-
-    borrowed = np.tile(row, (len(known), 1))
-    for column in search.free:
-        cells = known[:, column]
-        borrowed[:, column] = np.where(np.isnan(cells), row[column], spec.criteria[column].rounded(cells))
-    for _ in range(len(search.free)):  # climb through values finer than the beam's
-        rows = np.concatenate([search.varied(best[None], FINE), borrowed])
-        margins, borrowed = margin(rows), borrowed[:0]
-        if margins.max() >= 0:
-            return search.least(rows[margins >= 0]), True
-        if margins.max() <= best_margin + TOLERANCE:
-            break
-        best, best_margin = rows[margins.argmax()], margins.max()
-    as_good = _Search(spec, lambda rows: margin(rows) - best_margin + TOLERANCE, row)
-    return as_good.least(best[None]), False
+    if (start := margin(row[None])[0]) >= 0 or not search.free:
+        return row, bool(start >= 0)
+    rows, best = search.widen(start)
+    if best < 0:
+        borrowed = np.tile(row, (len(known[: CELLS // len(row)]), 1))
+        for column in search.free:
+            cells = spec.criteria[column].rounded(known[: len(borrowed), column])
+            borrowed[:, column] = np.where(np.isnan(cells), row[column], cells)
+        rows, best = search.climb(rows[0], best, borrowed)
+    if best < 0:  # the least change that does as well as the best
+        search = _Search(spec, lambda rows: margin(rows) - best + TOLERANCE, row)
+    return search.least(rows), bool(best >= 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +68,50 @@ class _Search:
                         turns[column] += values
                     case Is(column, term):
                         turns[column] += [term.start, term.top_start, term.top_end, term.end]
+        fine = int(np.clip(CELLS // len(turns) ** 2, COARSE, FINE))  # less so where there are many criteria
         return {
-            most: [
+            fineness: [
                 np.union1d(c.rounded(np.append(c.grid(most), own)), [c.low, c.high])
                 for c, own in zip(spec.criteria, turns, strict=True)
             ]
-            for most in (COARSE, FINE)
+            for fineness, most in ((COARSE, COARSE), (FINE, fine))
         }
+
+    def widen(self, best: float) -> tuple[Floats, float]:
+        """Rows that reach the goal with the fewest changes, or else the nearest one; and the best margin."""
+        beam = nearest = self.origin[None]
+        idle = spent = 0
+        for count in range(1, len(self.free) + 1):
+            rows = self.varied(beam, FINE if count == 1 else COARSE, changed=False)
+            margins, spent = self.margin(rows), spent + rows.size
+            if margins.max() >= 0:
+                return rows[margins >= 0], margins.max()
+            beam = self.beam(rows, margins, max(2, CELLS // (count**2 * COARSE * rows.shape[1] ** 2)))
+            idle = 0 if margins.max() > best + TOLERANCE else idle + 1
+            if not idle:
+                nearest, best = beam[:1], margins.max()
+            if idle > PATIENCE or spent > BUDGET:
+                break
+        return nearest, best
+
+    def climb(self, row: Floats, best: float, others: Floats) -> tuple[Floats, float]:
+        """As `widen`, but through finer values, and by many changes at a time: those that gain most alone."""
+        while best < 0:
+            singles = self.varied(row[None], FINE)
+            margins = self.margin(singles)
+            together, taken = [row], set()
+            for single in singles[np.argsort(-margins, kind="stable")[: (margins > best + TOLERANCE).sum()]]:
+                if (column := int(np.argmax(single != row))) not in taken:
+                    taken.add(column)
+                    together.append(np.where(single != row, single, together[-1]))
+            rows, others = np.concatenate([together, others]), others[:0]
+            margins = self.margin(rows)
+            if margins.max() >= 0:
+                return self.cheapest(rows[margins >= 0], max(1, KEPT // len(row))), margins.max()
+            if margins.max() <= best + TOLERANCE:
+                break
+            row, best = rows[margins.argmax()], margins.max()
+        return row[None], best
 
     def varied(self, rows: Floats, most: int, changed: bool | None = None) -> Floats:
         """Each row with one criterion set to each of its values: any, or only those `changed` or not."""
@@ -126,15 +147,17 @@ class _Search:
     def least(self, rows: Floats) -> Floats:
         """The cheapest row that still reaches the goal, starting from some that do."""
         # A row far past the goal can often be drawn back further than one that barely gets there.
-        rows = np.concatenate([self.cheapest(rows, KEPT), self.beam(rows, self.margin(rows), KEPT)])
+        kept = int(np.clip(CELLS // (8 * rows.shape[1] * (1 + (rows[0] != self.origin).sum())), 1, KEPT))
+        rows = np.concatenate([self.cheapest(rows, kept), self.beam(rows, self.margin(rows), kept)])
         cost = np.inf
         while True:
             rows = self.cheapest(np.concatenate([rows, self.drawn_back(rows)]), KEPT)
             if (lower := self.cost(rows[:1])[0]) > cost - TOLERANCE:
                 return rows[0]
-            cost, rows = lower, rows[: max(1, KEPT // (1 + int((rows[0] != self.origin).sum()) ** 2))]
-            # Going further in one criterion may let another give back more.
-            if len(traded := self.varied(rows[:4], COARSE, changed=True)):
+            changes = int((rows[0] != self.origin).sum())
+            cost, rows = lower, rows[: max(1, KEPT // (1 + changes**2))]
+            if 0 < changes <= TRADED:  # going further in one criterion may let another give back more
+                traded = self.varied(rows[:4], COARSE, changed=True)
                 rows = np.concatenate([rows, traded[self.margin(traded) >= 0]])
 
     def drawn_back(self, rows: Floats) -> Floats:

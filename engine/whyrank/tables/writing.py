@@ -22,6 +22,10 @@ _NUMBER = re.compile(r"-\d+([.,]\d+)?(e[-+]?\d+)?")
 
 
 def csv_text(rows: Iterable[Sequence[object]], separator: str = ",", line_end: str = "\n") -> str:
+    return csv_columns(list(zip(*rows, strict=True)), separator, line_end)
+
+
+def csv_columns(columns: Iterable[Sequence[object]], separator: str = ",", line_end: str = "\n") -> str:
     """Numbers in full, None and NaN as empty cells, and text that no spreadsheet takes for a formula."""
     # A spreadsheet that is set to another separator must not find a formula after it either.
     needs_quotes = re.compile(rf'["\r\n{separator}]|[,;\t]\s*[=+\-@]').search
@@ -34,7 +38,18 @@ def csv_text(rows: Iterable[Sequence[object]], separator: str = ",", line_end: s
             value = f"'{value}"
         return '"' + value.replace('"', '""') + '"' if needs_quotes(value) else value
 
-    return "".join([separator.join(map(cell, row)) + line_end for row in rows])
+    def cells(column: Sequence[object]) -> Iterable[str]:
+        """Most columns hold nothing that needs care, which one look at the whole can tell."""
+        texts = list(map(str, column))
+        whole, kinds = "\0".join(texts), set(map(type, column))
+        if kinds == {str}:
+            careful = any(mark in whole for mark in f'"\r\n{separator}=+-@')
+        else:
+            careful = not kinds <= {int, float, bool} or "nan" in whole
+        return map(cell, column) if careful else texts
+
+    lines = list(map(separator.join, zip(*map(cells, columns), strict=True)))
+    return line_end.join([*lines, ""])
 
 
 def check_can_add(source: Source, spec: Spec) -> None:

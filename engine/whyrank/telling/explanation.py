@@ -9,13 +9,13 @@ import numpy as np
 from markupsafe import Markup
 
 from whyrank.analysis.importance import analyse
-from whyrank.analysis.scoring import Scorer, require_known
+from whyrank.analysis.scoring import FAILED, Scorer, require_known
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.spec import Strategy
 from whyrank.spec.rules import columns_read
 from whyrank.spec.spec import pick
-from whyrank.tables.writing import csv_text
+from whyrank.tables.writing import csv_columns, csv_text
 from whyrank.telling import layout, pages
 from whyrank.telling.parts import Outline, Parts, flattened
 from whyrank.telling.plan import Plan
@@ -116,13 +116,21 @@ class Explainer:
         """As lines of CSV or JSON, or as prose."""
         if format not in ("csv", "json"):
             return "".join(f"{each.render(format)}\n\n" for each in self.explain(cases))
-        parts, every = self.parts(cases), slice(None)
+        parts = self.parts(cases)
         if format == "json":
-            return "".join(f"{as_json(data)}\n" for data in self.dicts(cases, parts, every))
-        figures = np.stack([parts.importance, parts.utility], axis=2).reshape(len(cases.rows), -1).tolist()
-        return csv_text(
-            [h["alternative"], h["score"], *h["score_range"], h["rank"], h["class"], len(h["vetoes"]), *line]
-            for h, line in zip(self.heads(cases, parts, every), figures, strict=True)
+            return "".join(f"{as_json(data)}\n" for data in self.dicts(cases, parts, slice(None)))
+        analysis, classes = parts.analysis, [*self.scorer.outcome.classes, None]
+        figures = np.stack([parts.importance, parts.utility], axis=2).reshape(len(cases.rows), -1)
+        return csv_columns(
+            [
+                list(cases.names),
+                analysis.score.tolist(),
+                *analysis.score_range.T.tolist(),
+                [place[0] for place in cases.places] or [None] * len(figures),
+                [classes[position] for position in analysis.predicted.tolist()],
+                (analysis.requirements == FAILED).any(axis=1).tolist(),
+                *figures.T.tolist(),
+            ]
         )
 
 

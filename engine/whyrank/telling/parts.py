@@ -90,10 +90,10 @@ class Parts:
         # The importance that is told: as it is, or against the concept that is drilled into.
         self.share = self.importance.copy()
         if outline.concept:
-            self.share[:, 1:] = np.minimum(self.importance[:, 1:] / effect[:, :1], 1)
+            self.share[:, 1:] = np.nan_to_num(np.minimum(self.importance[:, 1:] / effect[:, :1], 1))
         self.prominence = self.share
         if not outline.voice.spec.importance_terms:
-            sizes = [len(outline.level(p)) if p else max(len(outline.view), PARTS) for p in parents]
+            sizes = [max(len(outline.level(p)), 2) if p else max(len(outline.view), PARTS) for p in parents]
             self.prominence = np.minimum(self.relative * sizes / PARTS, 1)
         self.importance_terms = nearest_terms(outline.importance_terms, self.prominence + 0 * effect)
         self.utility_terms = nearest_terms(outline.utility_terms, self.utility)

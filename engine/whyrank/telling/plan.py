@@ -1,6 +1,7 @@
 """What a strategy tells of one alternative: which parts, in what order, grouped into which sentences."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -81,6 +82,7 @@ def clauses(parts: Sequence[Data], by_value: bool) -> list[Data]:
 class Plan:
     def __init__(self, parts: Parts, row: int, strategy: Strategy) -> None:
         self.parts, self.row, self.strategy = parts, row, strategy
+        self.part = cache(self._part)
         self.outline, self.voice = parts.outline, parts.outline.voice
         share, utility = parts.share[row], parts.utility[row]
         figures = [share, utility, parts.relative[row], share * (1 - utility), parts.prominence[row]]
@@ -139,7 +141,7 @@ class Plan:
         measures = self.measures[[self.outline.slots[name] for name in self.voice.spec.parts(concept)]]
         return bool((holds(self.strategy.show, measures) & ~np.isnan(measures).any(axis=1)).any())
 
-    def part(self, name: str) -> Data:
+    def _part(self, name: str) -> Data:
         voice, parts, outline, row = self.voice, self.parts, self.outline, self.row
         slot, node, columns = outline.slots[name], voice.spec.nodes[name], voice.spec.columns[name]
         importance, utility = float(parts.importance[row, slot]), float(parts.utility[row, slot])
@@ -150,7 +152,7 @@ class Plan:
         )
         data: Data = voice.noun(name) | {
             "importance": importance,
-            "share": float(np.nan_to_num(parts.share[row, slot])),
+            "share": float(parts.share[row, slot]),
             "importance_terms": [
                 outline.importance_words[term] for term in told(parts.importance_terms, row, slot)
             ],

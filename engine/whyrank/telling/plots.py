@@ -151,7 +151,7 @@ def waterfall(
 
 def overview(voice: Voice, names: Sequence[str], importance: Floats, utility: Floats) -> Figure:
     """Importance and utility over all alternatives: rows by the parts named."""
-    order = np.argsort(-importance.mean(axis=0).round(9), kind="stable")[:MOST_ROWS]
+    order = np.argsort(-importance.mean(axis=0).round(9), kind="stable")[: MOST_ROWS // 2]
     figure, panels = canvas(0.8 + ROW * len(order), columns=2, sharey=True)
     heights = np.arange(len(order)) + np.random.default_rng(0).uniform(-0.26, 0.26, (len(importance), 1))
     many = heights.size > 500

@@ -60,7 +60,7 @@ class Ranking(Told):
         order, names, rows = self.order, self.table.names, self.table.rows
         ranges, whole = self.standings.ranges[order], is_whole(rows)
         records = {
-            "name": [names[row] for row in order.tolist()],
+            "name": list(map((list(names) if len(order) > GLIMPSE else names).__getitem__, order.tolist())),
             "score": figures(np.where(whole[order], ranges[:, 0], np.nan)).tolist(),
             "rank": self.standings.ranks[order].tolist(),
         }

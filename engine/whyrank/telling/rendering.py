@@ -107,8 +107,9 @@ def renderer(code: str, own: tuple[tuple[str, str], ...]) -> Renderer:
 
 def _fenced(kind: str, text: str, about: str = "") -> str:
     """One block. A template's line breaks become spaces, or nothing beside punctuation."""
-    text = re.sub(r"[ \n]*\n *(?=[,.;:)](?:\s|[,.;)]|$))|[ \n]+(?=\xa0)|(?<=[(’])\n[ \n]*", "", text)
-    return FENCE.join(["", kind, about, re.sub(r"[ \t\r\n]+", " ", text).strip(" "), ""])
+    text = "\n".join(filter(None, [line.strip(" \t\r") for line in text.split("\n")]))
+    text = re.sub(r"\n(?:(?=[,.;:)](?:[\s,.;)]|$)|\xa0)|(?<=[(’]\n))", "", text).replace(" \xa0", "\xa0")
+    return FENCE.join(["", kind, about, " ".join(filter(None, text.replace("\n", " ").split(" "))), ""])
 
 
 def capital(text: str) -> str:

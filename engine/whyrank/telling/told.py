@@ -11,7 +11,7 @@ from markupsafe import Markup
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
 from whyrank.harmless import CONTROL
-from whyrank.tables.writing import csv_text
+from whyrank.tables.writing import csv_columns, csv_text
 from whyrank.telling import layout, pages
 from whyrank.telling.voice import Data, Voice
 
@@ -63,7 +63,7 @@ class Told(ABC):
                 return as_json(self.to_dict())
             case "csv":
                 records = self.records()
-                return csv_text([list(records)]) + csv_text(zip(*records.values(), strict=True))
+                return csv_text([list(records)]) + csv_columns(records.values())
             case "html":
                 return pages.page(self.voice, self.title, self.html(figures=True))
         raise WhyrankError(unknown("format", format, FORMATS))

@@ -205,9 +205,19 @@ class Voice:
 
     def shaping(self, row: Floats) -> list[Data]:
         """The rules that lower this row's score, each with the share that it leaves."""
-        known = (rule for rule in self.spec.scalings if not np.isnan(row[list(r.columns_read(rule))]).any())
-        factors = ((rule, float(rule.factor(row))) for rule in known)
-        return [self.rule(rule, row) | {"factor": factor} for rule, factor in factors if factor < UNSHAPED]
+        spec, told = self.spec, []
+        for rule in spec.scalings:
+            if (
+                not np.isnan(row[list(r.columns_read(rule))]).any()
+                and (factor := float(rule.factor(row))) < UNSHAPED
+            ):
+                named = (
+                    (spec.criteria[c] for c in spec.columns[rule.target]) if rule.target else spec.criteria
+                )
+                weighted = (c for c in named if spec.weights.get(c.name))
+                if any(c.utility(row[spec.columns[c.name][0]], spec.outcomes[0].name) for c in weighted):
+                    told.append(self.rule(rule, row) | {"factor": factor})
+        return told
 
     def deciding(self, row: Floats) -> Data | None:
         """The class rule that decides this row, unless an empty cell comes before it."""
