@@ -31,7 +31,7 @@ from whyrank.training.value_unit_cost import missed
 from whyrank.training.value_units import first_networks, train_value_units
 
 SEEDS = range(10)
-TABLES = range(100, 105)  # the seeds of the invented tables
+TABLES = range(200, 205)  # the seeds of the invented tables
 DEFAULT = Learning("value-units")
 
 

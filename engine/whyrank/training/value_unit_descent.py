@@ -13,7 +13,7 @@ from whyrank.training.value_unit_inputs import drop_idle
 RATE = 0.01
 BATCH = 128
 ROUND = 64  # batches between two looks at what is still missed
-MOST_ROUNDS = 16
+MOST_ROUNDS = 32
 DRAG = 3e-4  # on each weight, for each pattern: keeps Adam from learning noise first
 FEW = 0.02  # the share of missed examples below which they are taken for rare cases, not noise
 
@@ -33,7 +33,10 @@ def learn(
     networks: Sequence[ValueUnits], rows: Floats, classes: Ints, random: np.random.Generator
 ) -> list[ValueUnits]:
     """Train networks that share their inputs side by side, until one hits every example. Best first."""
-    inputs = with_ones(networks[0].inputs(rows))
+    # The steps of one number rise together, so that Adam overshoots unless they are centred.
+    coded = networks[0].inputs(rows)
+    centres = coded.mean(axis=0) * np.isinf(networks[0].highs)
+    inputs = with_ones(coded - centres)
     targets, matter = map(np.array, zip(*(aims(n.queue, classes) for n in networks), strict=True))
     layers = [
         np.array([n.hidden_weights for n in networks], dtype=SINGLE),
@@ -61,6 +64,7 @@ def learn(
         if not counts.min():
             break
         rare = np.flatnonzero(misses[counts <= FEW * len(rows)].any(axis=0))
+    layers[0][:, -1] -= centres @ layers[0][:, :-1]
     return [
         replace(
             networks[i],

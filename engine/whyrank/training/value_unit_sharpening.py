@@ -71,5 +71,6 @@ def description(network: ValueUnits, rows: Floats, classes: Ints) -> float:
         + np.isinf(network.highs).sum() / 2  # a step has a place as well as a weight
         + 2 * sum(min(len(levels), 3) for levels in halfway)  # units should be on or off
         + (not network.converged)
+        + 2 * (confusion.trace() < len(rows))  # examples often have no error at all
     )
     return float(errors + PART * np.log(len(rows)) * parts)

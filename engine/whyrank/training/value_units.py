@@ -18,9 +18,9 @@ from whyrank.training.value_unit_inputs import first_inputs
 from whyrank.training.value_unit_paper import train_as_paper
 from whyrank.training.value_unit_sharpening import sharpen, wrong
 
-SIZES = (4, 8, 16)  # of the hidden layer, tried in turn where none is declared
+HIDDEN = 4  # units to start with where none are declared, or one for each output if that is more
 STARTS = 8
-FINALISTS = 3  # the starts that are sharpened, unless the examples could be learned without error
+FINALISTS = 2  # of the starts with the same last class, those sharpened; all are, if one makes no error
 RIVALS = 8  # networks that may compete on their rules,
 LONGER = 1.35  # if their descriptions are within this factor of the shortest
 
@@ -31,13 +31,16 @@ def train_value_units(
     """`classes` holds each example's position among the outcome's classes."""
     random = np.random.default_rng(learning.seed)
     if learning.paper_regime:
-        hidden = learning.hidden or SIZES[0]
+        hidden = learning.hidden or HIDDEN
         return train_as_paper(criteria, outcome, rows, classes, by_rarity(classes), hidden, random)
     import_module("scipy.optimize")  # only libraries that are loaded can be limited
     with threadpool_limits(1):  # threads slow such small products down, and change their last digits
         if learning.hidden:
             return best_network(criteria, outcome, rows, classes, [learning.hidden], random)
-        return drop_silent(best_network(criteria, outcome, rows, classes, SIZES, random))
+        least = max(HIDDEN, len(by_rarity(classes)) - 1)
+        return drop_silent(
+            best_network(criteria, outcome, rows, classes, [least, 2 * least, 4 * least], random)
+        )
 
 
 def best_network(
@@ -52,7 +55,9 @@ def best_network(
     found: list[tuple[float, ValueUnits]] = []
     for hidden in sizes:
         learned = first_networks(criteria, outcome, rows, classes, hidden, random)
-        learned = learned[:FINALISTS] if wrong(learned[0], rows, classes) else learned
+        if wrong(learned[0], rows, classes):
+            lasts = [network.queue[-1] for network in learned]
+            learned = [network for i, network in enumerate(learned) if lasts[:i].count(lasts[i]) < FINALISTS]
         found += (each for network in learned for each in sharpen(network, rows, classes))
         found.sort(key=itemgetter(0))
         shortest, best = found[0]
@@ -90,6 +95,9 @@ def first_networks(
     inputs, queue = first_inputs(criteria, rows), by_rarity(classes)
     count = len(inputs[0])
     reach = 0.7 / np.sqrt(count + 1)
+    # Units and outputs are dealt out to each other, so that none of either starts alone.
+    hands = max(1, min(hidden, len(queue) - 1))
+    serves = np.arange(hidden)[:, None] % hands == np.arange(len(queue) - 1) % hands
     starts = [
         ValueUnits(
             criteria,
@@ -97,7 +105,7 @@ def first_networks(
             *inputs,
             # Units start off, each able to stop an example on its own: they grow into separate reasons.
             hidden_weights=np.vstack([random.uniform(-reach, reach, (count, hidden)), np.ones(hidden)]),
-            output_weights=np.pad(random.uniform(0.8, 1.2, (hidden, len(queue) - 1)), ((0, 1), (0, 0))),
+            output_weights=np.pad(serves * random.uniform(0.8, 1.2, serves.shape), ((0, 1), (0, 0))),
             # The last class is the one that needs no reason, and any of them may suit that best.
             queue=np.roll(queue[::-1] if start // len(queue) % 2 and len(queue) > 2 else queue, start),
             sweeps=np.array(0),
