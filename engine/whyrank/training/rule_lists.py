@@ -170,11 +170,12 @@ class Search:
         """Add, change or drop the test of one criterion at a time, for as long as that pays."""
         rows = np.flatnonzero(gains)
         gains = gains[rows]
+        least = 1e-11 * (100 + np.abs(gains).sum())  # rounding must never pass for progress
         while True:
             fails = {column: ~mask[self.grid.codes[column][rows]] for column, mask in box.items()}
             failures = sum(fails.values(), np.zeros(len(rows), dtype=np.int16))
             inside = np.flatnonzero(failures == 0)
-            best, better, gain = 1e-9, None, gains[inside].sum()
+            best, better, gain = least, None, gains[inside].sum()
             for column in self.columns:
                 others, now = inside, gain
                 if column in box:
