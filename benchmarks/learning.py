@@ -184,7 +184,7 @@ def suggestions():
     draws = []
     for seed in DRAWS:
         known = first_examples(listed, seed)[1]
-        pool = [c.row for c in candidates(LEARNED.criteria, listed.rows, known, 24, np.random.default_rng(0))]
+        pool = [c.row for c in candidates(LEARNED, listed.rows, known, 24, np.random.default_rng(0))]
         draws.append(
             {
                 "24 random candidates": error(

@@ -203,3 +203,8 @@ def test_ctrl_c_ends_quietly_and_leaves_the_old_file(long_model, put, tmp_path):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     assert (old.read_text(), list(tmp_path.glob(".out*"))) == ("old", [])
+
+
+def test_no_variation_that_is_suggested_fails_a_veto(siting):
+    suggested = whyrank.load(siting / "learned.yaml").suggest(60)[2:]
+    assert min(row["Distance to housing"] for row in suggested) >= 500

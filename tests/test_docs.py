@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+import whyrank
+from builders import by_name
 from whyrank.cli import main
 from whyrank.language.schema import ModelFile
 
@@ -86,3 +88,16 @@ def test_the_houses_example(examples):
         [sys.executable, examples / "houses" / "explain.py"], capture_output=True, check=True, text=True
     )
     assert re.search(r"has a predicted price of \$2\d\d,\d+.*Within size.* is ahead of", told.stdout, re.S)
+
+
+def test_the_table_of_the_cars(examples):
+    lines = re.findall(
+        r"^\| (\w+) \|((?: [\d.]+ \|){6})", (ROOT / "docs" / "cars.md").read_text("utf-8"), re.M
+    )
+    assert len(lines) == 14
+    # The pseudo-cars hang on which error is greatest, which another linear algebra library may tip.
+    for column, name, margin in ((1, "declared", 0.00051), (2, "learned", 0.1)):
+        parts = by_name(whyrank.load(examples / "cars" / f"{name}.yaml").explain("SAAB 900 S 2.0-16"))
+        for key, cells in lines:
+            shown = [float(cell) for cell in cells.split("|")[column:6:3]]
+            assert shown == pytest.approx([parts[key]["importance"], parts[key]["utility"]], abs=margin)

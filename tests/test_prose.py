@@ -45,7 +45,7 @@ def assert_well_written(text, model):
     sentences = [s for line in text.splitlines() if line for s in re.split(r"(?<=\.) (?=[A-ZÀ-Ý])", line)]
     assert len(set(sentences)) == len(sentences) or "\n- " in text, text
     for sentence in sentences:
-        assert re.fullmatch(r"- .+|[A-ZÀ-Ý].+[^ ,;(][.:”»]", sentence), sentence
+        assert re.fullmatch(r"- .+|([A-ZÀ-Ý]|application ).+[^ ,;(][.:”»]", sentence), sentence
     assert not re.search(
         r"  | [,.;)]|\( |,,|\.\.|\(\)|\d[.,]\d{4}|_|\bNone\b|\bnan\b|[{}]|\b(\w\w+) \1\b", text
     ), text

@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.analysis.goals import Margin
-from whyrank.arrays import TOLERANCE, Floats, Ints
+from whyrank.arrays import TOLERANCE, Floats
 from whyrank.spec import Spec
 from whyrank.spec.rules import Among, Compare, Is, tests
+from whyrank.training.sampling import kinds
 
 COARSE, FINE = 7, 129  # values tried per criterion
 CELLS = 1 << 20  # scored for the second change; later ones get less
@@ -133,8 +134,8 @@ class _Search:
     def beam(self, rows: Floats, margins: Floats, width: int) -> Floats:
         """The most promising rows: the best of each set of changed criteria, before any second best."""
         rows = rows[np.lexsort((self.cost(rows), -margins.round(12)))]
-        rows = rows[_firsts(rows)]
-        sets = _labels(np.packbits(rows != self.origin, axis=1))
+        rows = rows[np.sort(kinds(rows)[0])]
+        sets = kinds(np.packbits(rows != self.origin, axis=1))[1]
         order = np.argsort(sets, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])
@@ -142,7 +143,7 @@ class _Search:
 
     def cheapest(self, rows: Floats, count: int) -> Floats:
         rows = rows[np.argsort(self.cost(rows).round(12), kind="stable")]
-        return rows[_firsts(rows)[:count]]
+        return rows[np.sort(kinds(rows)[0])[:count]]
 
     def least(self, rows: Floats) -> Floats:
         """The cheapest row that still reaches the goal, starting from some that do."""
@@ -182,16 +183,3 @@ class _Search:
             tried = np.where(between, tried, enough)
         rows[cells] = enough
         return rows
-
-
-def _records(rows: np.ndarray) -> np.ndarray:
-    """Each row as one value, which sorts many times faster than along an axis."""
-    return np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-
-
-def _firsts(rows: Floats) -> Ints:
-    return np.sort(np.unique(_records(rows), return_index=True)[1])
-
-
-def _labels(rows: np.ndarray) -> Ints:
-    return np.unique(_records(rows), return_inverse=True)[1]

@@ -12,6 +12,7 @@ from whyrank.errors import WhyrankError
 from whyrank.predictors.abilities import Measuring, Predictor
 from whyrank.predictors.coding import encode, owners
 from whyrank.spec import Criterion, Outcome, Spec
+from whyrank.spec.rules import holds
 from whyrank.training.outputs import directions_wanted
 from whyrank.training.sampling import distinct, kinds
 from whyrank.training.tuning import LEVEL, Process
@@ -45,7 +46,7 @@ def suggest(
     random = np.random.default_rng(spec.learning.seed if spec.learning else 0)
     ends = ideals(spec.criteria, outcome, examples)
     known = np.vstack([examples, *(end.row for end in ends)])
-    pool = candidates(spec.criteria, alternatives, known, count, random)
+    pool = candidates(spec, alternatives, known, count, random)
     if not pool or count <= len(ends):
         return ends[:count]
     known = encode(spec.criteria, known[distinct(known, MOST_KNOWN, random)])
@@ -86,7 +87,7 @@ def round_values(criterion: Criterion, most: int) -> Floats:
 
 
 def candidates(
-    criteria: Sequence[Criterion],
+    spec: Spec,
     alternatives: Floats,
     known: Floats,
     count: int,
@@ -94,8 +95,10 @@ def candidates(
 ) -> list[Suggestion]:
     """Alternatives as they are and with one criterion moved, and free rows where those are too few.
 
-    No two are equal, and none is among `known`.
+    No two are equal, and none is among `known`. None is vetoed, since a verdict on it would be
+    about the veto and not the preference.
     """
+    criteria = spec.criteria
     values = [round_values(criterion, VALUES) for criterion in criteria]
     whole = np.flatnonzero(~np.isnan(alternatives).any(axis=1))
     listed = random.permutation(whole)[: CANDIDATES // 4]
@@ -110,6 +113,8 @@ def candidates(
     rows, bases = np.vstack([alternatives[listed], moved, free]), [*listed.tolist(), *varied.tolist()]
     firsts = np.sort(kinds(np.vstack([known, rows]))[0]) - len(known)
     new = firsts[firsts >= 0]
+    for veto in spec.vetoes:
+        new = new[~holds(veto.condition, rows[new])]
     if np.count_nonzero(new < len(bases)) >= count:
         new = new[new < len(bases)]
     return [

@@ -8,14 +8,13 @@ from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.predictors.abilities import Predictor
 from whyrank.spec import Learning, Spec
-from whyrank.training.paper import train_paper
-from whyrank.training.tuned import train_tuned
 
 
 def train(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, Predictor]:
     """A network for each outcome. No cell is empty, and a class is given as its position."""
     if not len(rows):
         raise WhyrankError("there is no example to learn from. Add some, or run `whyrank teach`.")
+    # Each trainer is imported only when it runs, so that a saved model opens without any.
     learning = spec.learning or Learning()
     if learning.network == "value-units":
         from whyrank.training.value_units import train_value_units
@@ -24,6 +23,9 @@ def train(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, 
             o.name: train_value_units(spec.criteria, o, rows, targets[o.name].astype(np.intp), learning)
             for o in spec.outcomes
         }
+    from whyrank.training.paper import train_paper
+    from whyrank.training.tuned import train_tuned
+
     if learning.paper_inka:
         networks = train_paper(spec, rows, targets, learning.paper_inka, learning.max_neurons)
     else:
