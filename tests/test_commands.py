@@ -208,3 +208,11 @@ def test_ctrl_c_ends_quietly_and_leaves_the_old_file(long_model, put, tmp_path):
 def test_no_variation_that_is_suggested_fails_a_veto(siting):
     suggested = whyrank.load(siting / "learned.yaml").suggest(60)[2:]
     assert min(row["Distance to housing"] for row in suggested) >= 500
+
+
+def test_value_units_that_go_against_a_direction_are_refused(put, run):
+    put("e.csv", "a,kind\n" + "".join(f"{a},{'yes' if a > 20 else 'no'}\n" for a in range(41)))
+    text = "outcomes: {kind: {classes: [no, yes]}}\nlearn: {network: value-units, examples: e.csv}\n"
+    run("rank", put("m.yaml", text + "criteria: {a: {range: [0, 40], better: higher}}"))
+    refused = run("rank", put("m.yaml", text + "criteria: {a: {range: [0, 40], better: lower}}"), code=2)
+    assert 'a better "a" can turn "yes" into "no"' in refused.stderr

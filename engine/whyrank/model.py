@@ -328,8 +328,12 @@ class Model(Workings):
     def trained(self, examples: Table | None = None) -> "Model":
         """With its networks trained on these examples, or on its own."""
         from whyrank.training import train
+        from whyrank.training.contradiction import require_directions
 
         examples = examples or self.examples
         whole = examples and examples.complete
         predictors = train(self.spec, whole.rows, whole.targets) if whole and len(whole.rows) else {}
+        for name, network in predictors.items():
+            if whole and isinstance(network, Tappable):
+                require_directions(network, self.spec.criteria, self.spec.outcome(name), whole.rows)
         return replace(self, predictors=predictors, examples=examples, _assessments={})

@@ -9,8 +9,8 @@ from whyrank.arrays import Floats, Ints
 from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
-from whyrank.training.boxes import kinds
 from whyrank.training.rule_lists import fit_rules
+from whyrank.training.sampling import kinds
 
 PROBED = 1500  # examples, and as many nearby rows, on which each criterion's effect is measured
 DRAWN = 80_000  # nearby rows, of which a quarter are kept back to measure the rules
@@ -42,12 +42,6 @@ def extract(
     return fit_rules(criteria, columns, seen, answers, activity, weights, random)[0], fresh
 
 
-def draw(criterion: Criterion, count: int, random: np.random.Generator) -> Floats:
-    """Evenly among the legal values."""
-    overhang = (criterion.step or 0) / 2
-    return criterion.snap(random.uniform(criterion.low - overhang, criterion.high + overhang, count))
-
-
 def effects(
     network: Tappable, criteria: Sequence[Criterion], rows: Floats, random: np.random.Generator
 ) -> Floats:
@@ -58,7 +52,7 @@ def effects(
     before, moved = network.activity(probes), []
     for column, criterion in enumerate(criteria):
         changed = probes.copy()
-        changed[:, column] = draw(criterion, len(probes), random)
+        changed[:, column] = criterion.draw(len(probes), random)
         moved.append(np.abs(network.activity(changed) - before).mean(axis=0))
     return np.array(moved)
 
@@ -68,6 +62,6 @@ def nearby(criteria: Sequence[Criterion], rows: Floats, count: int, random: np.r
     near = rows[random.integers(len(rows), size=count)]
     for column, criterion in enumerate(criteria):
         cells = near[column :: len(criteria), column]
-        cells[:] = draw(criterion, len(cells), random)
-    firsts = np.unique(kinds(np.concatenate([rows, near])), return_index=True)[1] - len(rows)
+        cells[:] = criterion.draw(len(cells), random)
+    firsts = kinds(np.concatenate([rows, near]))[0] - len(rows)
     return near[random.permutation(firsts[firsts >= 0])]

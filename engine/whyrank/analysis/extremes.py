@@ -19,6 +19,7 @@ from whyrank.errors import WhyrankError
 from whyrank.predictors.abilities import Centred, Predictor
 from whyrank.spec import Criterion
 from whyrank.spec.spec import pick
+from whyrank.training.sampling import draw
 
 MOST_ENUMERATED = 4096  # combinations of values
 MOST_LINES = 64  # combinations from each of which a smooth predictor is followed along one more criterion
@@ -175,10 +176,10 @@ def _best_of(terrain: Terrain, rows: Floats, group: Ints, points: Floats, signs:
 
 
 def _sample(
-    draw: Callable[[Terrain], Floats], terrain: Terrain, rows: Floats, groups: Sequence[Group]
+    source: Callable[[Terrain], Floats], terrain: Terrain, rows: Floats, groups: Sequence[Group]
 ) -> list[Floats]:
     """The paper's methods: the best of one set of alternatives, which lend their values to every group."""
-    points = draw(terrain)
+    points = source(terrain)
     columns = [np.array(group, dtype=np.intp) for group in groups]
     return [_best_of(terrain, rows, group, points[:, group], SIGNS[None]) for group in columns]
 
@@ -193,12 +194,7 @@ def _centroids(terrain: Terrain) -> Floats:
 
 
 def _random(terrain: Terrain) -> Floats:
-    # Reaching half a step past each end makes the end values as likely as the others.
-    margin = np.array([(criterion.step or 0) / 2 for criterion in terrain.criteria])
-    drawn = np.random.default_rng(0).uniform(
-        terrain.low - margin, terrain.high + margin, (SAMPLES, len(margin))
-    )
-    return terrain.snap(np.arange(len(margin)), drawn)
+    return draw(terrain.criteria, SAMPLES, np.random.default_rng(0))
 
 
 METHODS: dict[str, Callable[[Terrain, Floats, Sequence[Group]], list[Floats]]] = {

@@ -135,7 +135,7 @@ class _Search:
         """The most promising rows: the best of each set of changed criteria, before any second best."""
         rows = rows[np.lexsort((self.cost(rows), -margins.round(12)))]
         rows = rows[np.sort(kinds(rows)[0])]
-        sets = kinds(np.packbits(rows != self.origin, axis=1))[1]
+        sets = kinds(np.packbits(rows != self.origin, axis=1).astype(float))[1]
         order = np.argsort(sets, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])

@@ -11,7 +11,8 @@ from whyrank.arrays import Floats, Ints
 from whyrank.predictors.declared import RuleList
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import ClassRule, holds
-from whyrank.training.boxes import Grid, kinds
+from whyrank.training.boxes import Grid
+from whyrank.training.sampling import kinds
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def inspect(
 
 def signatures(units: Sequence[Unit], activity: Floats, classes: Ints) -> tuple[Signature, ...]:
     places = np.column_stack([banding(levels) for levels in activity.T])
-    kind = kinds(places.astype(float))
+    kind = kinds(places.astype(float))[1]
     groups = np.split(np.argsort(kind, kind="stable"), np.bincount(kind).cumsum()[:-1])
     found = []
     for group in groups:

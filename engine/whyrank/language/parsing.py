@@ -93,7 +93,7 @@ def _explained(error: Any, text: str, parser: Lark, rule: str) -> Unparsed:
         return Unparsed(f"the comma splits {number[0]} in two. {advice}", number.start(), len(number[0]))
 
     # The parser that failed has already closed what could have gone on, so a fresh one is asked.
-    so_far = parser.parse_interactive(text[:start], rule)
+    so_far: Any = parser.parse_interactive(text[:start], rule)
     so_far.exhaust_lexer()
     accepted = so_far.accepts()
     words = sorted(parser.get_terminal(name).pattern.value for name in accepted - {*KINDS, "$END"})

@@ -163,7 +163,9 @@ class LearnEntry(Entry):
     error_goal: Share = key("Plain INKA: the RMSE to stop at, as a share of the range.", 0.0005)
     prune: Flag = key("Plain INKA: remove redundant neurons.", False)
     max_neurons: Annotated[int, _whole(1, 5000)] | None = key("INKA: the most neurons.")
-    hidden: Annotated[int, _whole(1, 64)] = key("Value units: how many hidden units.", 4)
+    hidden: Annotated[int, _whole(1, 64)] | None = key(
+        "Value units: how many. By default 4, or more if that helps."
+    )
     training: Annotated[_Training, _one_of(_Training)] = key("Value units: the regime.", "fast")
 
 

@@ -78,6 +78,11 @@ class Criterion:
         size = int(min(self.count, most) if self.ordered else self.count)
         return self.snap(np.linspace(self.low, self.high, size))
 
+    def draw(self, count: int, random: "np.random.Generator") -> Floats:
+        """Evenly among the legal values: reaching half a step past each end makes those as likely too."""
+        overhang = (self.step or 0) / 2
+        return self.snap(random.uniform(self.low - overhang, self.high + overhang, count))
+
     def utility(self, values: Floats, outcome: str) -> Floats:
         """The declared utility, on 0..1: the curve, or a straight line in the better direction."""
         if self.curve:

@@ -23,5 +23,5 @@ class Learning:
     seed: int = 0
     paper_inka: PaperInka | None = None  # without it, INKA tunes itself
     max_neurons: int | None = None
-    hidden: int = 4  # value units
+    hidden: int | None = None  # value units; without it, 4 or as many more as help
     paper_regime: bool = False  # train value units as Dawson and Medler did

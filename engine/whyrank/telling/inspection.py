@@ -8,6 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from whyrank.arrays import Floats, Ints
+from whyrank.predictors.abilities import Tappable
 from whyrank.spec import Outcome
 from whyrank.spec.rules import ALWAYS, And, ClassRule, Condition, tests
 from whyrank.tables.table import Table
@@ -37,7 +38,7 @@ def inspected(voice: Voice, outcome: Outcome, network: Any, examples: Table, fai
 class Inspection(Told):
     voice: Voice
     outcome: Outcome
-    network: "analysis.Network"
+    network: Tappable
     classes: Ints  # as given to the examples
     found: "analysis.Inspection"
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
-from whyrank.predictors.abilities import Predictor
+from whyrank.predictors.abilities import Centred, Predictor, Tappable
 from whyrank.predictors.coding import encode
-from whyrank.predictors.inka import Inka
 from whyrank.spec import Learning, Outcome, Spec
 from whyrank.training import train
 from whyrank.training.contradiction import contradicted
@@ -43,13 +42,19 @@ def assess(spec: Spec, outcome: Outcome, predictor: Predictor, rows: Floats, tar
         cross_validate(spec, outcome, rows, target, kind, random) if enough else (None, None)
     )
     return Assessment(
-        len(predictor.centroids) if isinstance(predictor, Inka) else learning.hidden,
+        neurons(predictor, rows),
         error,
         linear_error,
         worst_fitted(outcome, predictor.predict(rows), target),
         conflicts(kind, np.abs(target - target[firsts][kind]) > outcome.tolerance),
         contradicted(spec.criteria, outcome, rows, target, random),
     )
+
+
+def neurons(predictor: Predictor, rows: Floats) -> int:
+    if isinstance(predictor, Tappable):
+        return predictor.activity(rows[:1]).shape[1]
+    return len(predictor.centroid_rows) if isinstance(predictor, Centred) else 0
 
 
 def cross_validate(

@@ -104,10 +104,3 @@ def roundest(low: float, high: float) -> float:
         for number in (round(middle, digits), round(2 * middle, digits) / 2)
     )
     return next((number + 0.0 for number in rounded if low <= number <= high), middle)
-
-
-def kinds(rows: Floats) -> Ints:
-    """A number for each row, the same for rows that are the same."""
-    cells = np.column_stack([np.zeros(len(rows)), rows + 0.0])  # never empty, and no negative zero
-    whole = np.ascontiguousarray(cells).view(f"V{8 * cells.shape[1]}")
-    return np.unique(whole.ravel(), return_inverse=True)[1]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError, quoted
+from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.coding import encode, owners
 from whyrank.spec import Criterion, Outcome
 from whyrank.training.outputs import directions_wanted, outputs_wanted
@@ -16,6 +18,7 @@ BASES = 40  # examples over which a criterion's effect is averaged
 QUANTILES = np.linspace(0.02, 0.98, 5)  # of the examples' values, between which effects are compared
 DEVIATIONS = 4.0  # by which a fall must stand out
 LEAST_FALL = 0.02  # as a share of the outcome's range
+SWEPT, STOPS = 500, 33  # examples swept to check a direction, and values on each sweep
 
 
 def contradicted(
@@ -46,3 +49,22 @@ def contradicted(
         if (shared @ pulls > np.maximum(LEAST_FALL, deviations * np.sqrt(variances.clip(0)))).any():
             names.append(criteria[owner[feature]].name)
     return names
+
+
+def require_directions(
+    network: Predictor, criteria: Sequence[Criterion], outcome: Outcome, rows: Floats
+) -> None:
+    """Value units cannot be held to a direction, so one whose class turns the wrong way is refused."""
+    rows = rows[:: 1 + len(rows) // SWEPT]
+    for column, criterion in enumerate(criteria):
+        if outcome.outputs == 2 and (direction := criterion.direction(outcome.name)):
+            values = criterion.grid(STOPS)[::direction]
+            swept = np.repeat(rows, len(values), axis=0)
+            swept[:, column] = np.tile(values, len(rows))
+            favoured = network.predict(swept)[:, 1].reshape(len(rows), -1) > 0.5
+            if (favoured[:, :-1] & ~favoured[:, 1:]).any():
+                raise WhyrankError(
+                    f"the network learned that a better {quoted(criterion.name)} can turn "
+                    f"{quoted(outcome.classes[1])} into {quoted(outcome.classes[0])}, and value units cannot be "
+                    "held to a direction. List the better class last, say better: none, or use network: inka."
+                )

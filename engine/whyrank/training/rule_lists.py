@@ -15,7 +15,8 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
-from whyrank.training.boxes import Box, Grid, joined, kinds, without
+from whyrank.training.boxes import Box, Grid, joined, without
+from whyrank.training.sampling import kinds
 from whyrank.training.value_unit_cost import by_rarity
 
 THRIFT = 0.02  # the share of the remaining errors that each unit of length must remove
@@ -45,12 +46,12 @@ def fit_rules(
     random: np.random.Generator,
 ) -> tuple[tuple[ClassRule, ...], float]:
     """Rules over `columns`, which alone decide `classes`, and their cost. The last is `otherwise`."""
-    _, first, kind = np.unique(kinds(rows[:, columns]), return_index=True, return_inverse=True)
+    first, kind = kinds(rows[:, columns])
     search = Search(
         Grid(criteria, rows[first]),
         columns.tolist(),
         classes[first],
-        kinds(np.rint(2 * activity[first])),  # off, half or on: a signature that any row has
+        kinds(np.rint(2 * activity[first]))[1],  # off, half or on: a signature that any row has
         np.bincount(kind, weights).astype(float),
         THRIFT,
         random,

@@ -10,7 +10,7 @@ from whyrank.spec import Criterion
 
 def kinds(rows: Floats) -> tuple[Ints, Ints]:
     """The position of the first row of each kind, and each row's kind. Equal rows are of one kind."""
-    cells = np.ascontiguousarray(rows + 0.0)  # so that no zero has a sign
+    cells = np.ascontiguousarray(np.column_stack([np.zeros(len(rows)), rows + 0.0]))  # never empty, no -0
     records = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]  # far quicker to sort than rows
     _, firsts, kind = np.unique(records, return_index=True, return_inverse=True)
     return firsts, kind
@@ -23,9 +23,4 @@ def distinct(rows: Floats, most: int, random: np.random.Generator) -> Ints:
 
 def draw(criteria: Sequence[Criterion], count: int, random: np.random.Generator) -> Floats:
     """Rows spread evenly over the legal values."""
-    overhangs = [(c.step or 0) / 2 for c in criteria]
-    columns = [
-        c.snap(random.uniform(c.low - overhang, c.high + overhang, count))
-        for c, overhang in zip(criteria, overhangs, strict=True)
-    ]
-    return np.column_stack(columns)
+    return np.column_stack([criterion.draw(count, random) for criterion in criteria])

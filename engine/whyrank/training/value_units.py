@@ -117,9 +117,10 @@ def first_networks(
 
 
 def drop_silent(network: ValueUnits) -> ValueUnits:
-    """Without the hidden units that read nothing. Their steady activity joins the outputs' biases."""
+    """Without hidden units that read nothing, down to HIDDEN. Their activity joins the biases."""
     hidden, output = network.hidden_weights, network.output_weights
-    live = np.any(hidden[:-1], axis=0) | (np.arange(hidden.shape[1]) < (not hidden[:-1].any()))
+    live = np.asarray(np.any(hidden[:-1], axis=0))
+    live[np.flatnonzero(~live)[: max(0, HIDDEN - live.sum())]] = True
     biases = output[-1] + gaussian(hidden[-1, ~live]) @ output[:-1][~live]
     return replace(
         network, hidden_weights=hidden[:, live], output_weights=np.vstack([output[:-1][live], biases])
