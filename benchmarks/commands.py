@@ -79,9 +79,7 @@ def commands():
     Path("setup.json").write_text(json.dumps(setup))
     Path("peer.py").write_text(PEER)
 
-    print(
-        "| Command on the cars, in seconds | Declared | Learned on the spot | Learned and saved |\n|---|---|---|---|"
-    )
+    print("| Command, in seconds | Declared | Learned on the spot | Learned and saved |\n|---|---|---|---|")
     asked = {
         "check": [],
         "rank": [],
@@ -101,13 +99,10 @@ def commands():
         print(f"| `{name}` | {' | '.join(f'{t:.2f}' if t else '' for t in times[name])} |", flush=True)
     peer, ours = process(sys.executable, "peer.py")[0], times["explain"][2]
     print(f"\n`--help` takes {process(WHYRANK, '--help')[0]:.2f} s.")
-    print(
-        f"A py-ciu script explains the same car in {peer:.2f} s; the saved model takes {ours / peer:.2f} of that."
-    )
+    print(f"py-ciu explains the same car in {peer:.2f} s; the saved model takes {ours / peer:.2f} of that.")
+    size = Path("report.html").stat().st_size
     ratios = ", ".join(f"{a / b:.1f}" for a, b in zip(times["report"], times["explain"], strict=True))
-    print(
-        f"The report is {Path('report.html').stat().st_size / 1e6:.2f} MB, and takes {ratios} times `explain`."
-    )
+    print(f"The report is {size / 1e6:.2f} MB, and takes {ratios} times `explain`.")
 
     print("\n| `explain --all`, declared cars, to CSV | Seconds | Peak MB |\n|---|---|---|")
     for count in (100_000, 1_000_000):

@@ -75,6 +75,8 @@ def test_all_as_csv_and_json_lines(siting, run):
         (["rank", "--alternatives", "nowhere.csv"], "nowhere.csv"),
         (["rank", "--predictor", "nowhere:f"], "cannot be loaded"),
         (["rank", "-o", "no/such/folder.csv"], "cannot be written"),
+        (["rank", "-o", "."], "cannot be written"),
+        (["rank", "-o", "ranking.xlsx"], "results are text"),
         (["similar", "Kiln Farm"], "no examples"),
         (["inspect"], "value-unit"),
         (["teach"], "`learn:`"),
@@ -111,6 +113,10 @@ def test_a_predictor_runs_only_when_it_is_named(put, run, tmp_path, monkeypatch)
     monkeypatch.setattr(sys, "path", list(sys.path))
     put("own_scores.py", "def half(x): return x['c0'] / 2")
     path = put("m.yaml", unscored(1, "alternatives: [{name: a, c0: 1}]"))
+    assert (
+        "is an input"
+        in run("rank", path, "--predictor", "own_scores:half", "-o", "own_scores.py", code=2).stderr
+    )
     assert "give a predictor" in run("rank", path, code=2).stderr
     assert (
         lines(run("rank", path, "--predictor", "own_scores:half", "--format", "csv").stdout)[0]["score"]
@@ -129,14 +135,16 @@ def test_teaching_from_no_examples(siting, run):
     assert given == [(100, 95), (0, 5), (60.5, 55)]
     assert result.stderr.count("expected a number from 0 to 100") == 2
     assert "The best alternative" in result.stdout
-    assert "First now:" in result.stdout
+    assert "The top of the ranking is now" in result.stdout
     assert "3 examples were added" in result.stdout
     assert len(whyrank.load(path).rank()) == 25
 
 
 def test_teaching_a_saved_model(siting, run):
     run("train", siting / "learned.yaml", "-o", saved := siting / "a.whyrank")
-    run("teach", saved, "--count", 1, typed="99\n98\n")
+    run("teach", saved, "--count", 1, "--alternatives", siting / "verdicts.csv", typed="99\n98\n")
+    assert len(whyrank.load(saved).rank()) == 25
+    assert "is an input" in run("train", saved, "-o", saved, code=2).stderr
     examples = whyrank.load(saved).examples
     assert (len(examples.rows), examples.targets["residents"][-1]) == (49, 98)
 
@@ -216,3 +224,13 @@ def test_value_units_that_go_against_a_direction_are_refused(put, run):
     run("rank", put("m.yaml", text + "criteria: {a: {range: [0, 40], better: higher}}"))
     refused = run("rank", put("m.yaml", text + "criteria: {a: {range: [0, 40], better: lower}}"), code=2)
     assert 'a better "a" can turn "yes" into "no"' in refused.stderr
+
+
+def test_teaching_adds_no_invented_row_to_the_alternatives(put, run):
+    put("t.csv", "name,a,score\nx,0,0\ny,1,100\n")
+    path = put("m.yaml", "criteria: {a: {range: [0, 1]}}\nalternatives: t.csv\nlearn: {examples: t.csv}")
+    assert "both the examples and the alternatives" in run("teach", path, typed="50\n", code=2).stderr
+
+
+def test_check_doubts_a_test_that_cannot_turn(put, run):
+    assert "never true" in run("check", put("m.yaml", linear([1], rules=["if c0 > 10 then veto"]))).stderr

@@ -108,7 +108,7 @@ def test_an_unknown_value_earns_neither_anything(load):
     comparison = load(linear([1, 1])).compare(case([None, 0.9]), case([0.5, 0.5]))
     assert [part["share"] for part in by_name(comparison).values()] == [None, pytest.approx(20)]
     assert comparison.to_dict()["gap"] is None
-    assert str(comparison).startswith("Whether A or B is ahead hangs on what is unknown.")
+    assert str(comparison).startswith("Whether A or B is ahead depends on what is unknown.")
 
 
 def test_a_gap_within_the_error_is_too_close_to_call(siting):

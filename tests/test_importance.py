@@ -86,7 +86,7 @@ def test_an_empty_cell_gives_a_range_and_no_verdict(load):
     assert (figures["score"], figures["missing"]) == (None, ["c1"])
     assert figures["score_range"] == pytest.approx([37.5, 75])
     assert [parts[key]["utility"] for key in ("c0", "c1", "pair", "c2")] == [1, None, None, 0.5]
-    assert "37.5 points hang on what is unknown" in str(explanation)
+    assert "37.5 points depend on what is unknown" in str(explanation)
     ranking = list(model.rank(table([[1, np.nan, 0.5], [0.4, 0.4, 0.4]])))
     assert [(line["score"], line["rank"]) for line in ranking] == [(pytest.approx(40), 1), (None, 2)]
 
@@ -95,7 +95,7 @@ def test_a_verdict_that_hangs_on_an_empty_cell_is_withheld(load):
     model = load(unscored(2), predictor=lambda x: 0.5 + (x["c0"] - 0.5) * (x["c1"] - 0.5))
     explanation = model.explain(case([1, None]))
     assert by_name(explanation)["c0"]["utility"] is None
-    assert "How it does on c0 (1) hangs on what is unknown" in str(explanation)
+    assert "How it does on c0 (1) depends on what is unknown" in str(explanation)
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,7 @@ def test_effects_reach_only_what_they_name(rule, factors, load):
         ("  doors:", "  price: {range: [0, 1]}\n  doors:", "3:3", "on line 2 and on line 3"),
         ("1, better: higher", "1", "3:3", "needs better: higher, better: lower or a curve"),
         ("1, better: higher", "1, better: hihger", "3:43", 'Did you mean "higher"?'),
+        ("doors: 3,", "doors: 30%,", "7:30", "mix percentages"),
         ("doors: 3, ", "", "3:3", 'nothing uses "doors"'),
         ("doors: 3", "dors: 3", "7:23", 'Did you mean "doors"?'),
         (", blue: 0", "", "5:37", 'also needs a utility for "blue"'),
@@ -286,8 +287,19 @@ def test_no_damage_to_a_file_gives_anything_but_a_clear_error(put, run, tmp_path
             BASE + "concepts:\n  k0: [price]\n" + "".join(f"  k{i + 1}: [k{i}]\n" for i in range(100)),
             "of 100",
         ),
+        ("a.why", "".join(f"criterion c{i}: 0 to 1\n" for i in range(19_000)), "limit of 1,000"),
+        (
+            "a.yaml",
+            BASE + f"  rules: [&r 'if {'doors > 2 and ' * 5000} doors > 3 then veto'{', *r' * 99}]",
+            "aliases",
+        ),
+        (
+            "a.yaml",
+            BASE + f"  rules: ['if {' or '.join(f'x{i} > 1' for i in range(99))} then veto']",
+            "more faults",
+        ),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_limits(name, text, words, load):
     assert words in fault(load, text, name)

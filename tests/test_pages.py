@@ -109,7 +109,8 @@ def test_the_numbers_on_the_page_are_those_of_the_json(name, show, request):
     ]
     assert [(int(rank), name, number(score)) for rank, name, score, *_ in rows] == expected
 
-    read = "parts => parts.map(p => [p.dataset.part, ...[...p.querySelectorAll('data')].slice(0, 2).map(d => d.textContent)])"
+    read = """parts => parts.map(part =>
+        [part.dataset.part, ...[...part.querySelectorAll('data')].slice(0, 2).map(d => d.textContent)])"""
     for place, explanation in enumerate(figures["explanations"], 1):
         shown = {
             key: cells for key, *cells in page.eval_on_selector_all(f"#alternative-{place} [data-part]", read)

@@ -332,3 +332,62 @@ def test_any_model_is_well_written(seed, language, load):
         for result in told:
             assert_well_written(str(result), model)
     assert "Twin" in model.report(2).render()
+
+
+def test_a_clamped_value_is_vetoed_and_told_as_it_was_given(load):
+    model = load(
+        linear([1, 1], rules=["if c0 > 1.5 then veto"], kind="range: [0, 1], better: higher, outside: clamp")
+    )
+    assert "fails the requirement on c0 (2)" in str(model.explain(case([2, 0.5])))
+    allowed = model.explain(case([1.2, 0.5]))
+    assert (allowed.to_dict()["score"], by_name(allowed)["c0"]["value"]) == (75, 1.2)
+    assert "Its c0 (1.2) lies outside the declared range, and is scored as 1." in str(allowed)
+    assert "the same values" not in str(model.compare(case([1.2, 0.5]), case([1, 0.5])))
+    assert model.improve(case([2, 0.5]), score=70).to_dict()["changes"] == [
+        {"name": "c0", "from": 2, "to": 1}
+    ]
+
+
+def test_only_the_value_that_meets_a_requirement_is_said_to(load):
+    text = str(load(linear([1, 0], rules=["if c0 < 0.5 and c1 < 0.5 then veto"])).explain(case([0.1, 0.9])))
+    assert "It meets the requirement on c1 (0.9)." in text
+    assert "no effect" not in text
+
+
+def test_a_veto_that_no_legal_value_meets_leaves_an_empty_cell_alone(load):
+    figures = load(linear([1, 1], rules=["if c0 < -1 then veto"])).explain(case([None, 1])).to_dict()
+    assert (figures["score_range"], figures["requirements"][0]["state"]) == ([50, 100], "met")
+
+
+def test_equal_figures_round_alike(load):
+    assert set(
+        re.findall(r"\d+%", str(load(linear([1] * 8)).explain(case(np.linspace(0, 1, 8)), "detailed")))
+    ) == {"13%"}
+
+
+def test_a_trade_off_inside_a_concept_is_told(load):
+    model = load(linear([5, 5, 1], "concepts: {pair: [c0, c1]}"))
+    assert "Within pair, A gains on c0" in str(model.compare(case([1, 0, 1]), case([0, 1, 0])))
+
+
+@pytest.mark.parametrize(
+    ("goal", "words"),
+    [
+        ({"score": 45.04}, "To reach a score of 45.04, this alternative needs one change"),
+        (
+            {"score": 80, "set": {"c0": 0.9}},
+            "Suppose that, for this alternative, c0 were 0.9 instead of 0.45.",
+        ),
+        ({"beat": case([1])}, "from 45 to 100. That would only draw level."),
+        ({"beat": case([None])}, "overtake B (at best 100)"),
+    ],
+)
+def test_an_improvement_tells_its_goal_truly(goal, words, load):
+    assert words in str(load(linear([1])).improve(case([0.45]), **goal))
+
+
+def test_one_that_is_ruled_out_never_comes_first(load):
+    rows = "alternatives: [{name: P, c0: 1}, {name: R, c0: 0}]"
+    report = load(linear([1], rows, ["if c0 > 0.5 then veto"])).report()
+    assert [line["name"] for line in report.ranking] == ["R", "P"]
+    assert str(report.margin).startswith("P is ruled out, and R has the worst score too.")

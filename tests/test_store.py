@@ -90,6 +90,7 @@ def test_damage_is_an_error_or_changes_nothing(tmp_path):
             "a newer whyrank",
         ),
         (lambda m: {"networks/0/widths.npy": m["examples/lines.npy"]}, "damaged"),
+        (lambda m: {"model.json": m["model.json"].replace(b'"economy"', b'"zz"', 1)}, "damaged"),
         (lambda m: {"networks/0/widths.npy": m["networks/0/widths.npy"].replace(b"<f8", b"|O8")}, "damaged"),
         (lambda m: {"model.json": b" " * 100_000_001}, "larger than the limit"),
     ],

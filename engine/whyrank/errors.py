@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from numbers import Integral
+from typing import Any
 
 MOST_LISTED = 12
 
@@ -27,6 +29,8 @@ def unknown(kind: str, found: str, known: Iterable[str]) -> str:
     names = {name.casefold(): name for name in known}
     message = f"unknown {kind} {quoted(found)}."
     nearest = get_close_matches(found.casefold()[:200], names, n=1)
+    if not nearest and len(found) > 2:  # a word of a longer name
+        nearest = [name for name in names if found.casefold() in name][:1]
     if nearest:
         message += f" Did you mean {quoted(names[nearest[0]])}?"
     if not names:
@@ -39,3 +43,9 @@ def unknown(kind: str, found: str, known: Iterable[str]) -> str:
 def plain(number: float) -> str:
     """A number as one would type it: 300000, not 3e+05 or 300000.0."""
     return f"{number + 0.0:.15g}"
+
+
+def counted(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise WhyrankError(f"{name} is {value!r}, but must be a whole number from 1.")
+    return int(value)

@@ -4,7 +4,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -64,11 +64,11 @@ def read_text(path: Path, limit: int = -1) -> str:
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete, and never that of an input."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise WhyrankError(f"{path}: this file is an input and would be lost. Choose another name.")
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.part"
     try:
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise WhyrankError(f"{path}: this file is an input and would be lost. Choose another name.")
         if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
             with path.open("wb") as file:
                 yield file
@@ -83,5 +83,5 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     except OSError as error:
         raise WhyrankError(f"{path}: cannot be written: {error.strerror}.") from None
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from whyrank.analysis.comparison import gap_between
 from whyrank.analysis.importance import Analysis, analyse
 from whyrank.analysis.scoring import require_known, standings
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, plain, quoted
+from whyrank.errors import WhyrankError, counted, plain, quoted
 from whyrank.files import replacing
 from whyrank.predictors.abilities import Tappable
 from whyrank.spec.rules import ALWAYS
@@ -24,14 +25,15 @@ from whyrank.spec.strategies import EVERY_LEVEL
 from whyrank.tables.reading import read_row
 from whyrank.tables.table import Table
 from whyrank.telling.comparison import Comparison
-from whyrank.telling.explanation import Cases, Explainer, Explanation
+from whyrank.telling.explainer import Cases, Explainer
+from whyrank.telling.explanation import Explanation, explanations
 from whyrank.telling.improvement import Improvement
 from whyrank.telling.inspection import Inspection, inspected
 from whyrank.telling.ranking import Ranking
 from whyrank.telling.similarity import Similar
 from whyrank.telling.suggestions import Suggestions
 from whyrank.telling.training import Training
-from whyrank.workings import Alternative, Workings, counted
+from whyrank.workings import Alternative, Workings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -114,7 +116,7 @@ class Model(Workings):
             else:
                 (place,) = ranked.places(slice(position, position + 1))
             cases = replace(cases, places=[place])
-        return explainer.explain(cases)[0]
+        return explanations(explainer, cases)[0]
 
     def explain_all(
         self,
@@ -126,7 +128,7 @@ class Model(Workings):
     ) -> Iterator[Explanation]:
         """Every alternative's explanation, as listed, worked out a chunk at a time."""
         explainer = self.explainer(strategy, **options)
-        chunks = in_order(explainer.explain, self.cases(explainer, table), executor)
+        chunks = in_order(partial(explanations, explainer), self.cases(explainer, table), executor)
         return (explanation for chunk in chunks for explanation in chunk)
 
     def compare(
@@ -170,26 +172,30 @@ class Model(Workings):
         from whyrank.analysis.improvement import improve
 
         if (beat is not None and score is not None) or (beat is None and score is None and class_ is None):
-            raise WhyrankError("give one goal: an alternative to beat, a score or a class.")
-        scorer, (name, position, row) = self._scorer(outcome, class_), self._find(alternative)
-        row, about, rival = read_row(set, self.spec, row) if set else row, scorer.outcome, None
+            raise WhyrankError(
+                "give one goal: --beat, --score or --class (in Python, beat=, score= or class_=)."
+            )
+        scorer, (name, position, listed) = self._scorer(outcome, class_), self._find(alternative)
+        row, about = read_row(set, self.spec, listed) if set else listed, scorer.outcome
+        rival, other = None, row
         require_known(self.spec, row)
         if beat is not None:
             rival, there, other = self._find(beat)
             if there is not None and there == position and not set:
                 raise WhyrankError(f"{quoted(name)} cannot overtake itself. Name another alternative.")
             score = float(scorer.score_range(other[None])[0, int(about.better > 0)])  # at its best
-        elif score is not None and not about.low <= score <= about.high:
+        elif score is not None and not (isinstance(score, Real) and about.low <= score <= about.high):
             raise WhyrankError(
-                f"no score is {plain(score)}: they run from {plain(about.low)} to {plain(about.high)}."
+                f"no score is {score!r}: they run from {plain(about.low)} to {plain(about.high)}."
             )
         margin = belonging(scorer) if score is None else reaching(scorer, score, beyond=beat is not None)
         changed, reached = improve(
             self.spec, margin, row, row[None] if self.listed is None else self.listed.rows
         )
         rival = rival or ("B" if beat is not None else None)
+        rows, whole = np.array([row, changed]), not np.isnan(other).any()
         return Improvement(
-            self.voice, scorer, name, np.array([row, changed]), reached, score, rival, self._precedents(about)
+            self.voice, scorer, name, rows, reached, score, rival, whole, listed, self._precedents(about)
         )
 
     def similar(self, alternative: Alternative, count: int = 3, *, outcome: str | None = None) -> Similar:
@@ -208,11 +214,15 @@ class Model(Workings):
         from whyrank.analysis.suggestion import suggest
 
         _ = self.learning
-        about, none = self.spec.outcome(outcome), np.empty((0, len(self.spec.criteria)))
-        known = none if self.listed is None else self.listed.rows
-        examples = none if self.examples is None else self.examples.complete.rows
+        about = self.spec.outcome(outcome)
+        known = self.learned.rows if self.listed is None else self.spec.within(self.listed.rows)
         found = suggest(
-            self.spec, about, self.predictors.get(about.name), known, examples, counted("count", count)
+            self.spec,
+            about,
+            self.predictors.get(about.name),
+            known,
+            self.learned.rows,
+            counted("count", count),
         )
         return Suggestions(self.voice, found, self.listed, self.examples)
 
@@ -259,6 +269,8 @@ class Model(Workings):
         else:
             winner = self._explain(explainer, leaders[0])
             margin = self.compare(leaders[0], leaders[1], strategy, outcome=outcome) if leaders[1:] else None
+            if ranking.standings.vetoed[ranking.order[0]]:  # all are ruled out, and there is none to overtake
+                margin, whole = None, []
             whole = [leader for leader in whole if leader is not leaders[0]]
             goals = [{"beat": leaders[0]}] * len(whole)
         return Report(
@@ -311,7 +323,7 @@ class Model(Workings):
             self.predictors if spec.learning else {},
             assessments,
         )
-        store.save(contents, Path(path), [file for file in self.files if not store.is_saved(file)])
+        store.save(contents, Path(path), self.files)
 
     def save_rules(self, path: str | PathLike[str], inspection: Inspection | None = None) -> None:
         """Write an inspection's rules, by default the short ones, as a .yaml or .why model file."""
@@ -330,10 +342,10 @@ class Model(Workings):
         from whyrank.training import train
         from whyrank.training.contradiction import require_directions
 
-        examples = examples or self.examples
-        whole = examples and examples.complete
-        predictors = train(self.spec, whole.rows, whole.targets) if whole and len(whole.rows) else {}
+        model = replace(self, examples=examples or self.examples, _assessments={})
+        rows, targets = model.learned.rows, model.learned.targets
+        predictors = train(self.spec, rows, targets) if len(rows) else {}
         for name, network in predictors.items():
-            if whole and isinstance(network, Tappable):
-                require_directions(network, self.spec.criteria, self.spec.outcome(name), whole.rows)
-        return replace(self, predictors=predictors, examples=examples, _assessments={})
+            if isinstance(network, Tappable):
+                require_directions(network, self.spec.criteria, self.spec.outcome(name), rows)
+        return replace(model, predictors=predictors)

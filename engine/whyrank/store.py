@@ -4,6 +4,7 @@ model.json holds the format's version, the checked Spec, the document that it ca
 the tables' names and notes, and how well each network learned. A network is its arrays, by field name.
 """
 
+import hashlib
 import io
 import json
 import zipfile
@@ -21,13 +22,14 @@ from whyrank.language.document import Declaration, Node, Place
 from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.inka import Inka
 from whyrank.predictors.value_units import ValueUnits
-from whyrank.spec import Source, Spec
+from whyrank.spec import Source
 from whyrank.spec.plain import from_plain, to_plain
 from whyrank.tables.table import Table
 
 FORMAT = 1
 UNPACKED = 1_000_000_000  # bytes in all
 DESCRIPTION = 100_000_000  # of which model.json
+DIGEST = "sha256"  # of each other member
 NETWORKS: Mapping[str, Any] = {"inka": Inka, "value-units": ValueUnits}
 DAMAGE = (
     zipfile.BadZipFile,
@@ -88,12 +90,19 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
 
     text = json.dumps(description, allow_nan=False).encode()
     _check_size(path, len(text), sum([np.asarray(array).nbytes + 1000 for array in arrays.values()]))
+    members = {"model.json": text}
+    for name, array in arrays.items():
+        np.save(packed := io.BytesIO(), array, allow_pickle=False)
+        members[f"{name}.npy"] = packed.getvalue()
+    members[DIGEST] = _digest(io.BytesIO(member) for member in members.values())
     with replacing(path, inputs) as file, zipfile.ZipFile(file, "w") as archive:
-        # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
-        archive.writestr(zipfile.ZipInfo("model.json"), text, zipfile.ZIP_DEFLATED)
-        for name, array in arrays.items():
-            np.save(packed := io.BytesIO(), array, allow_pickle=False)
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), packed.getbuffer(), zipfile.ZIP_DEFLATED, 1)
+        for name, member in members.items():
+            # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 1)
+
+
+def _digest(members: Iterable[Any]) -> bytes:
+    return b"\n".join(hashlib.file_digest(member, "sha256").hexdigest().encode() for member in members)
 
 
 def _bare(source: Source | None) -> Source | None:
@@ -110,6 +119,8 @@ def _check_size(path: Path, description: int, arrays: int) -> None:
 def open_saved(path: Path) -> Contents:
     try:
         with zipfile.ZipFile(path) as archive:
+            if any(member.compress_type > zipfile.ZIP_DEFLATED for member in archive.infolist()):
+                raise ValueError("other methods unpack with no bound")
             size = archive.getinfo("model.json").file_size
             _check_size(path, size, sum(member.file_size for member in archive.infolist()) - size)
             return _contents(archive, path)
@@ -127,6 +138,11 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
     if description["format"] > FORMAT:
         versions = f"format {description['format']}, and this one reads up to format {FORMAT}"
         raise WhyrankError(f"{path}: a newer whyrank saved this file, in {versions}. Upgrade whyrank.")
+    # What was saved had been checked, so whatever is unchanged can be trusted.
+    members = [member for member in archive.infolist() if member.filename != DIGEST]
+    with archive.open(DIGEST) as file:
+        if file.read(DESCRIPTION) != _digest(map(archive.open, members)):
+            raise ValueError("changed since it was saved")
     spec = from_plain(description["spec"])
     declaration = Declaration(spec, Node.of(description["document"], Place(path)), (path,))
 
@@ -140,31 +156,14 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
         outcomes = enumerate(spec.outcomes if kind == "examples" else ())
         targets = {outcome.name: array(f"{kind}/targets/{i}") for i, outcome in outcomes}
         rows, lines = array(f"{kind}/rows"), array(f"{kind}/lines")
-        return _sound(spec, Table(about["source"], about["names"], lines, rows, targets, about["notes"]))
+        return Table(about["source"], about["names"], lines, rows, targets, about["notes"])
 
     networks = {}
     for i, outcome in enumerate(spec.outcomes):
         if spec.learning and outcome.name in description["assessments"]:
             kind = NETWORKS[spec.learning.network]
-            network = kind(
-                spec.criteria, outcome, *(array(f"networks/{i}/{f.name}") for f in fields(kind)[2:])
-            )
-            probe = network.predict(np.array([[criterion.low for criterion in spec.criteria]]))
-            if probe.shape != (1, outcome.outputs) or not np.isfinite(probe).all():
-                raise ValueError("the network does not fit the model")
-            networks[outcome.name] = network
+            arrays = (array(f"networks/{i}/{field.name}") for field in fields(kind)[2:])
+            networks[outcome.name] = kind(spec.criteria, outcome, *arrays)
     return Contents(
         declaration, table("alternatives"), table("examples"), networks, description["assessments"]
     )
-
-
-def _sound(spec: Spec, table: Table) -> Table:
-    low, high = np.array([(criterion.low, criterion.high) for criterion in spec.criteria]).T
-    lengths = {len(table.names), len(table.lines), len(table.rows), *map(len, table.targets.values())}
-    if (
-        len(lengths) > 1
-        or table.rows.shape[1:] != low.shape
-        or ((table.rows < low) | (table.rows > high)).any()
-    ):
-        raise ValueError("the table does not fit the model")
-    return table

@@ -11,7 +11,7 @@ from whyrank.language.values import number
 from whyrank.model import Model
 from whyrank.spec import Outcome
 from whyrank.spec.spec import pick
-from whyrank.store import is_saved
+from whyrank.store import is_saved, open_saved, save
 from whyrank.tables.reading import read_table
 from whyrank.tables.table import Table
 from whyrank.tables.writing import add_example, check_can_add
@@ -43,8 +43,15 @@ class Lesson:
         self.skipped: set[bytes] = set()
         self.source = model.learning.examples
         self.file = model.files[0] if is_saved(model.files[0]) else self.source.file
-        if self.file == self.source.file:
-            check_can_add(self.source, model.spec)
+        if is_saved(model.files[0]):
+            return
+        check_can_add(self.source, model.spec)
+        listed = model.spec.alternatives and model.spec.alternatives.file
+        if listed and self.file and listed.resolve() == self.file.resolve():
+            raise WhyrankError(
+                f"{self.file}: this table is both the examples and the alternatives, so invented examples "
+                "would be ranked as real ones. Copy it, and name the copy under `examples`."
+            )
 
     def say(self, step: str, outcome: Outcome | None = None, **more: object) -> list[Prose]:
         voice, outcome = self.model.voice, outcome or self.outcome
@@ -70,7 +77,7 @@ class Lesson:
     def learn(self, verdicts: Mapping[str, float]) -> list[Prose]:
         """Store the answer, retrain, and tell how the ranking moved."""
         model, name, row, before = self.model, self.asked.names()[0], self.asked.found[0].row, self.ranks()
-        if self.file == self.source.file:
+        if not is_saved(model.files[0]):
             add_example(self.source, model.spec, name, row, verdicts)
             self.added += 1
             self.model = model.trained(read_table(self.source, model.spec, examples=True))
@@ -81,7 +88,14 @@ class Lesson:
             lines, rows = np.append(old.lines, old.lines[-1] + 1), np.vstack([old.rows, row])
             notes = [*old.notes, ""] if old.notes else ()
             self.model = model.trained(Table(old.source, [*old.names, name], lines, rows, targets, notes))
-            self.model.save(self.file)
+            assessments, networks = self.model.training().assessments, self.model.predictors
+            contents = replace(
+                open_saved(self.file),
+                examples=self.model.examples,
+                networks=networks,
+                assessments=assessments,
+            )
+            save(contents, self.file, ())
             self.added += 1
 
         now, listed = self.ranks(), self.model.alternatives
@@ -97,8 +111,9 @@ class Lesson:
         return self.say("moved", leaders=leaders, moves=moves, compared=before is not None)
 
     def ranks(self) -> Ints | None:
-        """None while there is no ranking, or all share first place."""
+        """None while there is no ranking, or all that are not vetoed tie."""
         if not (self.model.predictors and self.model.alternatives) or len(self.outcome.classes) > 2:
             return None
-        ranks = self.model.rank(outcome=self.outcome.name).standings.ranks
-        return ranks if ranks.max(initial=1) > 1 else None
+        standings = self.model.rank(outcome=self.outcome.name).standings
+        ranks = standings.ranks
+        return ranks if len(set(ranks[~standings.vetoed].tolist())) > 1 else None

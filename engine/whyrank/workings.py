@@ -12,14 +12,14 @@ import numpy as np
 from whyrank.analysis.chunks import slices
 from whyrank.analysis.scoring import Scorer, Standings, standings
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, either, quoted
+from whyrank.errors import WhyrankError, counted, either, quoted
 from whyrank.language.document import Declaration
 from whyrank.predictors.abilities import Predictor
 from whyrank.spec import Learning, Outcome, Source, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.reading import read_row, read_table
 from whyrank.tables.table import Table
-from whyrank.telling.explanation import Cases, Explainer
+from whyrank.telling.explainer import Cases, Explainer
 from whyrank.telling.parts import Outline
 from whyrank.telling.similarity import Precedents
 from whyrank.telling.voice import Data, Voice
@@ -67,6 +67,13 @@ class Workings:
         """The alternatives or, where there are none, the examples."""
         return self.alternatives or self.examples
 
+    @cached_property
+    def learned(self) -> Table:
+        """The examples as a network sees them."""
+        if self.examples is None:
+            return Table("", [], np.empty(0, np.intp), np.empty((0, len(self.spec.criteria))))
+        return replace(self.examples.complete, rows=self.spec.within(self.examples.complete.rows))
+
     def explainer(
         self,
         strategy: str | None = None,
@@ -110,6 +117,10 @@ class Workings:
     def _find(self, alternative: Alternative) -> Found:
         if isinstance(alternative, Found):
             return alternative
+        if hasattr(alternative, "columns"):
+            if len((frame := self._table(alternative)).rows) != 1:
+                raise WhyrankError(f"the frame has {len(frame.rows):,} rows, but an alternative is one.")
+            return Found(None, None, frame.rows[0])
         if hasattr(alternative, "items"):
             values = dict(alternative.items())
             name = values.get((self.spec.alternatives and self.spec.alternatives.name) or "name")
@@ -171,8 +182,7 @@ class Workings:
             from whyrank.training.assessment import assess
 
             predictor = self._predictor(outcome)
-            assert self.examples is not None
-            whole = self.examples.complete
+            whole = self.learned
             assessment = assess(self.spec, outcome, predictor, whole.rows, whole.targets[outcome.name])
             self._assessments[outcome.name] = asdict(assessment)
         return self._assessments[outcome.name]
@@ -184,14 +194,6 @@ class Workings:
 
     @cached_property
     def _all_precedents(self) -> dict[str, Precedents]:
-        assert self.examples is not None
         return {
-            o.name: Precedents(self.voice, o, self._predictor(o), self.examples.complete)
-            for o in self.spec.outcomes
+            o.name: Precedents(self.voice, o, self._predictor(o), self.learned) for o in self.spec.outcomes
         }
-
-
-def counted(name: str, value: int) -> int:
-    if not isinstance(value, int | np.integer) or value < 1:
-        raise WhyrankError(f"{name} is {value}, but must be a whole number from 1.")
-    return int(value)

@@ -28,7 +28,7 @@ def belonging(scorer: Scorer) -> Margin:
     rules = scorer.spec.class_rules
 
     def margin(rows: Floats) -> Floats:
-        degrees = scorer.predictor.predict(rows)
+        degrees = scorer.predict(rows)
         lead = (
             degrees[:, scorer.output] - np.delete(degrees, scorer.output, axis=1).max(axis=1) - 2 * TOLERANCE
         )

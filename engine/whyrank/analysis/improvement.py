@@ -127,9 +127,10 @@ class _Search:
 
     def cost(self, rows: Floats) -> Floats:
         """The count of changes, then their sum as shares of their ranges. A category counts as 1."""
-        spans = [criterion.span if criterion.ordered else 1 for criterion in self.spec.criteria]
-        moves = np.minimum(np.abs(rows - self.origin) / spans, 1)
-        return (moves > 0).sum(axis=1) * (len(spans) + 1) + moves.sum(axis=1)
+        spans, ordered = np.array([(criterion.span, criterion.ordered) for criterion in self.spec.criteria]).T
+        changed = rows != self.origin
+        distance = np.where(ordered, np.abs(rows - self.origin) / spans, changed).sum(axis=1)
+        return changed.sum(axis=1) + distance / (1 + distance)
 
     def beam(self, rows: Floats, margins: Floats, width: int) -> Floats:
         """The most promising rows: the best of each set of changed criteria, before any second best."""

@@ -9,8 +9,9 @@ from whyrank.analysis.extremes import find_extremes
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
 from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.abilities import Predictor
+from whyrank.predictors.breakpoints import truth_range
 from whyrank.spec import Outcome, Spec
-from whyrank.spec.rules import And, Condition, Not, Or, Veto, columns_read, holds
+from whyrank.spec.rules import And, Condition, Not, Or, Veto, holds
 
 MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on an empty cell
 
@@ -29,11 +30,11 @@ class Scorer:
         return () if self.outcome.classes else self.spec.vetoes
 
     def before_vetoes(self, rows: Floats) -> Floats:
-        return self.predictor.predict(rows)[:, self.output]
+        return self.predictor.predict(self.spec.within(rows))[:, self.output]
 
     def predict(self, rows: Floats) -> Floats:
         """As its predictor, but after the vetoes."""
-        scores = self.predictor.predict(rows)
+        scores = self.predictor.predict(self.spec.within(rows))
         for veto in self.vetoes:
             scores = np.where(holds(veto.condition, rows)[:, None], self.outcome.worst, scores)
         return scores
@@ -49,23 +50,24 @@ class Scorer:
         """Rows by vetoes: MET, OPEN or FAILED."""
         states = np.empty((len(rows), len(self.vetoes)), np.intp)
         for position, veto in enumerate(self.vetoes):
-            states[:, position] = _may(veto.condition, rows, True) + 1 - _may(veto.condition, rows, False)
+            states[:, position] = 1 + np.subtract(
+                *(_may(self.spec, veto.condition, rows, be) for be in (True, False)), dtype=np.intp
+            )
         return states
 
     def score_range(self, rows: Floats) -> Floats:
         """Rows by 2: the lowest and the highest score that filling the empty cells can give."""
         ranges = np.repeat(self.score(rows)[:, None], 2, axis=1)
-        vetoing = {column for veto in self.vetoes for column in columns_read(veto)}
-        for empty, some in gaps(rows):
+        for empty, alike in gaps(rows):
+            state = self.requirements(rows[alike]).max(axis=1, initial=MET)
+            ranges[alike[state == FAILED]] = self.outcome.worst
             # The predictor alone is quicker to search, where no veto can come between.
-            predictor = self if vetoing.intersection(empty) else self.predictor
-            found = find_extremes(
-                predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty]
-            )
-            ranges[some] = np.column_stack([found.low, found.high])
-            state = self.requirements(rows[some]).max(axis=1, initial=MET)
-            ranges[some[state == OPEN], 0 if self.outcome.better > 0 else 1] = self.outcome.worst
-            ranges[some[state == FAILED]] = self.outcome.worst
+            for some, predictor in ((alike[state == MET], self.predictor), (alike[state == OPEN], self)):
+                found = find_extremes(
+                    predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty]
+                )
+                ranges[some] = np.column_stack([found.low, found.high])
+            ranges[alike[state == OPEN], 0 if self.outcome.better > 0 else 1] = self.outcome.worst
         return ranges
 
     def classify(self, rows: Floats) -> tuple[Ints, Bools]:
@@ -87,7 +89,7 @@ class Scorer:
     def runner_up(self, row: Floats) -> int:
         """The class that a row is nearest to after its own."""
         own = np.arange(self.outcome.outputs) == self.classify(row[None])[0]
-        return int(np.where(own, -1, self.predictor.predict(row[None])[0]).argmax())
+        return int(np.where(own, -1, self.predict(row[None])[0]).argmax())
 
 
 def is_whole(rows: Floats) -> Bools:
@@ -96,7 +98,9 @@ def is_whole(rows: Floats) -> Bools:
 
 def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:
     if unknown := [quoted(c.name) for i, c in enumerate(spec.criteria) if np.isnan(row[i]) and i not in but]:
-        raise WhyrankError(f"{either(unknown, 'and')} must be known first. Give a value with --set, or set=.")
+        raise WhyrankError(
+            f"{either(unknown, 'and')} must be known first. Give a value with --set (in Python, set=)."
+        )
 
 
 def sweep(scorer: Scorer, row: Floats, values: Mapping[int, Floats]) -> Floats:
@@ -120,14 +124,15 @@ def gaps(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
 
 
 def filled(spec: Spec, rows: Floats) -> Floats:
-    """With the middle of its range in each empty cell."""
+    """Rows of legal values, with the middle of its range in each empty cell."""
+    rows = spec.within(rows)
     if is_whole(rows).all():
         return rows
     return np.where(np.isnan(rows), [c.snap(np.array((c.low + c.high) / 2)) for c in spec.criteria], rows)
 
 
-def _may(condition: Condition, rows: Floats, be: bool) -> Bools:
-    """Whether the condition may come out as `be`, where a test of an empty cell may go either way."""
+def _may(spec: Spec, condition: Condition, rows: Floats, be: bool) -> Bools:
+    """Whether the condition may come out as `be`, where an empty cell may hold any legal value."""
 
     def truth(condition: Condition, highest: bool) -> Floats:
         match condition:
@@ -137,7 +142,10 @@ def _may(condition: Condition, rows: Floats, be: bool) -> Bools:
                 return np.min([truth(part, highest) for part in parts], axis=0)
             case Or(parts):
                 return np.max([truth(part, highest) for part in parts], axis=0)
-        return np.where(np.isnan(rows[:, condition.column]), highest, condition.truth(rows))
+        truths = condition.truth(rows)
+        if (empty := np.isnan(rows[:, condition.column])).any():
+            truths[empty] = truth_range(condition, spec.criteria[condition.column])[highest]
+        return truths
 
     return (truth(condition, be) >= 0.5 - TOLERANCE) == be
 
@@ -150,7 +158,8 @@ class Standings:
     merits: Floats
     ranks: Ints  # ties share one
     tied: Bools
-    order: Ints  # the best first, ties as they were listed
+    vetoed: Bools
+    order: Ints  # the best first; among ties, the vetoed last and otherwise as they were listed
 
     def places(self, rows: slice) -> list[tuple[int, int, bool]]:
         """Each row's rank, of how many, and whether it is shared."""
@@ -172,5 +181,6 @@ def standings(scorer: Scorer, rows: Floats) -> Standings:
     sizes = np.diff(starts, append=len(order))
     ranks, tied = np.empty_like(order), np.empty(len(order), bool)
     ranks[order], tied[order] = np.repeat(starts + 1, sizes), np.repeat(sizes > 1, sizes)
-    order = order[np.argsort(ranks[order] * len(order) + order, kind="stable")]
-    return Standings(ranges, merits, ranks, tied, order)
+    vetoed = (scorer.requirements(rows) == FAILED).any(axis=1)
+    order = order[np.argsort((2 * ranks + vetoed)[order] * len(order) + order, kind="stable")]
+    return Standings(ranges, merits, ranks, tied, vetoed, order)

@@ -1,6 +1,7 @@
 """Commands for writing model files: check, convert and schema."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,10 +32,31 @@ def check(model: "Model", plot: Path | None) -> None:
         if n
     )
     write([harmless(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
-    if spec.learning and not (model.examples and len(model.examples.complete.rows)):
+    for doubt in doubts(model):
+        notice(doubt)
+    if spec.learning and not len(model.learned.rows):
         notice(f"It has no examples yet in {spec.learning.examples.file}. `whyrank teach` asks for some.")
     elif not (spec.learning or model.predictors):
         notice("It has neither `preference` nor `learn`, so it needs a predictor to give scores.")
+
+
+def doubts(model: "Model") -> Iterator[str]:
+    """What is legal, but seldom meant."""
+    from whyrank.predictors.breakpoints import truth_range
+    from whyrank.spec.rules import tests
+
+    spec = model.spec
+    for rule in spec.rules:
+        for test in tests(rule.condition):
+            criterion = spec.criteria[test.column]
+            least, most = truth_range(test, criterion)
+            if least == most:
+                how = "always" if most else "never"
+                yield f"In `{rule.text}`, the test of {criterion.name} is {how} true within its range."
+    if spec.language.startswith("fr") and all(
+        node.noun.gender == "masculine" for node in spec.nodes.values()
+    ):
+        yield "Every label is told as masculine. Mark any that is not with `gender: feminine`."
 
 
 @click.command()

@@ -83,13 +83,14 @@ def explain(
         return
     from whyrank.analysis.chunks import ROWS, in_order
     from whyrank.cli.workers import workers
+    from whyrank.telling.explanation import written
 
     format = chosen_format(format, output, "csv")
     if format == "html":
         raise click.UsageError("for every alternative on one page, use `whyrank report`.")
     explainer = model.explainer(**how)
     draw(partial(model.plot_overview, outcome=how["outcome"], class_=how["class_"]), plot, model.files)
-    cases, work = model.cases(explainer), partial(explainer.written, format=format.replace("jsonl", "json"))
+    cases, work = model.cases(explainer), partial(written, explainer, format.replace("jsonl", "json"))
     count = -(-len(model.listed.rows if model.listed else ()) // ROWS)
     with workers(jobs, scheduler, work) as executor:
         chunks = with_progress(in_order(work, cases, executor), count)

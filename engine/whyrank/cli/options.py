@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce, wraps
 from importlib import import_module
 from pathlib import Path
@@ -61,10 +62,12 @@ def with_model(train: bool = True) -> Callable[[Command], Command]:
         ) -> None:
             from whyrank.loading import load, untrained
 
-            outside = imported(predictor) if predictor else None
+            outside, code = imported(predictor) if predictor else (None, ())
             found = (load if train else untrained)(
                 model, outside, alternatives=alternatives, templates=templates
             )
+            if code and found.declaration:  # the predictor's own file is an input too
+                found = replace(found, declaration=replace(found.declaration, files=found.files + code))
             command(found, **rest)
 
         loading = [
@@ -82,7 +85,8 @@ def with_model(train: bool = True) -> Callable[[Command], Command]:
     return decorate
 
 
-def imported(address: str) -> Any:
+def imported(address: str) -> tuple[Any, tuple[Path, ...]]:
+    """The object, and the file that it is in."""
     module, _, name = address.rpartition(":")
     if not module or not name:
         raise WhyrankError(
@@ -91,7 +95,8 @@ def imported(address: str) -> Any:
     file = Path(module)
     sys.path.insert(0, str(file.parent.resolve() if file.suffix == ".py" else Path.cwd()))
     try:
-        return reduce(getattr, name.split("."), import_module(file.stem if file.suffix == ".py" else module))
+        home = import_module(file.stem if file.suffix == ".py" else module)
+        return reduce(getattr, name.split("."), home), (Path(home.__file__ or module),)
     except Exception as error:
         raise WhyrankError(
             f"--predictor {address} cannot be loaded: {type(error).__name__}: {error}"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, either
 from whyrank.files import replacing
 from whyrank.harmless import harmless
 
@@ -31,10 +31,14 @@ PATIENCE = 1.0  # seconds before a progress bar appears
 
 
 def notice(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+    print(harmless(text), file=sys.stderr, flush=True)
 
 
 def chosen_format(format: str | None, output: Path | None, default: str = "text") -> str:
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".docx", ".pdf", ".png", ".svg"):
+        raise WhyrankError(
+            f"{output}: results are text, so expected a name ending in {either(list(ENDINGS))}."
+        )
     return format or ENDINGS.get(output.suffix.lower() if output else "", default)
 
 

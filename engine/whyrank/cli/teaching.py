@@ -58,7 +58,7 @@ def _ask(prompt: str, outcome: "Outcome") -> float | None:
     from whyrank.teaching import verdict
 
     while True:
-        write([f"\n{harmless(prompt)}: "], None)
+        write([f"\n{harmless(prompt)} "], None)
         line = sys.stdin.readline()
         try:
             return verdict(line.strip(), outcome)  # first, since a class may be called s or q

@@ -10,7 +10,7 @@ from whyrank.language.checker import Checker
 from whyrank.language.document import Address
 from whyrank.language.schema import SourceEntry
 from whyrank.spec import Criterion, Learning, PaperInka, Source, Spec
-from whyrank.spec.rules import ALWAYS, ClassRule, Rule, Scaling, Veto, columns_read
+from whyrank.spec.rules import ALWAYS, OPERATORS, ClassRule, Compare, Rule, Scaling, Veto, columns_read, tests
 
 WEIGHTS, RULES = ("preference", "weights"), ("preference", "rules")
 PLAIN_INKA = ("min_distance", "error_goal", "prune")
@@ -56,6 +56,8 @@ def _check_rules(
 ) -> None:
     closed = False
     for here, rule in rules.items():
+        if not isinstance(rule, Veto) and len(spec.criteria) == len(check.names("criteria")):
+            _check_clamped(check, here, rule, spec)
         if isinstance(rule, ClassRule):
             if closed:
                 check.fault(here, "this rule comes after `otherwise`, and could never apply. Move it up.")
@@ -73,9 +75,31 @@ def _check_rules(
         check.fault(RULES, "class rules must end with `otherwise class is ...`.", on_key=True)
 
 
+def _check_clamped(check: Checker, here: Address, rule: Rule, spec: Spec) -> None:
+    for test in tests(rule.condition):
+        criterion = spec.criteria[test.column]
+        if criterion.clamp and isinstance(test, Compare):
+            at_ends = {OPERATORS[test.operator](end, test.value) for end in (criterion.low, criterion.high)}
+            if len(at_ends) == 1:
+                advice = "Widen its range; only a veto sees the value as it was given."
+                check.fault(
+                    here, f"{quoted(criterion.name)} is clamped, so it never passes this limit. {advice}"
+                )
+
+
 def _check_weights(check: Checker, spec: Spec, criteria: Mapping[str, Criterion | None], whole: bool) -> None:
     if spec.outcomes and spec.outcomes[0].classes:
         check.fault(WEIGHTS, "weights give a score, but the outcome has classes. Give it a range.")
+    typed = {
+        name: str(check.document.at((*WEIGHTS, name)).value)
+        for name, weight in spec.weights.items()
+        if weight
+    }
+    percents = [name for name, text in typed.items() if "%" in text]
+    if percents and any(spec.weights[name] >= 1 for name in typed if name not in percents):
+        check.fault(
+            (*WEIGHTS, percents[0]), "these weights mix percentages with plain numbers. Write them all alike."
+        )
     if not any(spec.weights.values()):
         check.fault(WEIGHTS, "every weight is 0. At least one must be above 0.")
     for name, weight in spec.weights.items():

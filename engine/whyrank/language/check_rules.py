@@ -10,7 +10,7 @@ from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language import values
 from whyrank.language.checker import Checker
 from whyrank.language.document import Address
-from whyrank.language.parsing import Unparsed, one_line, parse, text_of
+from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec import rules as r
 from whyrank.spec.spec import pick
@@ -39,7 +39,7 @@ class RuleReader(Transformer[Token, Any]):
         """A `rule` or a `condition`, or None where it is at fault."""
         self.here = here
         try:
-            meaning = self.transform(parse(one_line(text), start))
+            meaning = transformed(self, parse(one_line(text), start))
         except Unparsed as error:
             self.fault_at(error.start, error.width, str(error))
         return None if here in self.check.faulty else meaning

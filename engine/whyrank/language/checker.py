@@ -65,7 +65,7 @@ class Checker:
                 expected = SHAPES.get(error["type"], "keys with values, such as {key: value}")
                 message = f"found {described(error['input'])}, but expected {expected}."
                 if error["type"] == "string_type" and isinstance(error["input"], dict):
-                    message += " Put text that holds a colon or braces in quotes."
+                    message += " Put all of a text that holds a colon or braces in 'single quotes'."
                 self.fault(error["loc"], str(error.get("ctx", {}).get("error", message)))
             for holder, name in [_holder(data, error["loc"]) for error in errors]:
                 with suppress(KeyError):

@@ -103,6 +103,8 @@ class Faults:
     def add(self, place: Place, message: str) -> None:
         if (place.file, place.line) not in self.unread:
             self.found.append((place, message))
+        if len(self.found) > limits.FAULTS:  # each costs a search for the nearest name
+            raise self.error()
 
     def stop(self, place: Place, message: str) -> NoReturn:
         """Add a fault past which nothing can be read."""
@@ -113,8 +115,9 @@ class Faults:
         found = sorted(dict.fromkeys(self.found), key=lambda f: (str(f[0].file), f[0].line, f[0].column))
         told = [f"{place}: {message}{place.marked()}" for place, message in found[: limits.FAULTS]]
         if len(found) > 1:
-            cut = f" The first {limits.FAULTS} are shown." if len(found) > limits.FAULTS else ""
-            told.append(f"{len(found)} faults.{cut}")
+            told.append(
+                "There are more faults." if len(self.found) > limits.FAULTS else f"{len(found)} faults."
+            )
         return WhyrankError("\n\n".join(told))
 
     def mapping(self, entries: Iterable[tuple[str, Node]]) -> dict[str, Node]:

@@ -10,8 +10,9 @@ from typing import Any
 
 from lark import Token, Transformer, Tree, v_args
 
+from whyrank.language import limits
 from whyrank.language.document import Faults, Node, Place
-from whyrank.language.parsing import Unparsed, one_line, parse, text_of
+from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
 
 Entries = list[tuple[str, Node]]
 GATHERED = ("criteria", "concepts", "outcomes", "strategies", "terms")  # from one statement each
@@ -21,9 +22,15 @@ RETRIES = 200_000  # characters parsed again, in all, to find further faults
 def read_dsl(text: str, file: Path, faults: Faults) -> Node:
     reader = _Reader(text, file, faults)
     lines = text.split("\n")
+    for keyword in ("criterion", "concept"):  # counted first, since parsing so many would take long
+        if beyond := list(re.finditer(rf"(?im)^[ \t]*{keyword}\b", text))[limits.CRITERIA :]:
+            faults.stop(
+                reader.place(beyond[0].start(), 1),
+                f"this {keyword} is past the limit of {limits.CRITERIA:,}.",
+            )
     for _ in range(min(20, 1 + RETRIES // (len(text) + 1))):
         try:
-            return reader.transform(parse("\n".join(lines), "start"))
+            return transformed(reader, parse("\n".join(lines), "start"))
         except Unparsed as error:
             place = reader.place(error.start, error.width)
             faults.add(place, str(error))

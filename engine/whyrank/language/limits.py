@@ -2,11 +2,11 @@
 
 BYTES = 500_000  # of a model file, with those that it extends
 NESTING = 30  # of brackets, indentation or conditions
-ALIASED = 50_000  # values copied through YAML aliases
+ALIASED = 50_000  # values copied through YAML aliases; a long text counts once for every ten characters
 EXTENDS = 10  # files in a chain
 CRITERIA = 1_000  # and as many concepts, or labels of one criterion
 CONCEPT_DEPTH = 100
 TEMPLATES = 200  # files in the user's folder
-FAULTS = 50  # shown at once
+FAULTS = 50  # after which checking stops
 
 TOO_DEEP = f"this is nested deeper than the limit of {NESTING} levels."

@@ -7,7 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput
+from lark import Lark, Token, Transformer, Tree, UnexpectedCharacters, UnexpectedInput
+from lark.exceptions import VisitError
 from lark.lark import PostLex
 
 from whyrank.errors import either, quoted
@@ -63,6 +64,14 @@ def parse(text: str, start: str) -> Tree[Token]:
         raise _explained(error, text, parser, start) from None
 
 
+def transformed(transformer: Transformer[Token, Any], tree: Tree[Token]) -> Any:
+    """With any error as it was raised, and not in lark's wrapping."""
+    try:
+        return transformer.transform(tree)
+    except VisitError as error:
+        raise error.orig_exc from None
+
+
 def _check_nesting(text: str) -> None:
     outer: list[int] = []  # for each open bracket, the depth outside it
     negations = 0
@@ -103,7 +112,9 @@ def _explained(error: Any, text: str, parser: Lark, rule: str) -> Unparsed:
     message = f"found {shown}, but expected {either(expected or ['nothing more'])}."
     if nearest := get_close_matches(found.lower(), words, n=1, cutoff=0.7):
         message += f" Did you mean {quoted(nearest[0])}?"
-    elif found[:1].isalnum() and not {"WORD", "STRING"} & accepted:
+    elif found[:1].isalnum() and re.search(r"\d\s*$", text[:start][-80:]):
+        message += " Leave out any unit after a number."
+    elif found[:1].isalnum() and {"IS", "FROM", "THEN"} & accepted:
         message += " Put a name of several words in quotes."
     return Unparsed(message, start, len(found))
 

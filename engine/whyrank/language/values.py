@@ -1,6 +1,5 @@
 """Numbers and choices, from the text that was typed. Each fault is a ValueError in an author's words."""
 
-import math
 import re
 from decimal import Decimal
 
@@ -18,8 +17,11 @@ def described(value: object) -> str:
 
 def number(value: object) -> float:
     typed = value.strip().replace("−", "-") if isinstance(value, str) else ""
-    if not re.fullmatch(NUMBER, typed) or not math.isfinite(found := float(typed.replace(" ", ""))):
-        raise ValueError(f"found {described(value)}, but expected a number such as 200000 or 0.5.")
+    if not re.fullmatch(NUMBER, typed):
+        advice = "" if typed else " Put a space after each colon, and write decimals with a point."
+        raise ValueError(f"found {described(value)}, but expected a number such as 200000 or 0.5.{advice}")
+    if (found := float(typed.replace(" ", ""))) and not 1e-100 <= abs(found) <= 1e100:
+        raise ValueError(f"found {described(value)}, but numbers are limited to sizes from 1e-100 to 1e100.")
     return found
 
 

@@ -21,11 +21,12 @@ ADVICE = {
     "punctuation in quotes.",
     "expected ',' or '}'": "these braces need commas between their entries and a closing }. Put text with "
     "punctuation in quotes.",
-    "expected key": "this does not line up with the entries above it. Indent entries of one kind alike, and "
-    "put quotes around a whole text or none of it.",
+    "expected key": "this does not line up with the entries above it. Indent entries of one kind alike "
+    "(a tab is 4 spaces), and put quotes around a whole text or none of it.",
     "expected '-' indicator": "this does not line up with the list above it. Start each item with a dash, "
     "and put quotes around a whole item or none of it.",
     "cannot start any token": 'a value cannot start with this character. Put it in quotes, as in "%".',
+    "document start": "this line stands outside the model. Indent it like the others, or check the last.",
     "nesting depth": TOO_DEEP,
     "end of stream": "this quote is never closed.",
 }
@@ -35,6 +36,7 @@ OPENED_EARLIER = ("expected ','", "could not find", "end of stream")
 def read_yaml(text: str, file: Path, faults: Faults) -> Node:
     # YAML forbids the tabs and hard spaces that editors and pasting put in indentation.
     text = re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent[0].replace("\xa0", " ").expandtabs(4), text)
+    text = text.replace(":\xa0", ": ")
     reader = _Reader(text, file, faults)
     try:
         return reader.document()
@@ -75,7 +77,7 @@ class _Reader:
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event.anchor or "", place, depth)
         before, deepest, self.deepest = self.values, self.deepest, 0
-        self.count(1, depth, place)
+        self.count(1 + len(getattr(event, "value", "")) // 10, depth, place)
         if isinstance(event, yaml.ScalarEvent):
             node = Node(event.value, place)
         else:

@@ -42,6 +42,15 @@ def _alone(values: Floats, column: int) -> Floats:
     return np.broadcast_to(values[:, None], (len(values), column + 1))
 
 
+def truth_range(test: Test, criterion: Criterion) -> tuple[float, float]:
+    """The least and the greatest truth that any value of the criterion gives."""
+    values = _knots(criterion, _limits(test))
+    if criterion.clamp:  # a value beyond the range may be met too
+        values = np.concatenate([values, _limits(test), [-np.inf, np.inf]])
+    truths = test.truth(_alone(values, test.column))
+    return truths.min(), truths.max()
+
+
 def _signed(condition: Condition, sign: float) -> Iterator[tuple[Test, float]]:
     """Each test, with `sign` turned over if the test's truth lowers the condition's."""
     match condition:

@@ -28,10 +28,10 @@ INNER = (
 
 
 def meaning(label: object) -> float | str:
-    """What a label stands for, whatever its type: 1, 1.0, "1", True and "true" are all one."""
+    """What a label stands for, whatever its type: 1, 1.0, "1", True, "true" and "yes" are all one."""
     text = str(label)
     with suppress(ValueError):
-        number = float({"true": "1", "false": "0"}.get(text.casefold(), text))
+        number = float({"true": "1", "yes": "1", "false": "0", "no": "0"}.get(text.casefold(), text))
         if np.isfinite(number):
             return number
     return text

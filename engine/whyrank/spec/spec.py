@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
+
+from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
 from whyrank.spec.criteria import Concept, Criterion, Outcome
 from whyrank.spec.learning import Learning
@@ -54,6 +57,12 @@ class Spec:
     @property
     def rules(self) -> tuple[Rule, ...]:
         return (*self.vetoes, *self.scalings, *self.class_rules)
+
+    def within(self, rows: Floats) -> Floats:
+        """As predictors see them. Vetoes and prose see a value that `outside: clamp` let in as it is."""
+        if not any(criterion.clamp for criterion in self.criteria):
+            return rows
+        return np.clip(rows, [c.low for c in self.criteria], [c.high for c in self.criteria])
 
     def parts(self, name: str) -> tuple[str, ...]:
         node = self.nodes[name]

@@ -87,7 +87,7 @@ def _hint(criterion: Criterion) -> Iterator[str]:
         last = f" (higher prefers {_text(criterion.labels[-1])})" if criterion.labels else ""
         yield f"    # better: higher    # TO DO: higher or lower{last}"
     else:
-        yield "    # TO DO: give each a utility from 0 to 1."
+        yield "    # TO DO: order them as `levels`, with `better`; or give each a utility from 0 to 1."
         points = (f"{_text(label)}: 0.5" for label in criterion.labels)
         yield f"    # curve: {{{_wrapped(points, '    #   ')}}}"
 

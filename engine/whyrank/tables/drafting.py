@@ -56,7 +56,7 @@ class Draft:
             if not subject.ordered:
                 raise WhyrankError(
                     f"{quoted(name)} holds categories, which have no higher or lower. "
-                    "Leave it out here, and give it a curve in the draft."
+                    "Leave it out here, and in the draft list them as `levels` or give them a curve."
                 )
             draft = draft.changed(replace(subject, better=better))
         return draft
@@ -137,10 +137,9 @@ def _units_row(grid: Grid) -> dict[int, str]:
 
     written, below = written_units(grid), grid.row(1)
     units = {p: unit for p, unit in enumerate(written) if not lacks_number(unit) and not _UNIT.match(unit)}
-    plausible = all(
-        is_unit(unit) and not is_amount(unit) and is_amount(below[p]) for p, unit in units.items()
-    )
-    return units if plausible else {}
+    placed = all(not is_amount(unit) and is_amount(below[p]) for p, unit in units.items())
+    # A unit may be any word, such as "spaces", where most beside it are known ones.
+    return units if placed and 2 * sum(map(is_unit, units.values())) > len(units) else {}
 
 
 def _find_target(header: Header, target: str) -> int:

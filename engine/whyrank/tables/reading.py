@@ -55,6 +55,8 @@ def read_values(layout: Layout) -> tuple[Floats, set[str]]:
 
 def read_row(values: Mapping[str, object], spec: Spec, base: Floats | None = None) -> Floats:
     """One alternative, by criterion or column: whole, or as changes to `base`."""
+    if not hasattr(values, "items"):
+        raise WhyrankError(f"found {quoted(values)}, but expected a mapping of values by criterion.")
     cells = list(values.values())
     header = Header([str(key) for key in values], "the alternative")
     wanted = [[criterion.name, *titles(criterion)] for criterion in spec.criteria]

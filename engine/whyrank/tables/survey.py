@@ -32,6 +32,8 @@ SCALES = (
     ("none", "very low", "low", "medium", "moderate", "high", "very high"),
     ("very poor", "very bad", "poor", "bad", "fair", "average", "good", "very good", "excellent"),
     ("very small", "small", "medium", "large", "very large"),
+    ("très mauvais", "mauvais", "médiocre", "passable", "moyen", "bon", "très bon", "excellent"),
+    ("très faible", "faible", "moyen", "fort", "élevé", "très fort", "très élevé"),
     ("never", "rarely", "sometimes", "often", "always"),
     ("strongly disagree", "disagree", "neutral", "agree", "strongly agree"),
 )

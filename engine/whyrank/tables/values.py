@@ -178,9 +178,14 @@ class Numbers:
                 other = np.where(np.isnan(other), other, UNREADABLE)
             values = np.where(np.isnan(values), other, values)
             values = (values if mark else np.where(self.doubtful, UNREADABLE, values))[self.codes]
-        if criterion.clamp:
-            values = np.where(np.isinf(values), values, np.clip(values, criterion.low, criterion.high))
-        return Reading(*check(values, criterion), lambda index: self._fault(self.column[index], mark), mark)
+        beyond = criterion.clamp and np.isfinite(values) & (
+            (values < criterion.low) | (values > criterion.high)
+        )
+        legal, faulty = check(
+            np.where(beyond, criterion.low, values) if criterion.clamp else values, criterion
+        )
+        legal = np.where(beyond, values, legal) if criterion.clamp else legal
+        return Reading(legal, faulty, lambda index: self._fault(self.column[index], mark), mark)
 
     def _fault(self, cell: object, mark: str | None) -> str:
         criterion = self.criterion

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from whyrank.spec import Criterion, Strategy
 from whyrank.telling import layout, pages
 from whyrank.telling.parts import PARTS, flattened
 from whyrank.telling.plan import chosen, grouped
+from whyrank.telling.rules import shaping_rules, worded_requirement
 from whyrank.telling.told import Told, figure
 from whyrank.telling.voice import Data, Voice
 
@@ -111,7 +113,11 @@ class Comparison(Told):
                 [voice.cell(column, row)["text"] for row in self.gap.rows] if line["values"] else None
             )
             line["amount"] = voice.signed(outcome, share) if abs(share) > self.negligible else ""
-        figure = pages.embedded(self.plot()) if figures and numbers else None
+        figure = (
+            pages.embedded(self.plot())
+            if figures and numbers and not np.isnan(self.gap.scores).any()
+            else None
+        )
         return pages.show(voice, "comparison", self.blocks(), self.names, lines if numbers else [], figure)
 
     def plot(self) -> "Figure":
@@ -140,7 +146,7 @@ class Comparison(Told):
                 "range": [voice.score(outcome, end) for end in gap.ranges[i]],
                 "unknown": [voice.noun(missing) for missing in figures["missing"][i]],
                 "failed": [
-                    voice.rule(veto, gap.rows[i])
+                    worded_requirement(voice, veto, gap.rows[i], "failed")
                     for veto, state in zip(self.scorer.vetoes, gap.requirements[i], strict=True)
                     if state == FAILED
                 ],
@@ -150,7 +156,7 @@ class Comparison(Told):
         shaping = [
             rule | {"name": name}
             for name, row in zip(self.names, gap.rows, strict=True)
-            for rule in voice.shaping(row)
+            for rule in shaping_rules(voice, row)
         ]
         return figures | {
             "rules": grouped(shaping, lambda rule: rule["text"]),
@@ -167,50 +173,49 @@ class Comparison(Told):
             "lead": voice.amount(outcome, before, more) if abs(before) > self.negligible else None,
             "error": voice.amount(outcome, self.error) if figures["within_error"] and self.error else None,
             "slight": abs(figures["gap"] or 1) < self.negligible and gap.ahead is not None,
+            "unknown": [voice.noun(name) for name in dict.fromkeys(chain(*figures["missing"]))],
             "identical": bool(np.array_equal(*gap.rows)),
             "levels": list(self.levels(self.concept, leader)),
         }
 
     def levels(self, concept: str | None, leader: int, depth: int = 1) -> Iterator[Data]:
-        """To a strategy, a part is as important as its share is large, and good where it favours A."""
-        voice, outcome = self.voice, self.scorer.outcome
-        level = voice.spec.parts(concept) if concept else self.view
-        names = [name for name in level if abs(self.share(name)) > self.negligible]
+        """To a strategy, a part is as important as its shares are large, and good where it favours A."""
+        voice, outcome, spec = self.voice, self.scorer.outcome, self.voice.spec
+        level = spec.parts(concept) if concept else self.view
+        # Shares that cancel within a concept are a trade-off, and as worth telling as any.
+        stakes = {name: np.abs(self.gap.shares[list(spec.columns[name])]).sum() for name in level}
+        names = [name for name in level if stakes[name] > self.negligible]
         gains = np.array([self.share(name) * outcome.better for name in names])
-        relative = np.abs(gains) / (np.abs(gains).sum() or 1)
+        relative = np.array([stakes[name] for name in names]) / (sum(stakes.values()) or 1)
         for_a = (gains > 0).astype(float)
-        prominence = relative if voice.spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
-        shown, rest = chosen(
-            self.strategy, np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
-        )
-        if self.strategy.order == "importance":  # each side's best point is always heard
-            unheard = [i for i in rest if for_a[i] not in for_a[shown]][:1]
-            shown, rest = shown + unheard, [i for i in rest if i not in unheard]
-        parts = [self.part(names[i], int(gains[i] < 0)) for i in shown]
+        prominence = relative if spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
+        measures = np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
+        shown, rest = chosen(self.strategy, measures)
+        told = [i for i in shown if abs(gains[i]) > self.negligible]
+        if self.strategy.order == "importance":  # the leader comes first, and both sides are heard
+            told += [i for i in rest if for_a[i] not in for_a[told] and abs(gains[i]) > self.negligible][:1]
+            told.sort(key=lambda i: (for_a[i] == leader, -round(abs(gains[i]) / outcome.span, 9)))
+        rest = [i for i in rest if i not in told]
         left = float(gains[rest].sum())
+        groups = grouped((self.part(names[i], int(gains[i] < 0)) for i in told), lambda part: part["favours"])
         yield {
-            "concept": self.part(concept, int(self.share(concept) * outcome.better < 0)) if concept else None,
+            "concept": voice.noun(concept) if concept else None,
             "depth": depth,
             "groups": [
                 {
-                    "name": self.names[side],
-                    "leads": side == leader,
-                    "parts": [p for p in parts if p["favours"] == side],
+                    "name": self.names[parts[0]["favours"]],
+                    "leads": parts[0]["favours"] == leader,
+                    "parts": parts,
                 }
-                for side in (
-                    [leader, 1 - leader]
-                    if self.strategy.order == "importance"
-                    else dict.fromkeys(p["favours"] for p in parts)
-                )
-                if any(part["favours"] == side for part in parts)
+                for parts in groups
             ],
             "others": [voice.noun(names[i]) for i in rest],
             "rest": {"name": self.names[int(left < 0)], "amount": voice.amount(outcome, left)}
             if abs(left) > self.negligible
             else None,
         }
-        for name in [names[i] for i in shown] if depth < self.strategy.depth else ():
-            if voice.spec.parts(name):
+        for name in [names[i] for i in dict.fromkeys(told + shown)] if depth < self.strategy.depth else ():
+            if spec.parts(name):
                 yield from self.levels(name, leader, depth + 1)
 
     def part(self, name: str, favours: int) -> Data:

@@ -7,6 +7,7 @@ from whyrank.spec.terms import IMPORTANCE_TERMS
 from whyrank.telling import layout
 from whyrank.telling.parts import Outline
 from whyrank.telling.rendering import capital
+from whyrank.telling.rules import worded_rule
 from whyrank.telling.voice import Voice
 
 
@@ -51,9 +52,9 @@ def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
     columns = {key: column for key, cell in cells.items() if any(column := list(map(cell, spec.criteria)))}
     align = "".join(">" if key == "weight" else "<" for key in columns)
     rules = {
-        "vetoes": [voice.rule(rule) for rule in spec.vetoes],
-        "scalings": [voice.rule(rule) for rule in spec.scalings],
-        "class_rules": [voice.rule(rule) for rule in spec.class_rules],
+        "vetoes": [worded_rule(voice, rule) for rule in spec.vetoes],
+        "scalings": [worded_rule(voice, rule) for rule in spec.scalings],
+        "class_rules": [worded_rule(voice, rule) for rule in spec.class_rules],
         "weighted": bool(total),
         "outside": not (total or spec.class_rules or spec.learning),
     }

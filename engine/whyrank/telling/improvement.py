@@ -23,6 +23,8 @@ class Improvement(Told):
     reached: bool
     target: float | None  # the score to reach or to beat; None for a class
     rival: str | None
+    rival_whole: bool  # or else the target is its score at best
+    listed: Floats  # the row before any value was supposed
     precedents: Precedents | None
 
     @property
@@ -56,14 +58,22 @@ class Improvement(Told):
     def blocks(self) -> Sequence[layout.Block]:
         voice, outcome, figures = self.voice, self.scorer.outcome, self.to_dict()
         failed = (self.scorer.requirements(self.rows) == FAILED).any(axis=1).tolist()
+        target, score = figures["score"] if self.target is None else self.target, figures["score"]
+        # A target is told as it was typed, and the scores beside it as finely.
+        usual = voice.decimals(outcome)
+        typed = not self.rival and self.target is not None
+        more = next((n for n in range(6) if round(target, usual + n) == target), 0) if typed else 0
         variables = {
             "name": self.name,
             "about": voice.outcome(outcome),
+            "supposed": voice.supposing(self.listed, self.rows[0]),
             "rival": self.rival,
+            "at_best": not self.rival_whole,
             "class_text": voice.class_(outcome, self.scorer.output),
-            "target_text": None if self.target is None else voice.score(outcome, self.target),
-            "score_text": voice.score(outcome, figures["score"]),
-            "before_text": voice.score(outcome, figures["score_before"]),
+            "target_text": None if self.target is None else voice.score(outcome, target, more),
+            "score_text": voice.score(outcome, score, more),
+            "before_text": voice.score(outcome, figures["score_before"], more),
+            "level": abs(score - target) <= outcome.tolerance,
             "changes": voice.changes(self.changed, *self.rows),
             "fixed": [voice.noun(criterion.name) for criterion in voice.spec.criteria if criterion.fixed],
             "was_vetoed": failed[0],

@@ -13,6 +13,7 @@ from whyrank.spec import Outcome
 from whyrank.spec.rules import ALWAYS, And, ClassRule, Condition, tests
 from whyrank.tables.table import Table
 from whyrank.telling import layout, pages
+from whyrank.telling.rules import worded_condition, worded_rule
 from whyrank.telling.told import Told
 from whyrank.telling.voice import Data, Voice
 
@@ -60,12 +61,13 @@ class Inspection(Told):
     def of_case(self, row: Floats) -> Data:
         if np.isnan(row).any():
             return {"bands": None, "rule": None}
+        row = self.voice.spec.within(row)
         position = self.found.rule_of(row)
         bands = self.found.bands_of(self.network.activity(row[None])[0])
         return {"bands": list(bands), "rule": self.rule(self.found.rules[position]) | {"position": position}}
 
     def worded_rule(self, position: int) -> Data:
-        rule = self.voice.rule(self.found.rules[position], outcome=self.outcome)
+        rule = worded_rule(self.voice, self.found.rules[position], outcome=self.outcome)
         return rule | {"count": self.found.coverage[position]}
 
     def to_dict(self) -> Data:
@@ -130,8 +132,8 @@ class Inspection(Told):
                 ],
                 "features": [
                     {
-                        "then": voice.condition(f.then),
-                        "given": f.given and voice.condition(f.given),
+                        "then": worded_condition(voice, f.then),
+                        "given": f.given and worded_condition(voice, f.given),
                         "distinctive": f.distinctive,
                     }
                     for f in band.features[: max(FEATURES, sum(f.distinctive for f in band.features))]
@@ -145,7 +147,7 @@ class Inspection(Told):
             "count": detects.count,
             "class": voice.class_(outcome, detects.class_),
             "share": detects.share,
-            "condition": None if detects.condition == ALWAYS else voice.condition(detects.condition),
+            "condition": None if detects.condition == ALWAYS else worded_condition(voice, detects.condition),
             "exact": detects.exact,
         }
         return {"bands": bands, "detects": detection}

@@ -13,6 +13,8 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from whyrank.errors import WhyrankError
 
+HALVES_UP = 1 + 1e-13  # so that 12.5 rounds the same way however it was computed
+
 
 class Language:
     def __init__(self, code: str, templates: Mapping[str, str]) -> None:
@@ -46,7 +48,9 @@ class Language:
             layer = json.loads(text)
             for key, value in layer.items():
                 kind = type(self.words.get(key, value))
-                if not isinstance(value, kind):
+                if not isinstance(value, kind) or not all(
+                    isinstance(v, str) for v in (value.values() if kind is dict else [value])
+                ):
                     raise WhyrankError(
                         f"{name}: {key} must be of the same kind as in the English words.json."
                     )
@@ -65,17 +69,18 @@ class Language:
         )
 
     def number(self, value: float, decimals: int = 0, *, trim: bool = True, grouped: bool = True) -> str:
-        digits = f"{round(value, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"
+        digits = f"{round(value * HALVES_UP, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"
         return (digits.rstrip("0").rstrip(".") if trim and decimals > 0 else digits).translate(self.marks)
 
     def percent(self, share: float, strict: bool = False) -> str:
-        """In whole points, with a decimal under half a point. If `strict`, only all is 100% and only none 0%."""
+        """In whole points, with a decimal under half a point. If `strict`, it is never rounded to an end."""
         from_end = 100 * (min(share, 1 - share) if strict else share)
         decimals = -math.floor(math.log10(from_end)) if (1e-7 if strict else 0.05) < from_end <= 0.5 else 0
         return self.with_unit(self.number(100 * share, decimals), "%")
 
     def with_unit(self, number: str, unit: str) -> str:
         pattern = self.words["units"].get(unit, self.words["units"]["other"]) if unit else "{number}"
+        pattern = "{number}{unit}" if unit.startswith("/") else pattern
         return pattern.replace("{number}", number).replace("{unit}", unit)
 
     def ordinal(self, rank: int) -> str:

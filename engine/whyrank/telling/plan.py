@@ -9,7 +9,7 @@ import numpy as np
 from whyrank.analysis.importance import NO_EFFECT
 from whyrank.arrays import Floats
 from whyrank.spec import Criterion, Strategy
-from whyrank.spec.rules import holds
+from whyrank.spec.rules import columns_read, holds
 from whyrank.spec.strategies import MEASURES
 from whyrank.telling.parts import Parts
 from whyrank.telling.terms import nearest_terms, side, told
@@ -111,7 +111,11 @@ class Plan:
             "clauses": clauses(parts, by_value=False),
             "others": others,
             "others_matter_less": lesser,
-            "idle": [part for part in unjudged if part["importance"] < NO_EFFECT and not part["unknown"]],
+            "idle": [
+                part
+                for part in unjudged
+                if part["importance"] < NO_EFFECT and not part["unknown"] and not self.vetoes(part["name"])
+            ],
             "undecided": [part for part in open_ if part["concept"] or not part["unknown"]],
         }
         if depth < self.strategy.depth:
@@ -136,6 +140,11 @@ class Plan:
             return [p | {"length": p["importance"] / longest, "parts": level(p["name"])} for p in parts]
 
         return level(self.outline.concept)
+
+    def vetoes(self, name: str) -> bool:
+        """Whether a requirement reads it, so that it would be wrong to say that it has no effect."""
+        spec = self.voice.spec
+        return any(column in spec.columns[name] for veto in spec.vetoes for column in columns_read(veto))
 
     def hides(self, concept: str) -> bool:
         measures = self.measures[[self.outline.slots[name] for name in self.voice.spec.parts(concept)]]

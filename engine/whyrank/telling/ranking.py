@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.analysis.scoring import FAILED, MET, Scorer, Standings, is_whole
+from whyrank.analysis.scoring import Scorer, Standings, is_whole
 from whyrank.arrays import Ints
+from whyrank.errors import counted
 from whyrank.tables.table import Table
 from whyrank.telling import layout, pages
 from whyrank.telling.rendering import capital
@@ -32,7 +33,7 @@ class Ranking(Told):
         return self.standings.order[: self.shown]
 
     def top(self, count: int | None) -> "Ranking":
-        return replace(self, shown=count)
+        return replace(self, shown=None if count is None else counted("count", count))
 
     def __repr__(self) -> str:
         return layout.text(self._glimpse())
@@ -67,9 +68,7 @@ class Ranking(Told):
         if not whole.all():
             records |= {"lowest": ranges[:, 0].tolist(), "highest": ranges[:, 1].tolist()}
         if self.scorer.vetoes:
-            records["vetoed"] = (self.scorer.requirements(rows).max(axis=1, initial=MET) == FAILED)[
-                order
-            ].tolist()
+            records["vetoed"] = self.standings.vetoed[order].tolist()
         return records
 
     def to_dict(self) -> Data:

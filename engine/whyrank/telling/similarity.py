@@ -97,6 +97,7 @@ class Precedents:
                     columns[:DIFFERENCES], row, self.examples.rows[example["position"]]
                 ),
                 "more": len(columns[DIFFERENCES:]),
+                "partly": bool(np.isnan(row).any()),
             }
             worded.append(example | told)
         return worded

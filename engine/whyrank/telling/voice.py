@@ -1,4 +1,4 @@
-"""A model's things as the plain data that templates word: nouns, values, scores, conditions and rules."""
+"""A model's things as the plain data that templates word: nouns, values and scores."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -10,15 +10,12 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.spec import Criterion, Outcome, Spec, Term
-from whyrank.spec import rules as r
-from whyrank.telling.language import Language
+from whyrank.telling.language import HALVES_UP, Language
 from whyrank.telling.layout import Prose
 from whyrank.telling.rendering import Renderer, renderer
 
 Data = dict[str, Any]
-OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-UNSHAPED = 0.9995  # a rule that leaves more than this is not worth telling
-TYPED = 8  # a value with more significant digits was computed, and is rounded for telling
+TYPED = 10  # a value with more significant digits was computed, and is rounded for telling
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +69,10 @@ class Voice:
 
     def cell(self, column: int, row: Floats) -> Data:
         criterion = self.spec.criteria[column]
-        return self.noun(criterion.name) | {"text": self.value(criterion, float(row[column]))}
+        return self.noun(criterion.name) | {
+            "text": self.value(criterion, float(row[column])),
+            "labelled": bool(criterion.labels),
+        }
 
     def changes(self, columns: Iterable[int], before: Floats, after: Floats) -> list[Data]:
         return [
@@ -100,7 +100,9 @@ class Voice:
         )
         language, scores = self.language, scores * scale
         # A long column holds few distinct figures once it is rounded.
-        _, firsts, which = np.unique(scores.round(decimals), return_index=True, return_inverse=True)
+        _, firsts, which = np.unique(
+            (scores * HALVES_UP).round(decimals), return_index=True, return_inverse=True
+        )
         told = [
             language.with_unit(language.number(s, decimals, trim=False), unit)
             for s in scores[firsts].tolist()
@@ -155,75 +157,7 @@ class Voice:
             "cost": outcome.better < 0,
         }
 
-    def condition(self, condition: r.Condition, negated: bool = False) -> Data:
-        """With every `not` moved onto single tests, where it cannot be misread."""
-        match condition:
-            case r.Not(inner):
-                return self.condition(inner, not negated)
-            case r.And([only]) | r.Or([only]):
-                return self.condition(only, negated)
-            case r.And(parts) | r.Or(parts):
-                joint = "and" if isinstance(condition, r.And) != negated else "or"
-                told = [self.condition(part, negated) for part in parts]
-                flat = [
-                    inner for part in told for inner in (part["parts"] if part["test"] == joint else [part])
-                ]
-                return {"test": joint, "parts": flat}
-        criterion = self.spec.criteria[condition.column]
-        test = "is not" if negated else "is"
-        if isinstance(condition, r.Is):
-            words = [criterion.words.get(condition.term.name, condition.term.name)]
-            return self.noun(criterion.name) | {"test": test, "options": words, "kind": "term"}
-        if isinstance(condition, r.Among):
-            values = list(condition.values)
-        elif criterion.labels:  # "above medium" reads worse than the levels themselves
-            levels = np.arange(len(criterion.labels), dtype=float)
-            passing = r.OPERATORS[condition.operator](levels, condition.value) != negated
-            values, test = (levels[passing].tolist(), "is") if passing.any() else (levels.tolist(), "is not")
-        else:
-            values, test = [condition.value], OPPOSITES[condition.operator] if negated else condition.operator
-        options, kind = [self.value(criterion, v) for v in values], "label" if criterion.labels else "number"
-        return self.noun(criterion.name) | {"test": test, "options": options, "kind": kind}
-
-    def rule(self, rule: r.Rule, row: Floats | None = None, outcome: Outcome | None = None) -> Data:
-        """With the cells that it reads, where there is a row."""
-        data: Data = {
-            "condition": None if rule.condition == r.ALWAYS else self.condition(rule.condition),
-            "reason": rule.reason,
-            "text": rule.text,
-            "cells": [] if row is None else [self.cell(column, row) for column in r.columns_read(rule)],
-        }
-        if isinstance(rule, r.ClassRule):
-            data["class"] = self.class_(outcome or self.spec.outcomes[0], rule.class_)
-        if isinstance(rule, r.Scaling):
-            data |= {"target": rule.target and self.noun(rule.target), "final": rule.final, "fade": None}
-            if fade := rule.fade:
-                criterion = self.spec.criteria[fade.column]
-                ends = {"start": self.value(criterion, fade.start), "end": self.value(criterion, fade.end)}
-                data["fade"] = self.noun(criterion.name) | ends | {"exponential": fade.exponential}
-        return data
-
-    def shaping(self, row: Floats) -> list[Data]:
-        """The rules that lower this row's score, each with the share that it leaves."""
-        spec, told = self.spec, []
-        for rule in spec.scalings:
-            if (
-                not np.isnan(row[list(r.columns_read(rule))]).any()
-                and (factor := float(rule.factor(row))) < UNSHAPED
-            ):
-                named = (
-                    (spec.criteria[c] for c in spec.columns[rule.target]) if rule.target else spec.criteria
-                )
-                weighted = (c for c in named if spec.weights.get(c.name))
-                if any(c.utility(row[spec.columns[c.name][0]], spec.outcomes[0].name) for c in weighted):
-                    told.append(self.rule(rule, row) | {"factor": factor})
-        return told
-
-    def deciding(self, row: Floats) -> Data | None:
-        """The class rule that decides this row, unless an empty cell comes before it."""
-        for rule in self.spec.class_rules:
-            if np.isnan(row[list(r.columns_read(rule))]).any():
-                return None
-            if r.holds(rule.condition, row):
-                return self.rule(rule, row)
-        return None
+    def supposing(self, listed: Floats, row: Floats) -> list[Data]:
+        return self.changes(
+            np.flatnonzero(~np.isclose(row, listed, rtol=0, atol=0, equal_nan=True)), listed, row
+        )

@@ -65,6 +65,7 @@ def require_directions(
             if (favoured[:, :-1] & ~favoured[:, 1:]).any():
                 raise WhyrankError(
                     f"the network learned that a better {quoted(criterion.name)} can turn "
-                    f"{quoted(outcome.classes[1])} into {quoted(outcome.classes[0])}, and value units cannot be "
-                    "held to a direction. List the better class last, say better: none, or use network: inka."
+                    f"{quoted(outcome.classes[1])} into {quoted(outcome.classes[0])}, and value units "
+                    "cannot be held to a direction. List the better class last, say better: none, or use "
+                    "network: inka."
                 )
