@@ -97,6 +97,7 @@ def test_the_english_words_next_to_each_label_fit_its_figures(strategy):
                     checked += 1
             if shares := re.search(r"(?:important|minor)(?: here)? \(([^)]*)\)", sentence):
                 told = [int(share) for share in re.findall(r"\d+", shares[1])]
+                told *= len(named) if shares[1].endswith("each") else 1
                 assert told == pytest.approx([100 * part["importance"] for part in named], abs=0.501)
     assert checked > 50
 
