@@ -73,8 +73,13 @@ class Inputs:
         if self.form == "frame":
             import pandas as pd
 
+            if all(c.dtype == float for c in cells.values()):  # one block is far quicker to make and to read
+                return pd.DataFrame(np.array(list(cells.values())).T, columns=list(cells), copy=False)
             # Naming the type spares text a trip to Arrow and back.
-            return pd.DataFrame({name: pd.Series(c, dtype=c.dtype) for name, c in cells.items()}, copy=False)
+            typed = {
+                name: pd.Series(c, dtype=object) if c.dtype == object else c for name, c in cells.items()
+            }
+            return pd.DataFrame(typed, copy=False)
         return np.column_stack(list(cells.values()))
 
 

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+import numpy as np
+
 from whyrank.arrays import Floats
 from whyrank.harmless import harmless
 
@@ -35,8 +37,10 @@ class Grid:
 Block = Prose | Grid
 
 
-def _cells(column: Iterable[str]) -> list[str]:
-    return [cell if cell.isprintable() else harmless(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
+def _cells(column: Sequence[str]) -> Sequence[str]:
+    if "".join(column).isprintable():
+        return column
+    return [harmless(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
 
 
 def runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
@@ -71,11 +75,10 @@ def _aligned(grid: Grid, colour: bool) -> str:
     columns = []
     for title, column, align in zip(grid.header, grid.columns, grid.align, strict=True):
         cells = _cells([title, *column])
-        widths = [len(cell) if cell.isascii() else _width(cell) for cell in cells]
-        most, pad = max(widths), str.ljust if align == "<" else str.rjust
-        columns.append(
-            [pad(cell, most + len(cell) - width) for cell, width in zip(cells, widths, strict=True)]
-        )
+        widths = list(map(len if "".join(cells).isascii() else _width, cells))
+        # Padding counts characters, and a wide one takes two cells.
+        lengths = np.fromiter(map(len, cells), np.intp) + max(widths) - widths
+        columns.append(list(map(str.ljust if align == "<" else str.rjust, cells, lengths.tolist())))
     header, *lines = map("  ".join, zip(*columns, strict=True))
     if colour and grid.bars is not None:
         lines = [f"{line}  {_bar(*bar)}" for line, bar in zip(lines, grid.bars.tolist(), strict=True)]

@@ -16,6 +16,7 @@ from whyrank.telling import layout, pages
 from whyrank.telling.voice import Data, Voice
 
 FORMATS = ("text", "markdown", "json", "jsonl", "csv", "html")
+LAID_OUT = 10_000  # alternatives; JSON of more is not indented, which is several times faster
 
 
 class Told(ABC):
@@ -58,7 +59,9 @@ class Told(ABC):
             case "markdown":
                 return layout.markdown(self.blocks())
             case "json":
-                return as_json(self.to_dict(), indent=2)
+                return as_json(
+                    data := self.to_dict(), indent=2 if len(data.get("ranking", ())) <= LAID_OUT else None
+                )
             case "jsonl":
                 return as_json(self.to_dict())
             case "csv":
