@@ -263,7 +263,7 @@ def test_no_damage_to_a_file_gives_anything_but_a_clear_error(put, run, tmp_path
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("a.yaml", "# " + "x" * 500_000, "limit of 500,000 bytes"),
+        ("a.yaml", "# " + "x" * 500_000, "limit of 300,000 bytes"),
         ("a.yaml", "a: " + "[" * 100_000, "limit of 30 levels"),
         ("a.why", "words " + "[" * 100_000, "limit of 30 levels"),
         ("a.yaml", BASE + f"  rules: [if {'not ' * 5000} doors > 2 then veto]", "limit of 30 levels"),
@@ -287,7 +287,7 @@ def test_no_damage_to_a_file_gives_anything_but_a_clear_error(put, run, tmp_path
             BASE + "concepts:\n  k0: [price]\n" + "".join(f"  k{i + 1}: [k{i}]\n" for i in range(100)),
             "of 100",
         ),
-        ("a.why", "".join(f"criterion c{i}: 0 to 1\n" for i in range(19_000)), "limit of 1,000"),
+        ("a.why", "".join(f"criterion c{i}: 0 to 1\n" for i in range(9_000)), "limit of 1,000"),
         (
             "a.yaml",
             BASE + f"  rules: [&r 'if {'doors > 2 and ' * 5000} doors > 3 then veto'{', *r' * 99}]",

@@ -1,6 +1,6 @@
 """How large a model may be. All lie well above real use, and bound what a bad file can cost."""
 
-BYTES = 500_000  # of a model file, with those that it extends
+BYTES = 300_000  # of a model file, with those that it extends
 NESTING = 30  # of brackets, indentation or conditions
 ALIASED = 50_000  # values copied through YAML aliases; a long text counts once for every ten characters
 EXTENDS = 10  # files in a chain

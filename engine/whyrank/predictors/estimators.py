@@ -73,7 +73,7 @@ class Inputs:
         if self.form == "frame":
             import pandas as pd
 
-            if all(c.dtype == float for c in cells.values()):  # one block is far quicker to make and to read
+            if all(c.dtype == float for c in cells.values()):  # one block is far quicker
                 return pd.DataFrame(np.array(list(cells.values())).T, columns=list(cells), copy=False)
             # Naming the type spares text a trip to Arrow and back.
             typed = {
