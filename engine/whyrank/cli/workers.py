@@ -3,7 +3,7 @@
 import os
 import signal
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
 
 from whyrank.errors import WhyrankError
@@ -53,7 +53,7 @@ def _start_worker() -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise WhyrankError("--scheduler needs Dask. Install whyrank with its dask extra.") from None
     try:
@@ -63,4 +63,8 @@ def _cluster(address: str) -> Iterator[Executor]:
             f"no Dask scheduler answers at {address}. Expected an address such as tcp://host:8786."
         ) from None
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        except (KilledWorker, CancelledError, ImportError, RuntimeError) as error:
+            advice = "Each worker needs this version of whyrank, and whatever the predictor imports."
+            raise WhyrankError(f"the cluster could not finish the work: {error!r}. {advice}") from None
