@@ -65,8 +65,7 @@ class Model(Workings):
         scorer = self._scorer(outcome, any_class=True)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
-        classes, sure = scorer.classify(self._table(table).rows)
-        return np.array([*scorer.outcome.classes, None])[np.where(sure, classes, -1)]
+        return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).rows)]
 
     def rank(self, table: Any = None, *, outcome: str | None = None, class_: str | None = None) -> Ranking:
         scorer, listed = self._scorer(outcome, class_), self._table(table)
@@ -128,6 +127,8 @@ class Model(Workings):
     ) -> Iterator[Explanation]:
         """Every alternative's explanation, as listed, worked out a chunk at a time."""
         explainer = self.explainer(strategy, **options)
+        if executor and explainer.precedents:
+            explainer.precedents.prepare()
         chunks = in_order(partial(explanations, explainer), self.cases(explainer, table), executor)
         return (explanation for chunk in chunks for explanation in chunk)
 
@@ -213,7 +214,7 @@ class Model(Workings):
         """The same, each with the known alternative that it varies."""
         from whyrank.analysis.suggestion import suggest
 
-        _ = self.learning
+        self.require_learning()
         about = self.spec.outcome(outcome)
         known = self.learned.rows if self.listed is None else self.spec.within(self.listed.rows)
         found = suggest(
@@ -228,7 +229,7 @@ class Model(Workings):
 
     def training(self) -> Training:
         """How well the networks learned, and which examples to look at again."""
-        _ = self.learning
+        self.require_learning()
         assessments = {outcome.name: self._assessment(outcome) for outcome in self.spec.outcomes}
         assert self.examples is not None
         return Training(self.voice, self.examples, self.predictors, assessments)

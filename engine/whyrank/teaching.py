@@ -41,9 +41,11 @@ class Lesson:
     def __init__(self, model: Model, outcome: str | None) -> None:
         self.model, self.outcome, self.added = model, model.spec.outcome(outcome), 0
         self.skipped: set[bytes] = set()
-        self.source = model.learning.examples
-        self.file = model.files[0] if is_saved(model.files[0]) else self.source.file
-        if is_saved(model.files[0]):
+        self.source = model.require_learning().examples
+        # As it is on disk, without any table or templates given for this lesson only.
+        self.saved = open_saved(model.files[0]) if is_saved(model.files[0]) else None
+        self.file = model.files[0] if self.saved else self.source.file
+        if self.saved:
             return
         check_can_add(self.source, model.spec)
         listed = model.spec.alternatives and model.spec.alternatives.file
@@ -77,7 +79,7 @@ class Lesson:
     def learn(self, verdicts: Mapping[str, float]) -> list[Prose]:
         """Store the answer, retrain, and tell how the ranking moved."""
         model, name, row, before = self.model, self.asked.names()[0], self.asked.found[0].row, self.ranks()
-        if not is_saved(model.files[0]):
+        if not self.saved:
             add_example(self.source, model.spec, name, row, verdicts)
             self.added += 1
             self.model = model.trained(read_table(self.source, model.spec, examples=True))
@@ -90,7 +92,7 @@ class Lesson:
             self.model = model.trained(Table(old.source, [*old.names, name], lines, rows, targets, notes))
             assessments, networks = self.model.training().assessments, self.model.predictors
             contents = replace(
-                open_saved(self.file),
+                self.saved,
                 examples=self.model.examples,
                 networks=networks,
                 assessments=assessments,

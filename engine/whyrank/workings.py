@@ -51,7 +51,7 @@ class Workings:
     declaration: Declaration | None = None
     _assessments: dict[str, Data] = field(default_factory=dict)  # these three fill as they are needed
     _standings: dict[tuple[str, int], Standings] = field(default_factory=dict, init=False)
-    _explainers: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)
+    _explainers: dict[tuple[Any, ...], Explainer] = field(default_factory=dict, init=False)
 
     @cached_property
     def voice(self) -> Voice:
@@ -97,8 +97,6 @@ class Workings:
         """A table's alternatives in chunks, with their places."""
         listed = self._table(table)
         ranked = None if explainer.scorer.outcome.classes else self._ranked(explainer.scorer, listed)
-        if explainer.precedents:
-            explainer.precedents.prepare()
         chunks = slices(len(listed.rows))
         return (
             Cases(listed.names[some], listed.rows[some], ranked.places(some) if ranked else ())
@@ -157,8 +155,7 @@ class Workings:
             "nothing gives this model's scores. Add `preference` or `learn`, or give a predictor."
         )
 
-    @property
-    def learning(self) -> Learning:
+    def require_learning(self) -> Learning:
         if not self.spec.learning:
             raise WhyrankError("this model learns nothing from examples. That needs `learn:` in its file.")
         return self.spec.learning
@@ -188,9 +185,7 @@ class Workings:
         return self._assessments[outcome.name]
 
     def _precedents(self, outcome: Outcome) -> Precedents | None:
-        if not self.spec.learning or (self.examples is None and self._predictor(outcome)):
-            return None
-        return self._all_precedents[outcome.name]
+        return self._all_precedents[outcome.name] if self.spec.learning else None
 
     @cached_property
     def _all_precedents(self) -> dict[str, Precedents]:

@@ -10,8 +10,8 @@ from math import comb
 
 import numpy as np
 
-from whyrank.analysis.scoring import Scorer, filled, is_whole
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.analysis.scoring import Scorer, filled
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_whole
 
 Tree = int | list["Tree"]  # a position among the criteria that differ, or a level of parts
 ENUMERATED = 1 << 17  # the most steps that are worked out one by one

@@ -5,12 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Floats, Ints, kinds
 from whyrank.predictors.abilities import Predictor, Tappable
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
 from whyrank.training.rule_lists import fit_rules
-from whyrank.training.sampling import kinds
 
 PROBED = 1500  # examples, and as many nearby rows, on which each criterion's effect is measured
 DRAWN = 80_000  # nearby rows, of which a quarter are kept back to measure the rules

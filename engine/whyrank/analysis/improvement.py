@@ -10,10 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.analysis.goals import Margin
-from whyrank.arrays import TOLERANCE, Floats
+from whyrank.arrays import TOLERANCE, Floats, kinds
 from whyrank.spec import Spec
 from whyrank.spec.rules import Among, Compare, Is, tests
-from whyrank.training.sampling import kinds
 
 COARSE, FINE = 7, 129  # values tried per criterion
 CELLS = 1 << 20  # scored for the second change; later ones get less
@@ -136,7 +135,7 @@ class _Search:
         """The most promising rows: the best of each set of changed criteria, before any second best."""
         rows = rows[np.lexsort((self.cost(rows), -margins.round(12)))]
         rows = rows[np.sort(kinds(rows)[0])]
-        sets = kinds(np.packbits(rows != self.origin, axis=1).astype(float))[1]
+        sets = kinds(np.packbits(rows != self.origin, axis=1))[1]
         order = np.argsort(sets, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])

@@ -7,12 +7,11 @@ import numpy as np
 
 from whyrank.analysis.bands import Unit, banding, commonest, wiretap
 from whyrank.analysis.extraction import Network, effects, extract
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Floats, Ints, kinds
 from whyrank.predictors.declared import RuleList
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import ClassRule, holds
 from whyrank.training.boxes import Grid
-from whyrank.training.sampling import kinds
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyrank.analysis.extremes import find_extremes
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_whole, kinds
 from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.abilities import Predictor
 from whyrank.predictors.breakpoints import truth_range
@@ -86,14 +86,15 @@ class Scorer:
             sure[~sure] = least > np.where(own, 0, ranges[..., 1]).max(axis=0)
         return classes, sure
 
+    def certain_classes(self, rows: Floats) -> Ints:
+        """-1 where empty cells leave the class open."""
+        classes, sure = self.classify(rows)
+        return np.where(sure, classes, -1)
+
     def runner_up(self, row: Floats) -> int:
         """The class that a row is nearest to after its own."""
         own = np.arange(self.outcome.outputs) == self.classify(row[None])[0]
         return int(np.where(own, -1, self.predict(row[None])[0]).argmax())
-
-
-def is_whole(rows: Floats) -> Bools:
-    return ~np.isnan(rows @ np.zeros(rows.shape[1]))
 
 
 def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:
@@ -115,12 +116,11 @@ def gaps(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
     """Each set of criteria that some rows leave empty, with the positions of those rows."""
     gappy = np.flatnonzero(~is_whole(rows))
     if len(gappy):
-        patterns, kinds, counts = np.unique(
-            np.isnan(rows[gappy]), axis=0, return_inverse=True, return_counts=True
-        )
-        groups = np.split(gappy[np.argsort(kinds.ravel(), kind="stable")], np.cumsum(counts)[:-1])
-        for pattern, some in zip(patterns, groups, strict=True):
-            yield tuple(np.flatnonzero(pattern).tolist()), some
+        empty = np.isnan(rows[gappy])
+        firsts, kind = kinds(np.packbits(empty, axis=1))
+        groups = np.split(gappy[np.argsort(kind, kind="stable")], np.bincount(kind).cumsum()[:-1])
+        for first, some in zip(firsts, groups, strict=True):
+            yield tuple(np.flatnonzero(empty[first]).tolist()), some
 
 
 def filled(spec: Spec, rows: Floats) -> Floats:

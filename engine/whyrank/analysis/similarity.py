@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints, is_whole
 from whyrank.predictors.abilities import Measuring, Predictor
 from whyrank.predictors.coding import encode
 from whyrank.spec import Criterion
@@ -88,7 +88,7 @@ class Remoteness:
 
     def __call__(self, rows: Floats) -> Bools:
         far = np.count_nonzero((rows < self.low) | (rows > self.high), axis=1) > 0
-        whole = ~np.isnan(rows).any(axis=1)
+        whole = is_whole(rows)
         for reach in self.reaches:
             far[whole] |= reach.misses(rows[whole])
         return far

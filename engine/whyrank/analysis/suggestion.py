@@ -7,14 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Floats, is_whole, kinds
 from whyrank.errors import WhyrankError
 from whyrank.predictors.abilities import Measuring, Predictor
 from whyrank.predictors.coding import encode, owners
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import holds
 from whyrank.training.outputs import directions_wanted
-from whyrank.training.sampling import distinct, kinds
+from whyrank.training.sampling import distinct
 from whyrank.training.tuning import LEVEL, Process
 
 MOST = 500  # suggestions at a time
@@ -100,7 +100,7 @@ def candidates(
     """
     criteria = spec.criteria
     values = [round_values(criterion, VALUES) for criterion in criteria]
-    whole = np.flatnonzero(~np.isnan(alternatives).any(axis=1))
+    whole = np.flatnonzero(is_whole(alternatives))
     listed = random.permutation(whole)[: CANDIDATES // 4]
     columns = np.repeat(np.arange(len(criteria)), [len(v) for v in values])
     picks = random.choice(

@@ -93,6 +93,8 @@ def explain(
     cases, work = model.cases(explainer), partial(written, explainer, format.replace("jsonl", "json"))
     count = -(-len(model.listed.rows if model.listed else ()) // ROWS)
     with workers(jobs, scheduler, work) as executor:
+        if executor and explainer.precedents and format != "csv":  # CSV tells nothing of the examples
+            explainer.precedents.prepare()
         chunks = with_progress(in_order(work, cases, executor), count)
         write(chain([explainer.header()] if format == "csv" else [], chunks), output, model.files)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Floats, Ints, is_whole
 from whyrank.errors import WhyrankError, either, quoted, unknown
 from whyrank.tables.cells import fold
 from whyrank.tables.columns import Column
@@ -28,7 +28,7 @@ class Table:
     @cached_property
     def complete(self) -> "Table":
         """The rows that have no empty cell."""
-        kept = np.flatnonzero(~np.isnan(np.column_stack([self.rows, *self.targets.values()])).any(axis=1))
+        kept = np.flatnonzero(is_whole(np.column_stack([self.rows, *self.targets.values()])))
         if len(kept) == len(self.rows):
             return self
         names, notes = (

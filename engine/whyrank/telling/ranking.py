@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.analysis.scoring import Scorer, Standings, is_whole
-from whyrank.arrays import Ints
+from whyrank.analysis.scoring import Scorer, Standings
+from whyrank.arrays import Ints, is_whole
 from whyrank.errors import counted
 from whyrank.tables.table import Table
 from whyrank.telling import layout, pages
@@ -58,10 +58,10 @@ class Ranking(Told):
 
     def records(self) -> dict[str, Sequence[Any]]:
         """The range is there only where a cell is empty, and `vetoed` only where the model has vetoes."""
-        order, names, rows = self.order, self.table.names, self.table.rows
+        order, names, rows = self.order, list(self.table.names), self.table.rows
         ranges, whole = self.standings.ranges[order], is_whole(rows)
         records = {
-            "name": list(map((list(names) if len(order) > GLIMPSE else names).__getitem__, order.tolist())),
+            "name": [names[row] for row in order.tolist()],
             "score": figures(np.where(whole[order], ranges[:, 0], np.nan)).tolist(),
             "rank": self.standings.ranks[order].tolist(),
         }
@@ -104,9 +104,9 @@ class Ranking(Told):
         header = [language.label("rank"), language.label("alternative"), capital(title)]
         columns = [list(map(str, records["rank"])), records["name"], scores]
         if outcome.classes:
-            classes, sure = self.scorer.classify(self.table.rows[self.order])
+            classes = self.scorer.certain_classes(self.table.rows[self.order])
             header.append(language.label("class"))
-            columns.append([voice.class_(outcome, c) or "" for c in np.where(sure, classes, -1).tolist()])
+            columns.append([voice.class_(outcome, c) or "" for c in classes.tolist()])
         if any(notes):
             header, columns = [*header, language.label("note")], [*columns, notes]
         bars = np.column_stack([self.standings.merits[self.order], np.ones(len(self))])

@@ -66,12 +66,13 @@ class Report(Told):
 
     def html(self, figures: bool) -> Markup:
         (grid,) = self.ranking.blocks()
-        standing = [block for told in (self.winner, self.margin) if told for block in told.blocks()[:1]]
+        winner = self.winner.blocks() if self.winner else []
+        standing = [*winner[:1], *(self.margin.blocks()[:1] if self.margin else [])]
         content = {
             "summary": standing,
             "ranking": grid,
             "open_rows": OPEN_ROWS if len(self.ranking) > OPEN_ROWS + 5 else len(self.ranking),
-            "winner": self.winner and self.winner.blocks()[1:],
+            "winner": winner[1:],
             "margin": self.margin and self.margin.html(figures),
             "improvements": [improvement.blocks() for improvement in self.improvements],
             "explanations": [explanation.html(figures, key=False) for explanation in self.explanations],

@@ -29,7 +29,7 @@ class Precedents:
     examples: Table
 
     @cached_property
-    def _remote(self) -> Callable[[Floats], Bools]:
+    def remote(self) -> Callable[[Floats], Bools]:
         from whyrank.analysis.similarity import remoteness
 
         return remoteness(self.predictor, self.voice.spec.criteria, self.examples.rows)
@@ -42,10 +42,7 @@ class Precedents:
 
     def prepare(self) -> None:
         """Do the slow work now, before copies go to other processes that would each repeat it."""
-        _ = self._remote, self.inspection
-
-    def remote(self, rows: Floats) -> Bools:
-        return self._remote(rows)
+        _ = self.remote, self.inspection
 
     def closest(self, row: Floats, count: int) -> list[Data]:
         """Each with its differences, the greatest first. An empty cell is no difference."""

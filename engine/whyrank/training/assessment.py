@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints, kinds
 from whyrank.predictors.abilities import Centred, Predictor, Tappable
 from whyrank.predictors.coding import encode
 from whyrank.spec import Learning, Outcome, Spec
@@ -12,7 +12,6 @@ from whyrank.training import train
 from whyrank.training.contradiction import contradicted
 from whyrank.training.outputs import outputs_wanted, places
 from whyrank.training.regression import Regression
-from whyrank.training.sampling import kinds
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 300  # examples, after which no further fold is trained

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints, kinds
 from whyrank.spec import Criterion
 from whyrank.spec.rules import ClassRule
 from whyrank.training.boxes import Box, Grid, joined, without
-from whyrank.training.sampling import kinds
 from whyrank.training.value_unit_cost import by_rarity
 
 THRIFT = 0.02  # the share of the remaining errors that each unit of length must remove

@@ -4,16 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Floats, Ints, kinds
 from whyrank.spec import Criterion
-
-
-def kinds(rows: Floats) -> tuple[Ints, Ints]:
-    """The position of the first row of each kind, and each row's kind. Equal rows are of one kind."""
-    cells = np.ascontiguousarray(np.column_stack([np.zeros(len(rows)), rows + 0.0]))  # never empty, no -0
-    records = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]  # far quicker to sort than rows
-    _, firsts, kind = np.unique(records, return_index=True, return_inverse=True)
-    return firsts, kind
 
 
 def distinct(rows: Floats, most: int, random: np.random.Generator) -> Ints:
