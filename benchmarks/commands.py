@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import whyrank
 from planted import draw
-from subjects import CARS, CHECKOUT, table
+from subjects import CARS, CHECKOUT, table, timed
 
 SAAB = "SAAB 900 S 2.0-16"
 WHYRANK = Path(sys.executable).with_name("whyrank")
@@ -155,11 +154,6 @@ def invented(kind, alternatives, criteria, examples):
 
 
 def methods(kind, sizes):
-    def timed(work):
-        start = time.process_time()
-        result = work()
-        return result, time.process_time() - start
-
     def line(size):
         model, loading = timed(invented(kind, *size))
         last, first = (list(model.rank())[place]["name"] for place in (len(model.listed.rows) // 2, 0))

@@ -4,7 +4,6 @@ Name some of cars, suggestions, tables and scale to run only those.
 """
 
 import sys
-import time
 import tracemalloc
 import warnings
 from dataclasses import replace
@@ -22,6 +21,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 import subjects
+from subjects import timed
 from whyrank.analysis.importance import analyse
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.suggestion import candidates, suggest
@@ -34,11 +34,6 @@ from whyrank.training.sampling import draw
 DRAWS = range(10)
 SWEPT = 41  # values on a sweep
 MOST_FOR_PROCESS = 400  # examples: past this, scikit-learn's Gaussian process takes minutes
-
-
-def timed(work, *arguments):
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
 
 
 def show(title, lines):

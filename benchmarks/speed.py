@@ -1,6 +1,5 @@
 """whyrank beside py-ciu, on the same predictors and one thread each. Times are processor times."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from threadpoolctl import threadpool_limits
 import subjects
 from peer import Peer
 from planted import draw
-from subjects import examples, friedman, hills, invented, learned, noise, table
+from subjects import examples, friedman, hills, invented, learned, noise, table, timed
 from whyrank import Model
 from whyrank.predictors.declared import WeightedMean
 from whyrank.predictors.outside import outside
@@ -20,12 +19,7 @@ FOURS = [range(4), range(4, 8), range(8, 12)]
 
 def seconds(work):
     """The best of three."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+    return min(timed(work)[1] for _ in range(3))
 
 
 def alternatives(spec, count):

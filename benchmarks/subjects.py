@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,12 @@ from whyrank.training import train
 CHECKOUT = Path(__file__).resolve().parents[1]
 CARS = Path(os.environ.get("WHYRANK_DATA", CHECKOUT.parent / "shared" / "data")) / "CarsFramling.csv"
 sys.path.append(str(CHECKOUT / "examples" / "cars"))
+
+
+def timed(work, *arguments, **options):
+    """Its result, and the processor seconds that it took."""
+    start = time.process_time()
+    return work(*arguments, **options), time.process_time() - start
 
 
 def table(spec, rows):

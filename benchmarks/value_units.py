@@ -7,7 +7,6 @@ import itertools
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from wittgenstein import RIPPER
 
 import whyrank
 from planted import CATEGORIES, MIXED, YES_NO, categories, draw, planted_table
-from subjects import CARS, CHECKOUT
+from subjects import CARS, CHECKOUT, timed
 from whyrank.analysis.inspection import inspect
 from whyrank.loading import untrained
 from whyrank.predictors.coding import encode
@@ -33,11 +32,6 @@ from whyrank.training.value_units import first_networks, train_value_units
 SEEDS = range(10)
 TABLES = range(200, 205)  # the seeds of the invented tables
 DEFAULT = Learning("value-units")
-
-
-def timed(work, *arguments, **options):
-    start = time.process_time()
-    return work(*arguments, **options), time.process_time() - start
 
 
 def show(*cells, header=False):
