@@ -25,11 +25,11 @@ from subjects import timed
 from whyrank.analysis.importance import analyse
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.suggestion import candidates, suggest
-from whyrank.predictors.coding import encode
-from whyrank.predictors.declared import WeightedMean
+from whyrank.networks.encoding import encode
+from whyrank.networks.training import train
+from whyrank.predictors.declared import declared_predictors
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
-from whyrank.training import train
-from whyrank.training.sampling import draw
+from whyrank.spec.sampling import draw
 
 DRAWS = range(10)
 SWEPT = 41  # values on a sweep
@@ -126,7 +126,7 @@ def cars():
 
     listed = read_cars(subjects.CARS)
     rows, saab, outcome = listed.rows, list(listed.names).index(SAAB), DECLARED.outcomes[0]
-    truth = analyse(Scorer(DECLARED, outcome, WeightedMean(DECLARED)), rows)
+    truth = analyse(Scorer(DECLARED, outcome, declared_predictors(DECLARED)["score"]), rows)
     plain = replace(LEARNED, learning=Learning(paper_inka=PaperInka(d2=1)))
 
     def reasons(network):
@@ -204,7 +204,7 @@ def framed(frame, better):
             criteria.append(Criterion(name, 0, len(labels) - 1, 1, tuple(labels), ordered=False))
         columns.append(cells)
     scores = frame.iloc[:, -1].to_numpy(float)
-    spec = Spec(tuple(criteria), (Outcome("score", scores.min(), scores.max()),), learning=Learning())
+    spec = Spec(tuple(criteria), (Outcome("score", scores.min(), scores.max()),)).with_preference(Learning())
     return spec, np.array(columns, float).T, scores
 
 
@@ -264,7 +264,7 @@ def figure_1(inputs, targets, neurons):
 def scale():
     spec = subjects.invented([range(10)])
     rows, scores = subjects.examples(spec, subjects.friedman, 5_000, 0)
-    plain = replace(spec, learning=Learning(paper_inka=PaperInka(d2=1, error_goal=0), max_neurons=400))
+    plain = spec.with_preference(Learning(paper_inka=PaperInka(d2=1, error_goal=0), max_neurons=400))
     network, ours = timed(learn, plain, rows, scores)
     outputs, literal = timed(figure_1, rows, scores / 100, 400)
     gap = np.abs(network.outputs(rows)[:, 0] - outputs).max()

@@ -10,8 +10,9 @@ from peer import Peer
 from planted import draw
 from subjects import examples, friedman, hills, invented, learned, noise, table, timed
 from whyrank import Model
-from whyrank.predictors.declared import WeightedMean
-from whyrank.predictors.outside import outside
+from whyrank.predictors.declared import declared_predictors
+from whyrank.predictors.external.predictor import external_predictors
+from whyrank.spec import Weights
 
 PEER_ROWS = 8  # py-ciu works on one alternative at a time, so a few show its pace
 FOURS = [range(4), range(4, 8), range(8, 12)]
@@ -86,11 +87,12 @@ def main():
     weighted = replace(
         spec,
         criteria=tuple(replace(c, better=1) for c in spec.criteria),
-        weights={c.name: 1 for c in spec.criteria},
-    )
+    ).with_preference(Weights({c.name: 1 for c in spec.criteria}))
     for name, model in {
-        "a weighted mean": Model(weighted, {"score": WeightedMean(weighted)}),
-        "a Python function": Model(spec, outside(lambda x: 100 * np.square(list(x.values())).mean(0), spec)),
+        "a weighted mean": Model(weighted, declared_predictors(weighted)),
+        "a Python function": Model(
+            spec, external_predictors(lambda x: 100 * np.square(list(x.values())).mean(0), spec)
+        ),
         "INKA of 200 neurons": learned(spec, *examples(spec, hills, 200, 0), d2=1),
     }.items():
         print(f"| 60 criteria and their concept, one alternative: {name} | {analysing(model, 1):.3g} |")

@@ -10,10 +10,10 @@ import numpy as np
 
 from planted import categories, draw
 from whyrank import Model
-from whyrank.predictors.declared import WeightedMean
-from whyrank.predictors.outside import outside
-from whyrank.spec import Concept, Criterion, Learning, PaperInka, Spec
-from whyrank.training import train
+from whyrank.networks.training import train
+from whyrank.predictors.declared import declared_predictors
+from whyrank.predictors.external.predictor import external_predictors
+from whyrank.spec import Concept, Criterion, External, Learning, PaperInka, Spec
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 CARS = Path(os.environ.get("WHYRANK_DATA", CHECKOUT.parent / "shared" / "data")) / "CarsFramling.csv"
@@ -37,15 +37,15 @@ def table(spec, rows):
 def learned(spec, rows, scores, d2=None, neurons=None):
     """With `d2`, the paper's algorithm, run until it has so many neurons. Without, the self-tuning one."""
     settings = PaperInka(d2, error_goal=0) if d2 else None
-    spec = replace(spec, learning=Learning(paper_inka=settings, max_neurons=neurons))
+    spec = spec.with_preference(Learning(paper_inka=settings, max_neurons=neurons))
     return Model(spec, train(spec, rows, {"score": scores}))
 
 
 def fitted(spec, rows, scores, estimator):
     """An estimator of bare arrays, in which labels are their positions."""
     criteria = tuple(replace(c, labels=(), terms=()) for c in spec.criteria)
-    spec = replace(spec, criteria=criteria, weights={}, scalings=(), learning=None)
-    return Model(spec, outside(estimator.fit(rows, scores), spec))
+    spec = replace(spec, criteria=criteria).with_preference(External())
+    return Model(spec, external_predictors(estimator.fit(rows, scores), spec))
 
 
 def cars():
@@ -59,7 +59,7 @@ def cars():
     listed = read_cars(CARS)
     rows, examples = listed.rows, make_examples(listed)[1]
     return listed, {
-        "declared": Model(DECLARED, {"score": WeightedMean(DECLARED)}),
+        "declared": Model(DECLARED, declared_predictors(DECLARED)),
         "paper": learned(LEARNED, examples, rate(examples), d2=1),
         "tuned": learned(LEARNED, examples, rate(examples)),
         "forest": fitted(DECLARED, rows, rate(rows), RandomForestRegressor(100, random_state=0)),

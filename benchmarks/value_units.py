@@ -20,14 +20,14 @@ from wittgenstein import RIPPER
 import whyrank
 from planted import CATEGORIES, MIXED, YES_NO, categories, draw, planted_table
 from subjects import CARS, CHECKOUT, timed
-from whyrank.analysis.inspection import inspect
+from whyrank.analysis.rule_extraction.inspection import inspect
 from whyrank.loading import untrained
-from whyrank.predictors.coding import encode
-from whyrank.predictors.declared import RuleList
-from whyrank.spec import Criterion, Learning, Outcome, Spec
+from whyrank.networks.encoding import encode
+from whyrank.networks.value_units.cost import missed
+from whyrank.networks.value_units.training import first_networks, train_value_units
+from whyrank.predictors.declared.class_rules import RuleList
+from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.rules import columns_read, holds, tests
-from whyrank.training.value_unit_cost import missed
-from whyrank.training.value_units import first_networks, train_value_units
 
 SEEDS = range(10)
 TABLES = range(200, 205)  # the seeds of the invented tables
@@ -46,7 +46,7 @@ def size(rules):
 
 
 def by_rules(criteria, outcome, rules, rows):
-    return RuleList(Spec(criteria, (outcome,), class_rules=rules)).predict(rows).argmax(axis=1)
+    return RuleList(criteria, outcome, rules).predict(rows).argmax(axis=1)
 
 
 def mushroom_model(folder):
@@ -72,7 +72,7 @@ def mushrooms(folder):
         header=True,
     )
     for seed in SEEDS:
-        spec = replace(blank.spec, learning=replace(blank.spec.learning, seed=seed))
+        spec = blank.spec.with_preference(replace(blank.spec.learning, seed=seed))
         model, training = timed(replace(blank, spec=spec).trained)
         told, inspecting = timed(model.inspect)
         found, faithful = told.found, model.inspect(faithful=True).found

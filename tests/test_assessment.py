@@ -4,19 +4,19 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from whyrank.networks.assessment import Assessment, assess
+from whyrank.networks.contradiction import contradicted
+from whyrank.networks.training import train
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
-from whyrank.training import train
-from whyrank.training.assessment import Assessment, assess
-from whyrank.training.contradiction import contradicted
 
 SCORE = Outcome("score", 0, 100)
 CRITERIA = tuple(Criterion(name, 0, 1, better=1) for name in "abc")
 
 
 def assessed(rows, target, outcome=SCORE, **settings):
-    spec = Spec(CRITERIA, (outcome,), learning=Learning(**settings))
+    spec = Spec(CRITERIA, (outcome,)).with_preference(Learning(**settings))
     network = train(spec, rows, {outcome.name: target})[outcome.name]
-    found = assess(spec, outcome, network, rows, target)
+    found = assess(spec, spec.outcome(), network, rows, target)
     assert Assessment(**json.loads(json.dumps(asdict(found), allow_nan=False))) == found
     return found
 

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from whyrank.analysis.extremes import find_extremes
 from whyrank.predictors.declared import RuleList, WeightedMean
-from whyrank.spec import Criterion, Outcome, Spec, Term
+from whyrank.search.extremes import find_extremes
+from whyrank.spec import Criterion, Outcome, Spec, Term, Weights
 from whyrank.spec.rules import ALWAYS, Among, And, ClassRule, Compare, Fade, Is, Not, Or, Scaling
 
 CRITERIA = (
@@ -17,7 +17,11 @@ CRITERIA = (
     Criterion("soil", 0, 2, 1, ("clay", "sand", "rock"), ordered=False, curve=((0, 0.5), (1, 0), (2, 1))),
 )
 GROUPS = [(0,), (1,), (2,), (3,), (0, 1), (1, 2), (0, 2, 3)]
-YES_NO = (Outcome("class", classes=("no", "yes")),)
+YES_NO, SCORE = Outcome("class", classes=("no", "yes")), Outcome("score", 0, 100)
+
+
+def weighted(criteria, weights, *rules, outcome=SCORE):
+    return WeightedMean(Spec(criteria, (outcome,)), outcome, Weights(weights, rules))
 
 
 def any_condition(random, depth=2):
@@ -41,12 +45,12 @@ def any_preference(random):
 
     outcome = Outcome("score", 0, 1, better=random.choice([-1, 1]))
     weights = {c.name: random.integers(1, 9) for c in CRITERIA}
-    return WeightedMean(Spec(CRITERIA, (outcome,), weights=weights, scalings=(rule(), rule(), rule())))
+    return weighted(CRITERIA, weights, rule(), rule(), rule(), outcome=outcome)
 
 
 def any_rule_list(random):
     rules = [ClassRule(And((any_condition(random), any_condition(random))), i % 2) for i in range(4)]
-    return RuleList(Spec(CRITERIA, YES_NO, class_rules=(*rules, ClassRule(ALWAYS, 0))))
+    return RuleList(CRITERIA, YES_NO, (*rules, ClassRule(ALWAYS, 0)))
 
 
 @pytest.mark.parametrize("make", [any_preference, any_rule_list])
@@ -72,9 +76,7 @@ def test_a_linear_preference_is_exact_at_any_size():
     criteria = tuple(Criterion(f"x{i}", -i, 10, better=(-1) ** i) for i in range(60))
     weights = {c.name: i + 1 for i, c in enumerate(criteria)}
     groups = [*((i,) for i in range(60)), tuple(range(30)), tuple(range(60))]
-    found = find_extremes(
-        WeightedMean(Spec(criteria, weights=weights)), 0, criteria, np.ones((3, 60)), groups
-    )
+    found = find_extremes(weighted(criteria, weights), 0, criteria, np.ones((3, 60)), groups)
     shares = [100 * sum(i + 1 for i in group) / sum(weights.values()) for group in groups]
     assert found.high - found.low == pytest.approx(np.tile(shares, (3, 1)), abs=1e-11)
     assert found.exact.all()
@@ -82,8 +84,8 @@ def test_a_linear_preference_is_exact_at_any_size():
 
 def test_a_peak_where_a_rule_fades_is_found_but_not_called_exact():
     criteria = (Criterion("power", 0, 1, better=1),)
-    spec = Spec(criteria, weights={"power": 1}, scalings=(Scaling(ALWAYS, "power", 0, Fade(0, 0.3, 0.9)),))
-    found = find_extremes(WeightedMean(spec), 0, criteria, np.zeros((1, 1)), [(0,)])
+    mean = weighted(criteria, {"power": 1}, Scaling(ALWAYS, "power", 0, Fade(0, 0.3, 0.9)))
+    found = find_extremes(mean, 0, criteria, np.zeros((1, 1)), [(0,)])
     assert found.high[0, 0] == pytest.approx(100 * 0.45 * (0.9 - 0.45) / 0.6, abs=1e-4)
     assert not found.exact.any()
 
@@ -97,15 +99,13 @@ def narrow(count):
 def test_a_narrow_class_rule_is_met_among_too_many_combinations_to_try():
     criteria, condition = narrow(14)
     blocker = ClassRule(Compare(3, "<", 187.9), 0)
-    spec = Spec(criteria, YES_NO, class_rules=(blocker, ClassRule(condition, 1), ClassRule(ALWAYS, 0)))
-    found = find_extremes(
-        RuleList(spec), 1, criteria, np.zeros((1, 14)), [tuple(range(14)), tuple(range(13))]
-    )
+    rules = RuleList(criteria, YES_NO, (blocker, ClassRule(condition, 1), ClassRule(ALWAYS, 0)))
+    found = find_extremes(rules, 1, criteria, np.zeros((1, 14)), [tuple(range(14)), tuple(range(13))])
     assert found.high.tolist() == [[1, 0]]
 
 
 def test_a_narrow_penalty_is_met_too():
     criteria, condition = narrow(10)
     criteria += (Criterion("rest", 0, 1, better=1),)
-    spec = Spec(criteria, weights={c.name: 1 for c in criteria}, scalings=(Scaling(condition, None, 0),))
-    assert find_extremes(WeightedMean(spec), 0, criteria, np.ones((1, 11)), [tuple(range(10))]).low == 0
+    mean = weighted(criteria, {c.name: 1 for c in criteria}, Scaling(condition, None, 0))
+    assert find_extremes(mean, 0, criteria, np.ones((1, 11)), [tuple(range(10))]).low == 0

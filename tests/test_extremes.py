@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import whyrank
-from whyrank.analysis.extremes import extreme_rows, find_extremes
 from whyrank.errors import WhyrankError
+from whyrank.search.extremes import extreme_rows, find_extremes
 from whyrank.spec import Criterion
 
 

@@ -12,12 +12,12 @@ import whyrank
 from shops import text_of
 from whyrank.cli import main
 from whyrank.cli.init import _ask
+from whyrank.drafting.naming import key_of, label_of, split_unit
+from whyrank.drafting.table import draft_model
+from whyrank.drafting.text import draft_text
 from whyrank.errors import WhyrankError
 from whyrank.language.reading import read_model
 from whyrank.spec import Source
-from whyrank.tables.draft_text import draft_text
-from whyrank.tables.drafting import draft_model
-from whyrank.tables.naming import key_of, label_of, split_unit
 from whyrank.tables.reading import read_table
 
 # Invented laptops.

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import whyrank
-from whyrank.analysis.extraction import nearby
-from whyrank.analysis.inspection import inspect
+from whyrank.analysis.rule_extraction.extraction import nearby
+from whyrank.analysis.rule_extraction.inspection import inspect
+from whyrank.networks.rule_learning.boxes import roundest
+from whyrank.networks.value_units.training import train_value_units
 from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.rules import ALWAYS, Among, And, Compare, Not, columns_read, holds
-from whyrank.training.boxes import roundest
-from whyrank.training.value_units import train_value_units
 
 ROOT = Path(__file__).parents[1]
 PLANTED = runpy.run_path(ROOT / "benchmarks" / "planted.py")
@@ -198,7 +198,7 @@ def test_the_loans_are_those_generated_and_their_rule_comes_back(tmp_path):
     model.save_rules(tmp_path / "rules.yaml")
     rules = whyrank.load(tmp_path / "rules.yaml")
     assert rules.classify(unseen).tolist() == script["decide"](unseen).tolist()
-    assert conditions(rules.spec.class_rules) == 6
+    assert conditions(rules.spec.rules) == 6
 
 
 def test_the_mushrooms_give_crisp_bands_and_rules_as_short_as_the_published_ones(examples):

@@ -72,7 +72,9 @@ def meaning(path):
         return source and replace(source, file=source.file and source.file.resolve(), places=())
 
     learning = spec.learning and replace(spec.learning, examples=settled(spec.learning.examples))
-    return replace(spec, alternatives=settled(spec.alternatives), learning=learning)
+    return replace(
+        spec.with_preference(learning) if learning else spec, alternatives=settled(spec.alternatives)
+    )
 
 
 def test_the_cars_mean_the_same_in_both_forms():
@@ -127,8 +129,12 @@ def test_extends_merges_by_key_and_replaces_lists(put):
     put("b.why", 'extends "base/a.yaml"\ncriterion doors: 1 to 9\npreference { weights price 7 }')
     spec = read_model(put("c.yaml", "extends: b.why\npreference: {rules: [scale all to 50%]}")).spec
     assert (spec.criteria[1].high, spec.criteria[1].step) == (9, 1)
-    assert spec.weights == {"price": 7, "doors": 3, "drive": 2, "colour": 1}
-    assert (len(spec.vetoes), len(spec.scalings), spec.alternatives.file.parent.name) == (0, 1, "base")
+    assert spec.outcome().preference.weights == {"price": 7, "doors": 3, "drive": 2, "colour": 1}
+    assert (
+        len(spec.outcome().vetoes),
+        len(spec.outcome().preference.rules),
+        spec.alternatives.file.parent.name,
+    ) == (0, 1, "base")
 
 
 @pytest.mark.parametrize(

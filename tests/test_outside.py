@@ -13,9 +13,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from whyrank.analysis.extremes import find_extremes
 from whyrank.errors import WhyrankError
-from whyrank.predictors.outside import outside
+from whyrank.predictors.external.predictor import external_predictors
+from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome, Spec
 
 CRITERIA = (
@@ -42,7 +42,7 @@ SCORES = ROWS @ [1, 2, -3, 4, 5]
 
 
 def predictor(model, outcome=SCORE, criteria=CRITERIA):
-    return outside(model, Spec(criteria, (outcome,)))[outcome.name]
+    return external_predictors(model, Spec(criteria, (outcome,)))[outcome.name]
 
 
 def pipeline(last, encoded=("Soil", "Zone", "Pool")):
@@ -112,7 +112,7 @@ def test_a_classifier_may_have_several_outcomes():
     targets = np.column_stack([SCORES > 8, SCORES > 14])
     model = pipeline(RandomForestClassifier(5, random_state=0)).fit(FRAME, targets)
     outcomes = Outcome("fair", classes=("false", "true")), Outcome("fine", classes=("true", "false"))
-    ours, wanted = outside(model, Spec(CRITERIA, outcomes)), model.predict_proba(FRAME)
+    ours, wanted = external_predictors(model, Spec(CRITERIA, outcomes)), model.predict_proba(FRAME)
     assert ours["fair"].predict(ROWS) == pytest.approx(wanted[0])
     assert ours["fine"].predict(ROWS) == pytest.approx(wanted[1][:, ::-1])
 
@@ -152,7 +152,7 @@ def test_a_function_may_give_classes_as_names_or_degrees(answer):
 )
 def test_a_function_may_give_several_outcomes(answer):
     spec = Spec(CRITERIA, (SCORE, Outcome("cost", 0, 3)))
-    ours = outside(lambda columns: answer(columns["Area"], columns["Spaces"]), spec)
+    ours = external_predictors(lambda columns: answer(columns["Area"], columns["Spaces"]), spec)
     assert np.array_equal(np.hstack([ours["score"].predict(ROWS), ours["cost"].predict(ROWS)]), ROWS[:, :2])
 
 

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from whyrank.errors import WhyrankError
+from whyrank.networks.inka import paper
+from whyrank.networks.training import train
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
-from whyrank.training import paper, train
 
 
 def network(inputs, wanted, max_neurons=None, **settings):
@@ -14,8 +15,7 @@ def network(inputs, wanted, max_neurons=None, **settings):
     spec = Spec(
         tuple(Criterion(f"x{i}", 0, 1) for i in range(inputs.shape[1])),
         tuple(Outcome(f"y{j}") for j in range(wanted.shape[1])),
-        learning=Learning(paper_inka=PaperInka(**settings), max_neurons=max_neurons),
-    )
+    ).with_preference(Learning(paper_inka=PaperInka(**settings), max_neurons=max_neurons))
     return list(train(spec, inputs, {f"y{j}": column for j, column in enumerate(wanted.T)}).values())
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from whyrank.analysis.similarity import closest, remoteness
+from whyrank.networks.training import train
 from whyrank.spec import Criterion, Spec
-from whyrank.training import train
 
 PLAIN = SimpleNamespace()  # a predictor with no metric of its own
 

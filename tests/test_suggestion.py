@@ -3,9 +3,9 @@ import pytest
 
 from whyrank.analysis.suggestion import candidates, suggest
 from whyrank.errors import WhyrankError
+from whyrank.networks.training import train
 from whyrank.spec import Criterion, Spec
-from whyrank.training import train
-from whyrank.training.sampling import draw
+from whyrank.spec.sampling import draw
 
 SPEC = Spec(
     (
@@ -82,7 +82,9 @@ def test_suggested_examples_teach_more_than_random_candidates():
     ratios = []
     for first in range(0, 40, 8):
         known = np.vstack([alternatives[first : first + 8], np.zeros(8), np.ones(8)])
-        pool = np.array([c.row for c in candidates(spec, alternatives, known, 24, random)])
+        pool = np.array(
+            [c.row for c in candidates(spec.criteria, spec.outcome(), alternatives, known, 24, random)]
+        )
         asked = [s.row for s in suggested(alternatives, known, 24, learn(known), spec)]
         ratios.append(error(known, asked) / error(known, random.permutation(pool)[:24]))
     assert np.median(ratios) < 0.75

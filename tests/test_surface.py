@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from whyrank.analysis.extremes import find_extremes
-from whyrank.predictors.coding import encode
-from whyrank.predictors.inka import Inka
+from whyrank.networks.encoding import encode
+from whyrank.networks.inka.network import Inka
+from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome
 
 true_extremes = runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "reference.py")["true_extremes"]

@@ -13,7 +13,7 @@ from shops import CLEAN, EXPECTED, NAMES, SPEC, cells_of, one_number, text_of
 from whyrank.errors import WhyrankError
 from whyrank.files import read_text
 from whyrank.spec import Criterion, Outcome, Source, Spec
-from whyrank.tables import delimited, frames
+from whyrank.tables.formats import delimited, frames
 from whyrank.tables.reading import read_row, read_table
 from whyrank.tables.table import Table
 

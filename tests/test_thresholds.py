@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from whyrank.analysis.extremes import find_extremes
-from whyrank.predictors.outside import outside
+from whyrank.predictors.external.predictor import external_predictors
+from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome, Spec
 
 CRITERIA = (
@@ -36,7 +36,7 @@ def fitted(last, numbers="passthrough"):
     targets = GRADES if classifies else SCORES
     model = make_pipeline(columns, last.set_params(random_state=0)).fit(FRAME, targets)
     outcome = Outcome("it", classes=("b", "c", "a")) if classifies else Outcome("it", -20, 20)
-    return outside(model, Spec(CRITERIA, (outcome,)))["it"]
+    return external_predictors(model, Spec(CRITERIA, (outcome,)))["it"]
 
 
 def brute_force(predictor, row, group, most):

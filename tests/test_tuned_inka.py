@@ -7,12 +7,12 @@ import pytest
 from scipy.optimize import nnls
 
 from whyrank.errors import WhyrankError
+from whyrank.networks.inka.directions import multipliers
+from whyrank.networks.inka.sweeps import Probes
+from whyrank.networks.inka.tuning import LEAST_NOISE, Process, unlikelihood
+from whyrank.networks.regression import Regression
+from whyrank.networks.training import train
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
-from whyrank.training import train
-from whyrank.training.directions import multipliers
-from whyrank.training.regression import Regression
-from whyrank.training.sweeps import Probes
-from whyrank.training.tuning import LEAST_NOISE, Process, unlikelihood
 
 SCORE = Outcome("score", 0, 100)
 SOIL = Criterion("soil", 0, 2, 1, ("clay", "sand", "rock"), ordered=False)
@@ -23,7 +23,7 @@ def numbers(*directions):
 
 
 def learn(criteria, rows, target, outcome=SCORE, **settings):
-    spec = Spec(criteria, (outcome,), learning=Learning(**settings))
+    spec = Spec(criteria, (outcome,)).with_preference(Learning(**settings))
     return train(spec, np.array(rows, float), {outcome.name: np.array(target, float)})[outcome.name]
 
 
@@ -173,7 +173,7 @@ def test_max_neurons_is_kept():
 
 def test_training_does_not_import_scipy():
     code = (
-        "import sys, numpy; from whyrank.spec import *; from whyrank.training import train;"
+        "import sys, numpy; from whyrank.spec import *; from whyrank.networks.training import train;"
         "x = numpy.linspace(0, 1, 9);"
         "train(Spec((Criterion('x', 0, 1, better=1),)), x[:, None], {'score': 9 - x});"
         "sys.exit('scipy' in sys.modules)"

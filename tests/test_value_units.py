@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from whyrank.predictors.value_units import ValueUnits
+from whyrank.networks.value_units.cost import aims, gradient
+from whyrank.networks.value_units.network import ValueUnits
+from whyrank.networks.value_units.paper import RATE, sweep
+from whyrank.networks.value_units.training import train_value_units
 from whyrank.spec import Criterion, Learning, Outcome
-from whyrank.training.value_unit_cost import aims, gradient
-from whyrank.training.value_unit_paper import RATE, sweep
-from whyrank.training.value_units import train_value_units
 
 CRITERIA = (
     Criterion("size", 0, 100),

@@ -16,12 +16,12 @@ Bools = NDArray[np.bool_]
 TOLERANCE = 1e-9  # figures closer than this share of their range are equal
 
 
-def is_whole(rows: Floats) -> Bools:
+def is_complete(rows: Floats) -> Bools:
     """Which rows have no empty cell."""
     return ~np.isnan(rows @ np.zeros(rows.shape[1]))
 
 
-def kinds(rows: NDArray[Any]) -> tuple[Ints, Ints]:
+def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     """The position of the first row of each kind, and each row's kind. Equal rows are of one kind."""
     cells = np.ascontiguousarray(np.column_stack([np.zeros(len(rows)), rows + 0.0]))  # never empty, no -0
     records = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]  # far quicker to sort than rows

@@ -45,7 +45,7 @@ def plain(number: float) -> str:
     return f"{number + 0.0:.15g}"
 
 
-def counted(name: str, value: Any) -> int:
+def positive_integer(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or int(value) < 1:
         raise WhyrankError(f"{name} is {value!r}, but must be a whole number from 1.")
     return int(value)

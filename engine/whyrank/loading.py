@@ -7,10 +7,9 @@ from typing import Any
 
 from whyrank.errors import WhyrankError
 from whyrank.model import Model
-from whyrank.predictors.abilities import Predictor
-from whyrank.predictors.declared import RuleList, WeightedMean
-from whyrank.spec import Source, Spec
-from whyrank.store import Contents, is_saved, open_saved
+from whyrank.predictors.declared import declared_predictors
+from whyrank.saved.archive import Contents, is_saved, open_saved
+from whyrank.spec import External, Source, Spec
 from whyrank.tables.table import Table
 from whyrank.workings import given_table
 
@@ -50,23 +49,17 @@ def untrained(
         saved, declaration = None, read_model(path, templates)
         spec = declaration.spec
     if predictor is not None:
-        spec = replace(spec, weights={}, scalings=(), class_rules=(), learning=None)
+        spec = spec.with_preference(External())
     given = (Path(alternatives),) if isinstance(alternatives, str | PathLike) else ()
     declaration = replace(declaration, spec=spec, files=declaration.files + given)
 
     listed, examples = _tables(spec, saved, alternatives)
     if predictor is not None:
-        from whyrank.predictors.outside import outside
+        from whyrank.predictors.external.predictor import external_predictors
 
-        return Model(spec, outside(predictor, spec), listed, None, declaration)
-    predictors = _declared(spec) or (saved.networks if saved else {})
+        return Model(spec, external_predictors(predictor, spec), listed, None, declaration)
+    predictors = declared_predictors(spec) or (saved.networks if saved else {})
     return Model(spec, predictors, listed, examples, declaration, dict(saved.assessments) if saved else {})
-
-
-def _declared(spec: Spec) -> dict[str, Predictor]:
-    if not (spec.weights or spec.class_rules):
-        return {}
-    return {spec.outcomes[0].name: WeightedMean(spec) if spec.weights else RuleList(spec)}
 
 
 def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Table | None, Table | None]:

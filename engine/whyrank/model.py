@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from whyrank import store
 from whyrank.analysis.chunks import in_order, slices
 from whyrank.analysis.comparison import gap_between
 from whyrank.analysis.importance import Analysis, analyse
 from whyrank.analysis.scoring import require_known, standings
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, counted, plain, quoted
+from whyrank.errors import WhyrankError, plain, positive_integer, quoted
 from whyrank.files import replacing
-from whyrank.predictors.abilities import Tappable
+from whyrank.predictors.protocols import HasHiddenUnits
+from whyrank.saved import archive as store
+from whyrank.spec import External
 from whyrank.spec.rules import ALWAYS
 from whyrank.spec.strategies import EVERY_LEVEL
 from whyrank.tables.reading import read_row
@@ -204,7 +205,7 @@ class Model(Workings):
         precedents, (name, _, row) = self._precedents(self.spec.outcome(outcome)), self._find(alternative)
         if precedents is None:
             raise WhyrankError("this model has no examples to compare with. Only one that learns has them.")
-        return Similar(self.voice, precedents, name, row, counted("count", count))
+        return Similar(self.voice, precedents, name, row, positive_integer("count", count))
 
     def suggest(self, count: int = 5, *, outcome: str | None = None) -> list[dict[str, Any]]:
         """The examples most worth scoring next, each as {column: value}."""
@@ -216,14 +217,14 @@ class Model(Workings):
 
         self.require_learning()
         about = self.spec.outcome(outcome)
-        known = self.learned.rows if self.listed is None else self.spec.within(self.listed.rows)
+        known = self.learned.rows if self.listed is None else self.spec.clamped(self.listed.rows)
         found = suggest(
             self.spec,
             about,
             self.predictors.get(about.name),
             known,
             self.learned.rows,
-            counted("count", count),
+            positive_integer("count", count),
         )
         return Suggestions(self.voice, found, self.listed, self.examples)
 
@@ -237,7 +238,7 @@ class Model(Workings):
     def inspect(self, *, faithful: bool = False, outcome: str | None = None) -> Inspection:
         """A value-unit network's bands, definite features and rules. `faithful` rules also hold nearby."""
         precedents = self._precedents(self.spec.outcome(outcome))
-        if precedents is None or not isinstance(precedents.predictor, Tappable):
+        if precedents is None or not isinstance(precedents.predictor, HasHiddenUnits):
             raise WhyrankError("only a value-unit network can be inspected: learn: {network: value-units}.")
         if not faithful and precedents.inspection:
             return precedents.inspection
@@ -256,7 +257,7 @@ class Model(Workings):
 
         scorer, listed = self._scorer(outcome, class_, any_class=True), self._table(None)
         about, ranking = scorer.outcome, Ranking(self.voice, scorer, listed, self._ranked(scorer, listed))
-        top = (SHORT if len(ranking) <= SHORT else TOP) if top is None else counted("top", top)
+        top = (SHORT if len(ranking) <= SHORT else TOP) if top is None else positive_integer("top", top)
         leaders = [self._at(position) for position in ranking.order[: max(top, RIVALS + 1)].tolist()]
         if not leaders:
             raise WhyrankError(f"{listed.source}: there is no alternative to report on.")
@@ -312,7 +313,7 @@ class Model(Workings):
     def save(self, path: str | PathLike[str]) -> None:
         """Write one self-contained .whyrank file, which `load` and every command take."""
         spec = self.spec
-        if self.declaration is None or not (spec.weights or spec.class_rules or spec.learning):
+        if self.declaration is None or isinstance(spec.outcomes[0].preference, External):
             raise WhyrankError(
                 "only a declared or a learned preference can be saved, not an outside predictor."
             )
@@ -340,13 +341,13 @@ class Model(Workings):
 
     def trained(self, examples: Table | None = None) -> "Model":
         """With its networks trained on these examples, or on its own."""
-        from whyrank.training import train
-        from whyrank.training.contradiction import require_directions
+        from whyrank.networks.contradiction import require_directions
+        from whyrank.networks.training import train
 
         model = replace(self, examples=examples or self.examples, _assessments={})
         rows, targets = model.learned.rows, model.learned.targets
         predictors = train(self.spec, rows, targets) if len(rows) else {}
         for name, network in predictors.items():
-            if isinstance(network, Tappable):
+            if isinstance(network, HasHiddenUnits):
                 require_directions(network, self.spec.criteria, self.spec.outcome(name), rows)
         return replace(model, predictors=predictors)

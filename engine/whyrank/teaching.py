@@ -9,9 +9,9 @@ from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.values import number
 from whyrank.model import Model
+from whyrank.saved.archive import is_saved, open_saved, save
 from whyrank.spec import Outcome
 from whyrank.spec.spec import pick
-from whyrank.store import is_saved, open_saved, save
 from whyrank.tables.reading import read_table
 from whyrank.tables.table import Table
 from whyrank.tables.writing import add_example, check_can_add

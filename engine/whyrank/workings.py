@@ -12,9 +12,9 @@ import numpy as np
 from whyrank.analysis.chunks import slices
 from whyrank.analysis.scoring import Scorer, Standings, standings
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, counted, either, quoted
+from whyrank.errors import WhyrankError, either, positive_integer, quoted
 from whyrank.language.document import Declaration
-from whyrank.predictors.abilities import Predictor
+from whyrank.predictors.protocols import Predictor
 from whyrank.spec import Learning, Outcome, Source, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.reading import read_row, read_table
@@ -72,7 +72,7 @@ class Workings:
         """The examples as a network sees them."""
         if self.examples is None:
             return Table("", [], np.empty(0, np.intp), np.empty((0, len(self.spec.criteria))))
-        return replace(self.examples.complete, rows=self.spec.within(self.examples.complete.rows))
+        return replace(self.examples.complete, rows=self.spec.clamped(self.examples.complete.rows))
 
     def explainer(
         self,
@@ -169,14 +169,14 @@ class Workings:
 
     def _strategy(self, name: str | None, depth: int | None) -> Strategy:
         strategy = self.spec.strategy(name)
-        return strategy if depth is None else replace(strategy, depth=counted("depth", depth))
+        return strategy if depth is None else replace(strategy, depth=positive_integer("depth", depth))
 
     def _concept(self, name: str | None) -> str | None:
         return None if name is None else pick("concept", name, {c.name: c.name for c in self.spec.concepts})
 
     def _assessment(self, outcome: Outcome) -> Data:
         if outcome.name not in self._assessments:
-            from whyrank.training.assessment import assess
+            from whyrank.networks.assessment import assess
 
             predictor = self._predictor(outcome)
             whole = self.learned

@@ -10,12 +10,12 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.language.reading import read_model
-from whyrank.predictors.declared import WeightedMean
+from whyrank.networks.training import train
+from whyrank.predictors.declared import declared_predictors
 from whyrank.spec import Source
 from whyrank.tables.reading import read_table
 from whyrank.tables.table import Table
 from whyrank.tables.writing import csv_text
-from whyrank.training import train
 
 DECLARED, LEARNED = (read_model(Path(__file__).with_name(f"{n}.yaml")).spec for n in ("declared", "learned"))
 SAAB = "SAAB 900 S 2.0-16"
@@ -28,7 +28,7 @@ def read_cars(path: Path) -> Table:
 
 
 def rate(rows: Floats) -> Floats:
-    return WeightedMean(DECLARED).predict(rows)[:, 0]
+    return declared_predictors(DECLARED)["score"].predict(rows)[:, 0]
 
 
 def first_examples(cars: Table, seed: int) -> tuple[list[int], Floats]:

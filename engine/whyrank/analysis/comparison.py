@@ -10,8 +10,8 @@ from math import comb
 
 import numpy as np
 
-from whyrank.analysis.scoring import Scorer, filled
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_whole
+from whyrank.analysis.scoring import Scorer, imputed
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
 
 Tree = int | list["Tree"]  # a position among the criteria that differ, or a level of parts
 ENUMERATED = 1 << 17  # the most steps that are worked out one by one
@@ -39,7 +39,7 @@ def gap_between(scorer: Scorer, view: Sequence[str], rows: Floats) -> Gap:
     seen = {column for name in view for column in spec.columns[name]}
     view = (*view, *(c.name for column, c in enumerate(spec.criteria) if column not in seen))
     # What is unknown of one is taken to be the same for both, so that it earns neither anything.
-    a, b = filled(spec, np.where(np.isnan(rows), rows[::-1], rows))
+    a, b = imputed(spec, np.where(np.isnan(rows), rows[::-1], rows))
     found, exact = shares(scorer, view, a, b)
 
     ranges, requirements = scorer.score_range(rows), scorer.requirements(rows)
@@ -52,7 +52,7 @@ def gap_between(scorer: Scorer, view: Sequence[str], rows: Floats) -> Gap:
         if (c.curve or c.direction(outcome.name)) and not outcome.classes
     ]
     edges = np.append(found * outcome.better / outcome.span, declared) * (-1 if ahead else 1)
-    clear = is_whole(rows).all() and not outcome.classes and edges.min() >= -TOLERANCE
+    clear = is_complete(rows).all() and not outcome.classes and edges.min() >= -TOLERANCE
     start = float(scorer.before_vetoes(b[None])[0])
     return Gap(
         rows,

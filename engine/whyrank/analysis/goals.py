@@ -6,7 +6,7 @@ import numpy as np
 
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
-from whyrank.spec.rules import And, Condition, Not, Or, holds
+from whyrank.spec.rules import And, ClassRule, Condition, Not, Or, holds
 
 Margin = Callable[[Floats], Floats]
 
@@ -25,7 +25,7 @@ def reaching(scorer: Scorer, score: float, beyond: bool = False) -> Margin:
 
 def belonging(scorer: Scorer) -> Margin:
     """The scorer's class."""
-    rules = scorer.spec.class_rules
+    rules = [rule for rule in scorer.outcome.rules if isinstance(rule, ClassRule)]
 
     def margin(rows: Floats) -> Floats:
         degrees = scorer.predict(rows)

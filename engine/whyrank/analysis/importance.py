@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.analysis.extremes import extreme_rows, find_extremes
-from whyrank.analysis.scoring import Scorer, filled, gaps
+from whyrank.analysis.scoring import Scorer, imputed, missing_patterns
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.search.extremes import extreme_rows, find_extremes
 
 NO_EFFECT = 0.001 - TOLERANCE  # an importance below this is told as none
 AGREEMENT = 0.2  # how far a utility may move with an empty cell, and still be told
@@ -71,10 +71,10 @@ def analyse(scorer: Scorer, rows: Floats, method: str = "search", own_class: boo
 
 def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Analysis:
     spec, outcome = scorer.spec, scorer.outcome
-    score, low, high, utility, exact = _figures(scorer, filled(spec, rows), method)
-    for empty, some in gaps(rows):
+    score, low, high, utility, exact = _figures(scorer, imputed(spec, rows), method)
+    for empty, some in missing_patterns(rows):
         # A known part is judged only where the worst and the best filling agree with the middle one.
-        ends = extreme_rows(scorer.predictor, scorer.output, spec.criteria, filled(spec, rows[some]), empty)
+        ends = extreme_rows(scorer.predictor, scorer.output, spec.criteria, imputed(spec, rows[some]), empty)
         for _, other_low, other_high, other_utility, _ in (_figures(scorer, end, method) for end in ends):
             woken = (high[some] - low[some] < NO_EFFECT * outcome.span) & ~np.isnan(other_utility)
             low[some], high[some] = (

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.analysis.goals import Margin
-from whyrank.arrays import TOLERANCE, Floats, kinds
+from whyrank.arrays import TOLERANCE, Floats, unique_rows
 from whyrank.spec import Spec
 from whyrank.spec.rules import Among, Compare, Is, tests
 
@@ -134,8 +134,8 @@ class _Search:
     def beam(self, rows: Floats, margins: Floats, width: int) -> Floats:
         """The most promising rows: the best of each set of changed criteria, before any second best."""
         rows = rows[np.lexsort((self.cost(rows), -margins.round(12)))]
-        rows = rows[np.sort(kinds(rows)[0])]
-        sets = kinds(np.packbits(rows != self.origin, axis=1))[1]
+        rows = rows[np.sort(unique_rows(rows)[0])]
+        sets = unique_rows(np.packbits(rows != self.origin, axis=1))[1]
         order = np.argsort(sets, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order)) - np.searchsorted(sets[order], sets[order])
@@ -143,7 +143,7 @@ class _Search:
 
     def cheapest(self, rows: Floats, count: int) -> Floats:
         rows = rows[np.argsort(self.cost(rows).round(12), kind="stable")]
-        return rows[np.sort(kinds(rows)[0])[:count]]
+        return rows[np.sort(unique_rows(rows)[0])[:count]]
 
     def least(self, rows: Floats) -> Floats:
         """The cheapest row that still reaches the goal, starting from some that do."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyrank.analysis.extremes import find_extremes
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_whole, kinds
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete, unique_rows
 from whyrank.errors import WhyrankError, either, quoted
-from whyrank.predictors.abilities import Predictor
-from whyrank.predictors.breakpoints import truth_range
+from whyrank.predictors.declared.breakpoints import truth_range
+from whyrank.predictors.protocols import Predictor
+from whyrank.search.extremes import find_extremes
 from whyrank.spec import Outcome, Spec
 from whyrank.spec.rules import And, Condition, Not, Or, Veto, holds
 
@@ -27,21 +27,21 @@ class Scorer:
 
     @property
     def vetoes(self) -> tuple[Veto, ...]:
-        return () if self.outcome.classes else self.spec.vetoes
+        return self.outcome.vetoes
 
     def before_vetoes(self, rows: Floats) -> Floats:
-        return self.predictor.predict(self.spec.within(rows))[:, self.output]
+        return self.predictor.predict(self.spec.clamped(rows))[:, self.output]
 
     def predict(self, rows: Floats) -> Floats:
         """As its predictor, but after the vetoes."""
-        scores = self.predictor.predict(self.spec.within(rows))
+        scores = self.predictor.predict(self.spec.clamped(rows))
         for veto in self.vetoes:
             scores = np.where(holds(veto.condition, rows)[:, None], self.outcome.worst, scores)
         return scores
 
     def score(self, rows: Floats) -> Floats:
         """NaN for a row with an empty cell."""
-        scores, whole = np.full(len(rows), np.nan), is_whole(rows)
+        scores, whole = np.full(len(rows), np.nan), is_complete(rows)
         if whole.any():
             scores[whole] = self.predict(rows if whole.all() else rows[whole])[:, self.output]
         return scores
@@ -58,13 +58,13 @@ class Scorer:
     def score_range(self, rows: Floats) -> Floats:
         """Rows by 2: the lowest and the highest score that filling the empty cells can give."""
         ranges = np.repeat(self.score(rows)[:, None], 2, axis=1)
-        for empty, alike in gaps(rows):
+        for empty, alike in missing_patterns(rows):
             state = self.requirements(rows[alike]).max(axis=1, initial=MET)
             ranges[alike[state == FAILED]] = self.outcome.worst
             # The predictor alone is quicker to search, where no veto can come between.
             for some, predictor in ((alike[state == MET], self.predictor), (alike[state == OPEN], self)):
                 found = find_extremes(
-                    predictor, self.output, self.spec.criteria, filled(self.spec, rows[some]), [empty]
+                    predictor, self.output, self.spec.criteria, imputed(self.spec, rows[some]), [empty]
                 )
                 ranges[some] = np.column_stack([found.low, found.high])
             ranges[alike[state == OPEN], 0 if self.outcome.better > 0 else 1] = self.outcome.worst
@@ -72,11 +72,11 @@ class Scorer:
 
     def classify(self, rows: Floats) -> tuple[Ints, Bools]:
         """Each row's class, and whether that is its class whatever its empty cells hold."""
-        sure = is_whole(rows)
+        sure = is_complete(rows)
         if not len(rows):
             return np.empty(0, np.intp), sure
         by_name = np.argsort(self.outcome.classes)  # so that a tie does not hang on the order declared
-        degrees = self.predictor.predict(filled(self.spec, rows))[:, by_name]
+        degrees = self.predictor.predict(imputed(self.spec, rows))[:, by_name]
         classes = by_name[np.argmax(degrees >= degrees.max(axis=1, keepdims=True) - TOLERANCE, axis=1)]
         if not sure.all():
             outputs = range(self.outcome.outputs)
@@ -112,21 +112,21 @@ def sweep(scorer: Scorer, row: Floats, values: Mapping[int, Floats]) -> Floats:
     return scorer.before_vetoes(rows).reshape(mesh[0].shape)
 
 
-def gaps(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
+def missing_patterns(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
     """Each set of criteria that some rows leave empty, with the positions of those rows."""
-    gappy = np.flatnonzero(~is_whole(rows))
+    gappy = np.flatnonzero(~is_complete(rows))
     if len(gappy):
         empty = np.isnan(rows[gappy])
-        firsts, kind = kinds(np.packbits(empty, axis=1))
+        firsts, kind = unique_rows(np.packbits(empty, axis=1))
         groups = np.split(gappy[np.argsort(kind, kind="stable")], np.bincount(kind).cumsum()[:-1])
         for first, some in zip(firsts, groups, strict=True):
             yield tuple(np.flatnonzero(empty[first]).tolist()), some
 
 
-def filled(spec: Spec, rows: Floats) -> Floats:
+def imputed(spec: Spec, rows: Floats) -> Floats:
     """Rows of legal values, with the middle of its range in each empty cell."""
-    rows = spec.within(rows)
-    if is_whole(rows).all():
+    rows = spec.clamped(rows)
+    if is_complete(rows).all():
         return rows
     return np.where(np.isnan(rows), [c.snap(np.array((c.low + c.high) / 2)) for c in spec.criteria], rows)
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints, is_whole
-from whyrank.predictors.abilities import Measuring, Predictor
-from whyrank.predictors.coding import encode
+from whyrank.arrays import Bools, Floats, Ints, is_complete
+from whyrank.networks.encoding import encode
+from whyrank.predictors.protocols import HasMetric, Predictor
 from whyrank.spec import Criterion
-from whyrank.training.sampling import distinct, draw
+from whyrank.spec.sampling import distinct, draw
 
 Embedding = Callable[[Floats], Floats]
 
@@ -21,7 +21,7 @@ LEAST_BEYOND = 0.15  # one value is far at the examples' spread beyond them, and
 
 
 def own_embedding(predictor: Predictor, criteria: Sequence[Criterion]) -> Embedding:
-    return predictor.embed if isinstance(predictor, Measuring) else partial(encode, criteria)
+    return predictor.embed if isinstance(predictor, HasMetric) else partial(encode, criteria)
 
 
 def usual_distance(embed: Embedding, criteria: Sequence[Criterion]) -> float:
@@ -88,7 +88,7 @@ class Remoteness:
 
     def __call__(self, rows: Floats) -> Bools:
         far = np.count_nonzero((rows < self.low) | (rows > self.high), axis=1) > 0
-        whole = is_whole(rows)
+        whole = is_complete(rows)
         for reach in self.reaches:
             far[whole] |= reach.misses(rows[whole])
         return far

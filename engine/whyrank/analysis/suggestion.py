@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from whyrank.arrays import Floats, is_whole, kinds
+from whyrank.arrays import Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
-from whyrank.predictors.abilities import Measuring, Predictor
-from whyrank.predictors.coding import encode, owners
+from whyrank.networks.encoding import encode, owners
+from whyrank.networks.inka.tuning import LEVEL, Process
+from whyrank.networks.outputs import directions_wanted
+from whyrank.predictors.protocols import HasMetric, Predictor
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import holds
-from whyrank.training.outputs import directions_wanted
-from whyrank.training.sampling import distinct
-from whyrank.training.tuning import LEVEL, Process
+from whyrank.spec.sampling import distinct
 
 MOST = 500  # suggestions at a time
 CANDIDATES = 1_200
@@ -46,7 +46,7 @@ def suggest(
     random = np.random.default_rng(spec.learning.seed if spec.learning else 0)
     ends = ideals(spec.criteria, outcome, examples)
     known = np.vstack([examples, *(end.row for end in ends)])
-    pool = candidates(spec, alternatives, known, count, random)
+    pool = candidates(spec.criteria, outcome, alternatives, known, count, random)
     if not pool or count <= len(ends):
         return ends[:count]
     known = encode(spec.criteria, known[distinct(known, MOST_KNOWN, random)])
@@ -87,7 +87,8 @@ def round_values(criterion: Criterion, most: int) -> Floats:
 
 
 def candidates(
-    spec: Spec,
+    criteria: Sequence[Criterion],
+    outcome: Outcome,
     alternatives: Floats,
     known: Floats,
     count: int,
@@ -98,9 +99,8 @@ def candidates(
     No two are equal, and none is among `known`. None is vetoed, since a verdict on it would be
     about the veto and not the preference.
     """
-    criteria = spec.criteria
     values = [round_values(criterion, VALUES) for criterion in criteria]
-    whole = np.flatnonzero(is_whole(alternatives))
+    whole = np.flatnonzero(is_complete(alternatives))
     listed = random.permutation(whole)[: CANDIDATES // 4]
     columns = np.repeat(np.arange(len(criteria)), [len(v) for v in values])
     picks = random.choice(
@@ -111,9 +111,9 @@ def candidates(
     moved[np.arange(len(moved)), columns[moves]] = np.concatenate(values)[moves]
     free = np.column_stack([random.choice(v, CANDIDATES) for v in values])
     rows, bases = np.vstack([alternatives[listed], moved, free]), [*listed.tolist(), *varied.tolist()]
-    firsts = np.sort(kinds(np.vstack([known, rows]))[0]) - len(known)
+    firsts = np.sort(unique_rows(np.vstack([known, rows]))[0]) - len(known)
     new = firsts[firsts >= 0]
-    for veto in spec.vetoes:
+    for veto in outcome.vetoes:
         new = new[~holds(veto.condition, rows[new])]
     if np.count_nonzero(new < len(bases)) >= count:
         new = new[new < len(bases)]
@@ -127,7 +127,7 @@ def beliefs(criteria: Sequence[Criterion], outcome: Outcome, predictor: Predicto
     """The preference may bend along any criterion, and most where the network has learned that it does."""
     owner, directions = owners(criteria), directions_wanted(criteria, outcome)
     sharpness = np.full(len(criteria), 1 / (WIDEST**2 * len(criteria)))
-    if isinstance(predictor, Measuring):
+    if isinstance(predictor, HasMetric):
         low, high = np.array([(c.low, c.high) for c in criteria], float).T
         crossed = predictor.embed(low + np.diag(high - low)) - predictor.embed(low[None])
         sharpness += np.square(crossed).sum(axis=1) / [1 if c.ordered else 2 for c in criteria]

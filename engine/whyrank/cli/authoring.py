@@ -9,7 +9,7 @@ import click
 
 from whyrank.cli import options
 from whyrank.cli.output import draw, notice, write
-from whyrank.harmless import harmless
+from whyrank.escaping import escape_controls
 
 if TYPE_CHECKING:
     from whyrank.model import Model
@@ -31,7 +31,7 @@ def check(model: "Model", plot: Path | None) -> None:
         for kind, n in counts.items()
         if n
     )
-    write([harmless(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
+    write([escape_controls(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
     for doubt in doubts(model):
         notice(doubt)
     if spec.learning and not len(model.learned.rows):
@@ -42,7 +42,7 @@ def check(model: "Model", plot: Path | None) -> None:
 
 def doubts(model: "Model") -> Iterator[str]:
     """What is legal, but seldom meant."""
-    from whyrank.predictors.breakpoints import truth_range
+    from whyrank.predictors.declared.breakpoints import truth_range
     from whyrank.spec.rules import tests
 
     spec = model.spec
@@ -71,7 +71,7 @@ def convert(model: Path, output: Path) -> None:
     """
     from whyrank.language.reading import read_model
     from whyrank.language.writing import model_text
-    from whyrank.store import is_saved, open_saved
+    from whyrank.saved.archive import is_saved, open_saved
 
     declaration = open_saved(model).declaration if is_saved(model) else read_model(model)
     write([model_text(declaration.document, output)], output, declaration.files)

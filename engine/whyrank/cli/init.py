@@ -11,7 +11,7 @@ from whyrank.cli.output import notice, show
 from whyrank.errors import WhyrankError, either
 
 if TYPE_CHECKING:
-    from whyrank.tables.drafting import Draft
+    from whyrank.drafting.table import Draft
 
 
 @click.command()
@@ -35,10 +35,10 @@ def init(
 ) -> None:
     """Draft a model file from a table."""
     import whyrank
+    from whyrank.drafting.table import draft_model
+    from whyrank.drafting.text import draft_text
     from whyrank.files import replacing
     from whyrank.spec import Source
-    from whyrank.tables.draft_text import draft_text
-    from whyrank.tables.drafting import draft_model
 
     draft = draft_model(Source(file=table, sheet=sheet, decimal=decimal), target)
     path = output or table.with_suffix(".yaml")
@@ -79,7 +79,7 @@ def _refuse_to_overwrite(path: Path) -> None:
 
 def _ask(draft: "Draft") -> "Draft":
     """Ask for each direction that is lacking. An empty answer leaves it for later."""
-    from whyrank.tables.drafting import in_order
+    from whyrank.drafting.table import in_order
 
     for criterion in draft.undirected:
         if criterion.ordered:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from whyrank.errors import WhyrankError, either
+from whyrank.escaping import escape_controls
 from whyrank.files import replacing
-from whyrank.harmless import harmless
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +31,7 @@ PATIENCE = 1.0  # seconds before a progress bar appears
 
 
 def notice(text: str) -> None:
-    print(harmless(text), file=sys.stderr, flush=True)
+    print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def chosen_format(format: str | None, output: Path | None, default: str = "text") -> str:
@@ -64,7 +64,7 @@ def show(
     if output or not sys.stdout.isatty():
         text = told.render(format)
     elif format != "text":
-        text = harmless(told.render(format))
+        text = escape_controls(told.render(format))
     else:
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         text = layout.text([*told.blocks(), *(told.at_a_glance() if colour else ())], prose_width(), colour)

@@ -54,11 +54,11 @@ def _tell(blocks: "Sequence[Block]") -> None:
 
 def _ask(prompt: str, outcome: "Outcome") -> float | None:
     """A score or a class's position, or None to skip. To stop is to end the input."""
-    from whyrank.harmless import harmless
+    from whyrank.escaping import escape_controls
     from whyrank.teaching import verdict
 
     while True:
-        write([f"\n{harmless(prompt)} "], None)
+        write([f"\n{escape_controls(prompt)} "], None)
         line = sys.stdin.readline()
         try:
             return verdict(line.strip(), outcome)  # first, since a class may be called s or q

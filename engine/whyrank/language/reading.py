@@ -7,7 +7,7 @@ from pathlib import Path
 from whyrank.errors import WhyrankError, quoted
 from whyrank.files import read_text
 from whyrank.language import limits
-from whyrank.language.check_model import check_model
+from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Faults, Node
 
 

@@ -1,21 +1,26 @@
 """What a model declares, as immutable values. This stage imports no other."""
 
-from whyrank.spec.criteria import Concept, Criterion, Noun, Outcome
-from whyrank.spec.learning import Learning, PaperInka
+from whyrank.spec.criteria import Concept, Criterion, Noun
+from whyrank.spec.outcomes import Outcome
+from whyrank.spec.preferences import ClassRules, External, Learning, PaperInka, Preference, Weights
 from whyrank.spec.sources import Source
 from whyrank.spec.spec import Spec
 from whyrank.spec.strategies import Strategy
 from whyrank.spec.terms import Term
 
 __all__ = [
+    "ClassRules",
     "Concept",
     "Criterion",
+    "External",
     "Learning",
     "Noun",
     "Outcome",
     "PaperInka",
+    "Preference",
     "Source",
     "Spec",
     "Strategy",
     "Term",
+    "Weights",
 ]

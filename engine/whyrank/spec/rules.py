@@ -4,15 +4,17 @@ A `column` is a criterion's position in `rows`.
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats
 from whyrank.spec.terms import Term
 
+T = TypeVar("T")
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 STEEPNESS = 4.0  # of an exponential fade
 
@@ -79,16 +81,38 @@ Condition = Test | Not | And | Or
 ALWAYS = And()
 
 
-def tests(condition: Condition) -> Iterator[Test]:
-    """The tests of single criteria that a condition is made of."""
+def fold(
+    condition: Condition,
+    literal: Callable[[Test, bool], T],
+    all_of: Callable[[list[T]], T],
+    any_of: Callable[[list[T]], T],
+    positive: bool = True,
+) -> T:
+    """Reduce a condition, or its negation, in negation normal form.
+
+    De Morgan's laws move each `not` onto a test, and `literal` gets that test with False where it is negated.
+    """
     match condition:
         case Not(inner):
-            yield from tests(inner)
+            return fold(inner, literal, all_of, any_of, not positive)
         case And(parts) | Or(parts):
-            for part in parts:
-                yield from tests(part)
-        case _:
-            yield condition
+            join = all_of if isinstance(condition, And) == positive else any_of
+            return join([fold(part, literal, all_of, any_of, positive) for part in parts])
+    return literal(condition, positive)
+
+
+def literals(condition: Condition) -> list[tuple[Test, bool]]:
+    """Each test, with False where its truth lowers the condition's."""
+    return fold(condition, lambda test, positive: [(test, positive)], _concatenated, _concatenated)
+
+
+def _concatenated(lists: list[list[T]]) -> list[T]:
+    return [item for items in lists for item in items]
+
+
+def tests(condition: Condition) -> list[Test]:
+    """The tests of single criteria that a condition is made of."""
+    return [test for test, _ in literals(condition)]
 
 
 def holds(condition: Condition, rows: Floats) -> Bools:

@@ -1,7 +1,7 @@
 """A whole checked model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
-from whyrank.spec.criteria import Concept, Criterion, Outcome
-from whyrank.spec.learning import Learning
-from whyrank.spec.rules import ClassRule, Rule, Scaling, Veto
+from whyrank.spec.criteria import Concept, Criterion
+from whyrank.spec.outcomes import Outcome
+from whyrank.spec.preferences import Learning, Preference
+from whyrank.spec.rules import Rule
 from whyrank.spec.sources import Source
 from whyrank.spec.strategies import BUILT_IN, Strategy
 from whyrank.spec.terms import Term
@@ -25,11 +26,6 @@ class Spec:
     outcomes: tuple[Outcome, ...] = (Outcome("score", 0, 100),)
     concepts: tuple[Concept, ...] = ()  # each after its parts
     view: tuple[str, ...] = ()
-    weights: Mapping[str, float] = field(default_factory=dict)
-    scalings: tuple[Scaling, ...] = ()
-    vetoes: tuple[Veto, ...] = ()
-    class_rules: tuple[ClassRule, ...] = ()
-    learning: Learning | None = None
     alternatives: Source | None = None
     utility_terms: tuple[Term, ...] = ()  # none declared: the built-in ones
     importance_terms: tuple[Term, ...] = ()
@@ -56,9 +52,20 @@ class Spec:
 
     @property
     def rules(self) -> tuple[Rule, ...]:
-        return (*self.vetoes, *self.scalings, *self.class_rules)
+        """Of every outcome, each once."""
+        return tuple(dict.fromkeys(rule for outcome in self.outcomes for rule in outcome.rules))
 
-    def within(self, rows: Floats) -> Floats:
+    @property
+    def learning(self) -> Learning | None:
+        """How its outcomes are learned, if they are. They share their examples and settings."""
+        preference = self.outcomes[0].preference
+        return preference if isinstance(preference, Learning) else None
+
+    def with_preference(self, preference: Preference) -> "Spec":
+        """The same model, with this preference for every outcome. Vetoes stay."""
+        return replace(self, outcomes=tuple(replace(o, preference=preference) for o in self.outcomes))
+
+    def clamped(self, rows: Floats) -> Floats:
         """As predictors see them. Vetoes and prose see a value that `outside: clamp` let in as it is."""
         if not any(criterion.clamp for criterion in self.criteria):
             return rows

@@ -8,13 +8,13 @@ import numpy as np
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.spec import Criterion, Source, Spec
-from whyrank.tables.cells import fold
-from whyrank.tables.columns import ArrayColumn
-from whyrank.tables.grid import MOST_FAULTS, refuse
-from whyrank.tables.headers import Header, titles
-from whyrank.tables.layout import Layout, lay_out
+from whyrank.tables.structure.grid import MOST_FAULTS, refuse
+from whyrank.tables.structure.headers import Header, titles
+from whyrank.tables.structure.layout import Layout, lay_out
 from whyrank.tables.table import Names, Table
-from whyrank.tables.values import read_columns
+from whyrank.tables.values.columns import ArrayColumn
+from whyrank.tables.values.conversion import read_columns
+from whyrank.tables.values.text import fold
 
 
 def read_table(source: Source | Any, spec: Spec, *, examples: bool = False) -> Table:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints, is_whole
+from whyrank.arrays import Floats, Ints, is_complete
 from whyrank.errors import WhyrankError, either, quoted, unknown
-from whyrank.tables.cells import fold
-from whyrank.tables.columns import Column
+from whyrank.spec.cells import Cells
+from whyrank.tables.values.columns import Column
+from whyrank.tables.values.text import fold
 
 MOST_COMPARED = 2000  # names searched for the nearest one
 
@@ -25,10 +26,14 @@ class Table:
     targets: Mapping[str, Floats] = field(default_factory=dict)
     notes: Sequence[str] = ()
 
+    @property
+    def cells(self) -> Cells:
+        return Cells(self.rows)
+
     @cached_property
     def complete(self) -> "Table":
         """The rows that have no empty cell."""
-        kept = np.flatnonzero(is_whole(np.column_stack([self.rows, *self.targets.values()])))
+        kept = np.flatnonzero(is_complete(np.column_stack([self.rows, *self.targets.values()])))
         if len(kept) == len(self.rows):
             return self
         names, notes = (

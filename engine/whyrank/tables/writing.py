@@ -12,11 +12,11 @@ from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, quoted
 from whyrank.files import decode, read_bytes, replacing
 from whyrank.spec import Criterion, Source, Spec
-from whyrank.tables.cells import FORMULA, numeral
-from whyrank.tables.delimited import Records
-from whyrank.tables.layout import Layout, lay_out, name_title, subjects_of
-from whyrank.tables.opening import is_workbook
+from whyrank.tables.formats.delimited import Records
+from whyrank.tables.formats.opening import is_workbook
 from whyrank.tables.reading import read_values
+from whyrank.tables.structure.layout import Layout, lay_out, name_title, subjects_of
+from whyrank.tables.values.text import FORMULA, numeral
 
 _NUMBER = re.compile(r"-\d+([.,]\d+)?(e[-+]?\d+)?")
 

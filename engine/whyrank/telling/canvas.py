@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from whyrank.harmless import harmless
+from whyrank.escaping import escape_controls
 from whyrank.telling.voice import Voice
 
 INK, MUTED, LINE = "#1b2430", "#566172", "#d9dee6"
@@ -46,7 +46,7 @@ def canvas(
 
 def literal(text: str, longest: int = LONGEST) -> str:
     """Text that stays text: matplotlib would take what lies between two $ for mathematics."""
-    text = harmless(" ".join(text.split("\n")))
+    text = escape_controls(" ".join(text.split("\n")))
     return (text if len(text) <= longest else f"{text[: longest - 1]}…").replace("$", r"\$")
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from whyrank.spec import Criterion, Noun, Outcome
+from whyrank.spec.rules import ClassRule, Scaling
 from whyrank.spec.terms import IMPORTANCE_TERMS
 from whyrank.telling import layout
 from whyrank.telling.parts import Outline
@@ -13,7 +14,7 @@ from whyrank.telling.voice import Voice
 
 def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
     spec, language = voice.spec, voice.language
-    total = sum(spec.weights.values())
+    total = sum(getattr(spec.outcomes[0].preference, "weights", {}).values())
 
     def values(criterion: Criterion) -> str:
         if criterion.labels:
@@ -40,7 +41,13 @@ def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
         )
 
     def weight(criterion: Criterion) -> str:
-        return language.percent(spec.weights.get(criterion.name, 0) / total) if total else ""
+        return (
+            language.percent(
+                getattr(spec.outcomes[0].preference, "weights", {}).get(criterion.name, 0) / total
+            )
+            if total
+            else ""
+        )
 
     cells = {
         "criterion": lambda c: capital(c.noun.label),
@@ -52,11 +59,13 @@ def description(voice: Voice, outcome: Outcome) -> list[layout.Block]:
     columns = {key: column for key, cell in cells.items() if any(column := list(map(cell, spec.criteria)))}
     align = "".join(">" if key == "weight" else "<" for key in columns)
     rules = {
-        "vetoes": [worded_rule(voice, rule) for rule in spec.vetoes],
-        "scalings": [worded_rule(voice, rule) for rule in spec.scalings],
-        "class_rules": [worded_rule(voice, rule) for rule in spec.class_rules],
+        "vetoes": [worded_rule(voice, rule) for rule in spec.outcomes[0].vetoes],
+        "scalings": [worded_rule(voice, rule) for rule in [x for x in spec.rules if isinstance(x, Scaling)]],
+        "class_rules": [
+            worded_rule(voice, rule) for rule in [x for x in spec.rules if isinstance(x, ClassRule)]
+        ],
         "weighted": bool(total),
-        "outside": not (total or spec.class_rules or spec.learning),
+        "outside": not (total or [x for x in spec.rules if isinstance(x, ClassRule)] or spec.learning),
     }
     return [
         layout.Grid(list(map(language.label, columns)), list(columns.values()), align),

@@ -106,7 +106,7 @@ class Explanation(Told):
         before = float(analysis.before_vetoes[self.row])
         terms = told(nearest_terms(outline.utility_terms, outcome.merit(np.array([score]))), 0)
         listed = row if cases.listed is None else cases.listed[self.row]
-        counted = voice.spec.within(row)
+        counted = voice.spec.clamped(row)
         return figures | {
             "name": cases.names[self.row],
             "about": voice.outcome(outcome),

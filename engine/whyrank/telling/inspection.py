@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.abilities import Tappable
+from whyrank.predictors.protocols import HasHiddenUnits
 from whyrank.spec import Outcome
 from whyrank.spec.rules import ALWAYS, And, ClassRule, Condition, tests
 from whyrank.tables.table import Table
@@ -20,14 +20,14 @@ from whyrank.telling.voice import Data, Voice
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from whyrank.analysis import inspection as analysis
-    from whyrank.analysis.bands import Band, Unit
+    from whyrank.analysis.rule_extraction import inspection as analysis
+    from whyrank.analysis.rule_extraction.bands import Band, Unit
 
 SIGNATURES, FEATURES = 20, 6  # the most that the prose tells
 
 
 def inspected(voice: Voice, outcome: Outcome, network: Any, examples: Table, faithful: bool) -> "Inspection":
-    from whyrank.analysis.inspection import inspect
+    from whyrank.analysis.rule_extraction.inspection import inspect
 
     spec, classes = voice.spec, examples.targets[outcome.name].astype(np.intp)
     seed = spec.learning.seed if spec.learning else 0
@@ -39,7 +39,7 @@ def inspected(voice: Voice, outcome: Outcome, network: Any, examples: Table, fai
 class Inspection(Told):
     voice: Voice
     outcome: Outcome
-    network: Tappable
+    network: HasHiddenUnits
     classes: Ints  # as given to the examples
     found: "analysis.Inspection"
 
@@ -51,7 +51,7 @@ class Inspection(Told):
     def rule(self, rule: ClassRule) -> Data:
         """With one condition for each criterion that it tests."""
         parts = rule.condition.conditions if isinstance(rule.condition, And) else (rule.condition,)
-        columns = [next(tests(part)).column for part in parts]
+        columns = [tests(part)[0].column for part in parts]
         conditions = (
             And(tuple(p for p, c in zip(parts, columns, strict=True) if c == column))
             for column in dict.fromkeys(columns)
@@ -61,7 +61,7 @@ class Inspection(Told):
     def of_case(self, row: Floats) -> Data:
         if np.isnan(row).any():
             return {"bands": None, "rule": None}
-        row = self.voice.spec.within(row)
+        row = self.voice.spec.clamped(row)
         position = self.found.rule_of(row)
         bands = self.found.bands_of(self.network.activity(row[None])[0])
         return {"bands": list(bands), "rule": self.rule(self.found.rules[position]) | {"position": position}}

@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.harmless import harmless
+from whyrank.escaping import escape_controls
 
 BAR = 12  # cells
 
@@ -40,7 +40,7 @@ Block = Prose | Grid
 def _cells(column: Sequence[str]) -> Sequence[str]:
     if "".join(column).isprintable():
         return column
-    return [harmless(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
+    return [escape_controls(re.sub("[\t\r\n]+", " ", cell)) for cell in column]
 
 
 def runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
@@ -53,9 +53,9 @@ def runs(blocks: Iterable[Block]) -> Iterator[Block | list[Prose]]:
 def text(blocks: Iterable[Block], width: int | None = None, colour: bool = False) -> str:
     def wrapped(text: str, first: str = "") -> str:
         if width is None:
-            return first + harmless(text)
+            return first + escape_controls(text)
         options = textwrap.TextWrapper(width, first, " " * len(first), break_on_hyphens=False)
-        return "\n".join(options.fill(line) for line in harmless(text).split("\n"))
+        return "\n".join(options.fill(line) for line in escape_controls(text).split("\n"))
 
     def shown(run: Block | list[Prose]) -> str:
         if isinstance(run, list):
@@ -101,7 +101,7 @@ def markdown(blocks: Iterable[Block]) -> str:
     def escaped(text: str) -> str:
         # A number and a full stop start a list only at the head of a line.
         harmful = r"[\\`*_\[\]<>|~$&]|^[#+=-]|#$"
-        text = re.sub(harmful, r"\\\g<0>", harmless(text), flags=re.MULTILINE)
+        text = re.sub(harmful, r"\\\g<0>", escape_controls(text), flags=re.MULTILINE)
         return re.sub(r"(?m)^(\d+)([.)])(?= |$)", r"\1\\\2", text)
 
     def shown(run: Block | list[Prose]) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from whyrank.harmless import harmless
+from whyrank.escaping import escape_controls
 from whyrank.telling import layout
 from whyrank.telling.bytecode import Bytecode
 from whyrank.telling.language import Language
@@ -27,7 +27,7 @@ def _macros(language: Language) -> Any:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: harmless(value) if type(value) is str else value,
+        finalize=lambda value: escape_controls(value) if type(value) is str else value,
     )
     jinja.filters |= {
         "percent": language.percent,

@@ -144,7 +144,9 @@ class Plan:
     def vetoes(self, name: str) -> bool:
         """Whether a requirement reads it, so that it would be wrong to say that it has no effect."""
         spec = self.voice.spec
-        return any(column in spec.columns[name] for veto in spec.vetoes for column in columns_read(veto))
+        return any(
+            column in spec.columns[name] for veto in spec.outcomes[0].vetoes for column in columns_read(veto)
+        )
 
     def hides(self, concept: str) -> bool:
         measures = self.measures[[self.outline.slots[name] for name in self.voice.spec.parts(concept)]]

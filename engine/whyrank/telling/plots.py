@@ -29,7 +29,7 @@ from whyrank.telling.rendering import capital
 from whyrank.telling.voice import Data, Voice
 
 if TYPE_CHECKING:
-    from whyrank.analysis.inspection import Inspection
+    from whyrank.analysis.rule_extraction.inspection import Inspection
 
 ROW = 0.28  # inches
 MOST_ROWS, MOST_STEPS = 80, 14

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from whyrank.analysis.scoring import Scorer, Standings
-from whyrank.arrays import Ints, is_whole
-from whyrank.errors import counted
+from whyrank.arrays import Ints, is_complete
+from whyrank.errors import positive_integer
 from whyrank.tables.table import Table
 from whyrank.telling import layout, pages
 from whyrank.telling.rendering import capital
@@ -33,7 +33,7 @@ class Ranking(Told):
         return self.standings.order[: self.shown]
 
     def top(self, count: int | None) -> "Ranking":
-        return replace(self, shown=None if count is None else counted("count", count))
+        return replace(self, shown=None if count is None else positive_integer("count", count))
 
     def __repr__(self) -> str:
         return layout.text(self._glimpse())
@@ -59,7 +59,7 @@ class Ranking(Told):
     def records(self) -> dict[str, Sequence[Any]]:
         """The range is there only where a cell is empty, and `vetoed` only where the model has vetoes."""
         order, names, rows = self.order, list(self.table.names), self.table.rows
-        ranges, whole = self.standings.ranges[order], is_whole(rows)
+        ranges, whole = self.standings.ranges[order], is_complete(rows)
         records = {
             "name": [names[row] for row in order.tolist()],
             "score": figures(np.where(whole[order], ranges[:, 0], np.nan)).tolist(),

@@ -7,6 +7,7 @@ import numpy as np
 from whyrank.arrays import Floats
 from whyrank.spec import Outcome
 from whyrank.spec import rules as r
+from whyrank.spec.rules import ClassRule, Scaling
 from whyrank.telling.voice import Data, Voice
 
 OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -89,14 +90,14 @@ def worded_requirement(voice: Voice, veto: r.Veto, row: Floats, state: str) -> D
 
 def shaping_rules(voice: Voice, row: Floats) -> list[Data]:
     """The rules that lower this row's score, each with the share that it leaves."""
-    spec, told, given, row = voice.spec, [], row, voice.spec.within(row)
-    for rule in spec.scalings:
+    spec, told, given, row = voice.spec, [], row, voice.spec.clamped(row)
+    for rule in [x for x in spec.rules if isinstance(x, Scaling)]:
         if (
             not np.isnan(row[list(r.columns_read(rule))]).any()
             and (factor := float(rule.factor(row))) < UNSHAPED
         ):
             named = (spec.criteria[c] for c in spec.columns[rule.target]) if rule.target else spec.criteria
-            weighted = (c for c in named if spec.weights.get(c.name))
+            weighted = (c for c in named if getattr(spec.outcomes[0].preference, "weights", {}).get(c.name))
             if any(c.utility(row[spec.columns[c.name][0]], spec.outcomes[0].name) for c in weighted):
                 told.append(worded_rule(voice, rule, given) | {"factor": factor})
     return told
@@ -104,7 +105,7 @@ def shaping_rules(voice: Voice, row: Floats) -> list[Data]:
 
 def deciding_rule(voice: Voice, row: Floats) -> Data | None:
     """The class rule that decides this row, unless an empty cell comes before it."""
-    for rule in voice.spec.class_rules:
+    for rule in [x for x in voice.spec.rules if isinstance(x, ClassRule)]:
         if np.isnan(row[list(r.columns_read(rule))]).any():
             return None
         if r.holds(rule.condition, row):

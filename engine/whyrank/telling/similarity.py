@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Bools, Floats
-from whyrank.predictors.abilities import Predictor, Tappable
+from whyrank.predictors.protocols import HasHiddenUnits, Predictor
 from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 from whyrank.telling import layout
@@ -36,7 +36,7 @@ class Precedents:
 
     @cached_property
     def inspection(self) -> Inspection | None:
-        if not isinstance(self.predictor, Tappable):
+        if not isinstance(self.predictor, HasHiddenUnits):
             return None
         return inspected(self.voice, self.outcome, self.predictor, self.examples, faithful=False)
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
-from whyrank.harmless import CONTROL
+from whyrank.escaping import CONTROL
 from whyrank.tables.writing import csv_columns, csv_text
 from whyrank.telling import layout, pages
 from whyrank.telling.voice import Data, Voice

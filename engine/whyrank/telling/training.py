@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.predictors.abilities import Predictor
+from whyrank.predictors.protocols import Predictor
 from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 from whyrank.telling import layout

@@ -1,0 +1,1 @@
+"""A value-unit network's bands, definite features and rules."""

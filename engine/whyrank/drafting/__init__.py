@@ -1,0 +1,1 @@
+"""A table or a fitted estimator to a first model."""

@@ -1,0 +1,179 @@
+"""A first model for a table, for its owner to edit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyrank.drafting.naming import is_unit, key_of, label_of, split_unit
+from whyrank.drafting.survey import WORDED, Finding, survey
+from whyrank.errors import WhyrankError, quoted, unknown
+from whyrank.language import limits
+from whyrank.spec import Criterion, Noun, Source
+from whyrank.spec.criteria import Direction
+from whyrank.tables.formats.opening import open_file
+from whyrank.tables.structure.grid import HEAD, RawTable, check_shape
+from whyrank.tables.structure.headers import Header, is_figure, likely_header
+from whyrank.tables.structure.margins import without_units, written_units
+from whyrank.tables.values.text import fold, lacks_number, numeral
+
+_UNIT = re.compile(r"(units?|unités?|einheit):?$", re.IGNORECASE)  # in the column of names
+
+
+@dataclass(frozen=True)
+class Draft:
+    source: Source
+    criteria: Sequence[Criterion]
+    target: Criterion | None  # the outcome to learn
+    left_out: Mapping[str, str]  # why, by column
+
+    @property
+    def undirected(self) -> list[Criterion]:
+        """The criteria that cannot be weighed until someone says which way is better."""
+        return [] if self.target else [criterion for criterion in self.criteria if criterion.better is None]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The target's labels. The last is the one to rank by."""
+        return self.target.labels[:: self.target.better or 1] if self.target else ()
+
+    def directed(self, typed: str, better: Direction) -> "Draft":
+        """With a direction for a column, or for several with commas between them."""
+        subjects = [*self.criteria, *filter(None, [self.target])]
+        known = {fold(title): s for s in subjects for title in (split_unit(s.column)[0], s.noun.label)}
+        known |= {fold(s.name): s for s in subjects} | {fold(s.column): s for s in subjects}
+        left_out = {fold(column): reason for column, reason in self.left_out.items()}
+        draft = self
+        for name in [typed] if fold(typed) in known else filter(None, map(str.strip, typed.split(","))):
+            if fold(name) in left_out:
+                raise WhyrankError(f"{quoted(name)} is no criterion: {left_out[fold(name)]}.")
+            if fold(name) not in known:
+                raise WhyrankError(unknown("column", name, [subject.column for subject in subjects]))
+            subject = known[fold(name)]
+            if subject.better == -better:
+                raise WhyrankError(f"{quoted(name)} is given with both --higher and --lower. Keep one.")
+            if not subject.ordered:
+                raise WhyrankError(
+                    f"{quoted(name)} holds categories, which have no higher or lower. "
+                    "Leave it out here, and in the draft list them as `levels` or give them a curve."
+                )
+            draft = draft.changed(replace(subject, better=better))
+        return draft
+
+    def changed(self, new: Criterion) -> "Draft":
+        if self.target and self.target.name == new.name:
+            return replace(self, target=new)
+        return replace(self, criteria=[new if old.name == new.name else old for old in self.criteria])
+
+
+def in_order(criterion: Criterion, typed: str) -> Criterion:
+    """Categories as levels, from all their labels or numbers, the worst first, with commas between them."""
+    known = {str(number): label for number, label in enumerate(criterion.labels, 1)}
+    known |= {fold(label): label for label in criterion.labels}
+    labels = tuple(known.get(fold(part), "") for part in typed.split(","))
+    if sorted(labels) != sorted(criterion.labels):
+        raise WhyrankError(f"Expected each of the {len(criterion.labels)} once, with commas between them.")
+    return replace(criterion, labels=labels, ordered=True, better=1)
+
+
+def draft_model(source: Source, target: str | None = None) -> Draft:
+    grid = open_file(source, likely_header)
+    _check_header(grid)
+    units = _units_row(grid)
+    grid = without_units(grid, units)
+    check_shape(grid)
+    header = Header(grid.header, grid.source)
+    aim = None if target is None else _find_target(header, target)
+    findings = survey(grid, units, source.decimal, aim)
+    if aim is not None:
+        if findings[aim].criterion is None:
+            raise WhyrankError(f"{grid.source}: {quoted(target)} cannot be learned: {findings[aim].reason}.")
+        findings = _with_complete_examples(findings, aim)
+    names = max(findings, key=lambda finding: finding.naming)
+    used = [finding for finding in findings if finding.criterion]
+    if 0 < names.naming < WORDED:  # a serial number or a date might have been meant as a criterion
+        findings[names.position] = replace(names, reason=f"{names.reason}, and only names the rows")
+    left_out = {
+        finding.title or f"column {finding.position + 1}": finding.reason
+        for finding in findings
+        if finding.reason and (finding.title or not finding.empty.all())
+        if not (finding is names and names.naming)
+    }
+    if not 0 < (count := len(used) - (aim is not None)) <= limits.CRITERIA:
+        reasons = "".join(f"\n  {column}: {reason}" for column, reason in list(left_out.items())[:20])
+        raise WhyrankError(
+            f"{grid.source}: found {count:,} columns of numbers or categories to rank by. "
+            f"Expected from 1 to {limits.CRITERIA:,}.{reasons}"
+        )
+    subjects = _named(used, grid, aim)
+    outcome = None if aim is None else subjects.pop(aim)
+    if outcome and (outcome.low, outcome.high, outcome.step, outcome.labels) == (0, 1, 1, ()):
+        outcome = replace(outcome, labels=("0", "1"))
+    source = replace(source, name=names.title if names.naming else None, sheet=grid.sheet)
+    return Draft(source, list(subjects.values()), outcome, left_out)
+
+
+def _check_header(grid: RawTable) -> None:
+    if len(grid.lines) < 2:
+        raise WhyrankError(
+            f"{grid.source}: there are too few rows to draft from. Expected a header and two rows or more."
+        )
+    titles = [title for title in grid.header if title]
+    below = [grid.row(index) for index in range(min(len(grid.lines), HEAD))]
+    repeated = sum(any(row[p] == title for row in below) for p, title in enumerate(grid.header) if title)
+    if 2 * (repeated + sum(map(is_figure, titles))) >= len(titles):
+        raise WhyrankError(f"{grid.source}: no header was found. Add a first row that names the columns.")
+    header = Header(grid.header, grid.source)
+    for title in titles:
+        header.find([title])  # refuses a title that stands twice
+
+
+def _units_row(grid: RawTable) -> dict[int, str]:
+    """By column, the units in a first row that has neither a name nor an amount, above numbers."""
+
+    def is_amount(cell: object) -> bool:
+        return (number := numeral(cell)) is not None and not number.named
+
+    written, below = written_units(grid), grid.row(1)
+    units = {p: unit for p, unit in enumerate(written) if not lacks_number(unit) and not _UNIT.match(unit)}
+    placed = all(not is_amount(unit) and is_amount(below[p]) for p, unit in units.items())
+    # A unit may be any word, such as "spaces", where most beside it are known ones.
+    return units if placed and 2 * sum(map(is_unit, units.values())) > len(units) else {}
+
+
+def _find_target(header: Header, target: str) -> int:
+    position = header.find([target]) if target.strip() else None
+    if position is None:
+        position = Header([split_unit(cell)[0] for cell in header.cells], header.source).find([target])
+    if position is None:
+        raise WhyrankError(f"{header.source}: {unknown('column', target, filter(None, header.cells))}")
+    return position
+
+
+def _with_complete_examples(findings: list[Finding], aim: int) -> list[Finding]:
+    """Only full rows are learned from, so the emptiest columns go until half of the examples are full."""
+    rated = ~findings[aim].empty
+    used = [finding for finding in findings if finding.criterion and finding.position != aim]
+    used.sort(key=lambda finding: int(finding.empty[rated].sum()))
+    full, findings = rated, list(findings)
+    for finding in used:
+        if 2 * np.count_nonzero(full & ~finding.empty) >= np.count_nonzero(rated):
+            full = full & ~finding.empty
+        else:
+            reason = "its empty cells would leave too few full rows to learn from"
+            findings[finding.position] = replace(finding, criterion=None, reason=reason)
+    return findings
+
+
+def _named(used: Sequence[Finding], grid: RawTable, aim: int | None) -> dict[int, Criterion]:
+    shouted = "".join(grid.header).isupper()
+    taken = {"score"} if aim is None else set()
+    named = {}
+    for finding in used:
+        assert finding.criterion
+        key = key_of(finding.title, taken)
+        taken.add(key)
+        label = Noun(label_of(finding.title, shouted))
+        named[finding.position] = replace(finding.criterion, name=key, column=finding.title, noun=label)
+    return named

@@ -1,0 +1,1 @@
+"""A located document to a Spec, with every fault reported at once."""

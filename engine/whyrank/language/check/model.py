@@ -1,0 +1,91 @@
+"""A located document to a Spec, with every fault reported at once."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from whyrank.errors import quoted
+from whyrank.language import limits
+from whyrank.language.check.checker import Checker
+from whyrank.language.check.concepts import Hierarchy
+from whyrank.language.check.criteria import check_criterion, check_outcome, check_scale, check_words
+from whyrank.language.check.preference import check_preference, check_source
+from whyrank.language.document import Faults, Node
+from whyrank.language.schema import OutcomeEntry
+from whyrank.spec import Criterion, Spec, Strategy, Term
+from whyrank.spec.strategies import BUILT_IN, MEASURES, PROMINENCE
+from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
+
+DEFAULT_OUTCOMES = {"score": OutcomeEntry.model_validate({"range": ["0", "100"]})}
+
+
+def check_model(document: Node, templates: Mapping[str, str], faults: Faults) -> Spec:
+    for section in ("criteria", "concepts"):
+        if (node := document.entries.get(section)) and len(node.entries) > limits.CRITERIA:
+            message = f"there are {len(node.entries):,} {section}, and the limit is {limits.CRITERIA:,}."
+            faults.stop(node.key or node.place, message)
+    check = Checker(document, faults)
+    file = check.file
+    if not check.names("criteria"):
+        check.lacks(("criteria",), "a model needs criteria, as in criteria: {price: {range: [0, 100]}}.")
+    criteria = {
+        name: check_criterion(check, name, file.criteria[name]) if name in file.criteria else None
+        for name in check.names("criteria")
+    }
+    outcomes = [check_outcome(check, *entry) for entry in (file.outcomes or DEFAULT_OUTCOMES).items()]
+    hierarchy = Hierarchy(check)
+    utility_terms = check_scale(check, "utility", file.terms.utility)
+    importance_terms = check_scale(check, "importance", file.terms.importance)
+    terms = {"utility": utility_terms or UTILITY_TERMS, "importance": importance_terms or IMPORTANCE_TERMS}
+    check_words(
+        check, (), file.words, [t.name for t in terms["utility"] + terms["importance"] + SUPPORT_TERMS]
+    )
+    spec = Spec(
+        criteria=tuple(filter(None, criteria.values())),
+        outcomes=tuple(filter(None, outcomes)),
+        concepts=tuple(hierarchy.concepts),
+        view=hierarchy.default_view(),
+        alternatives=check_source(check, ("alternatives",), file.alternatives),
+        utility_terms=utility_terms,
+        importance_terms=importance_terms,
+        words=file.words,
+        strategies=_strategies(check, hierarchy, terms, templates),
+        title=file.title,
+        language=file.language,
+        templates=templates,
+    )
+    spec = check_preference(check, spec, criteria, hierarchy)
+    if faults.found:
+        raise faults.error()
+    return spec
+
+
+def _strategies(
+    check: Checker, hierarchy: Hierarchy, terms: Mapping[str, tuple[Term, ...]], templates: Mapping[str, str]
+) -> dict[str, Strategy]:
+    languages = {
+        folder.name for folder in files("whyrank.templates").iterdir() if (folder / "words.json").is_file()
+    }
+    languages |= {Path(name).parent.name for name in templates if name.endswith("/words.json")}
+    check.knows(("language",), "language", check.file.language.partition("_")[0], sorted(languages))
+    known = ["brief", "report", "detailed", *(Path(name).stem for name in templates if name.endswith(".j2"))]
+
+    strategies = {}
+    for name, entry in check.file.strategies.items():
+        here = ("strategies", name)
+        given = {key: getattr(entry, key) for key in entry.model_fields_set & type(entry).model_fields.keys()}
+        if entry.view:
+            given["view"] = hierarchy.view((*here, "view"), entry.view)
+        if entry.show:
+            from whyrank.language.check.rules import ShowReader  # lark is slow to import
+
+            figures = {m: Criterion(m, 0, 1, terms=terms.get(m, ())) for m in MEASURES[:PROMINENCE]}
+            given["show"] = ShowReader(check, figures).read((*here, "show"), entry.show, "condition")
+        if entry.template:
+            given["template"] = entry.template.removesuffix(".j2")
+            check.knows((*here, "template"), "template", given["template"], known)
+        if entry.similar and not check.file.learn and "learn" not in check.document.entries:
+            check.fault((*here, "similar"), f"{quoted(name)} asks for similar examples, which needs `learn`.")
+        strategies[name] = replace(BUILT_IN.get(name, Strategy()), **given)
+    return strategies

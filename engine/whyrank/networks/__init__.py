@@ -1,0 +1,1 @@
+"""Networks that learn a preference, each with its training."""

@@ -1,0 +1,1 @@
+"""The INKA network of Främling and Graillot."""

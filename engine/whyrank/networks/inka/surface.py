@@ -1,0 +1,125 @@
+"""One output of an INKA network, with the slopes and curvature that guide a search."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from whyrank.arrays import Floats, Ints
+from whyrank.networks.encoding import encode, owners
+from whyrank.networks.inka.layers import Layers, Reals, blockwise, kernels
+from whyrank.spec import Criterion
+
+CURVE_ERROR = 3e-4  # of the polynomial that stands in for a curve
+LOW_DEGREE = 17  # up to this, a degree that suits every row is cheaper than finding each row's own
+SINGLE_ERROR = 5e-5  # the most that single precision may cost
+MOST_KEPT = 256  # matrices; a table's empty cells can make any number of groups
+
+
+class InkaSurface:
+    """In single precision, if the network can bear it."""
+
+    def __init__(
+        self, criteria: Sequence[Criterion], centroids: Floats, widths: Floats, weights: Floats, trend: Floats
+    ) -> None:
+        self._criteria, self._owner = criteria, owners(criteria)
+        self._ordered = all(c.ordered for c in criteria)
+        self._middle, self._span = np.array([(c.low + c.span / 2, c.span) for c in criteria]).T
+        double = Layers(centroids, widths, weights, trend, np.float64)
+        self.layers = double
+        if double.sharpness.sum() < 1e5:  # or else rounding could take a squared distance below zero
+            single = Layers(centroids, widths, weights, trend, np.float32)
+            self.layers = single if _faithful(single, double) else double
+        summits = double.outputs(double.centres)[:, 0] - centroids @ trend[:, 0]
+        self._summits = (summits - summits.mean()).astype(self.layers.dtype)[:, None]
+        farthest = np.square(0.5 + np.abs(double.centres)) @ double.sharpness
+        self._tallest = np.abs(double.weights).max() / np.sum((1 + farthest) ** -0.5)
+        self._kept: dict[tuple[str, bytes], Reals] = {}
+
+    def _matrix(self, make: Callable[[Ints], Reals], columns: Ints) -> Reals:
+        key = make.__name__, columns.tobytes()
+        if (matrix := self._kept.get(key)) is None:
+            if len(self._kept) > MOST_KEPT:
+                self._kept.clear()
+            matrix = self._kept[key] = make(columns).astype(self.layers.dtype)
+        return matrix
+
+    def _offsets(self, rows: Floats) -> Floats:
+        if not self._ordered:
+            return encode(self._criteria, rows) - 0.5
+        offsets = rows - self._middle
+        return np.divide(offsets, self._span, out=offsets)
+
+    def heights(self, rows: Floats) -> Floats:
+        return self.layers.outputs(self._offsets(rows))[:, 0]
+
+    def _moments(self, features: Ints) -> Reals:
+        plain = np.vstack([np.ones(len(self._summits)), self.layers.centres.T[features]])
+        return np.vstack([plain, plain * self.layers.weights.T])
+
+    def slopes(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
+        """∂o/∂x = Σ (b - o) h³ (w - x) / (width² Σ h), from the sums of h³, w h³, b h³ and b w h³."""
+        layers, features = self.layers, self._owner.searchsorted(columns)
+        moments, terms = self._matrix(self._moments, features), layers.terms(self._offsets(rows))
+
+        def digest(squares: Reals, sums: Reals) -> None:
+            hidden = kernels(squares)
+            np.matmul(layers.sums, hidden, out=sums[:, :2])
+            hidden *= hidden * hidden
+            np.matmul(moments, hidden, out=sums[:, 2:])
+
+        sums = blockwise(layers.distances, terms, digest, 2 + len(moments))
+        mean = sums[1] / sums[0]
+        pulls = sums[3 + len(columns) :] - mean * sums[2 : 3 + len(columns)]
+        bends = (pulls[1:] - terms[features] * pulls[0]) / sums[0] * layers.sharpness[features, None]
+        heights, slopes = mean + layers.linear(terms)[0], bends + layers.trend[features]
+        return heights[: len(rows)].astype(float), slopes.T[: len(rows)]
+
+    def _each_ignored(self, features: Ints) -> Reals:
+        return np.vstack([self.layers.ignoring(np.arange(len(self._owner)) == one) for one in features])
+
+    def degrees(self, rows: Floats, columns: Ints) -> Floats:
+        """A kernel has poles as far off the line as its centroid, and the nearest sets the convergence."""
+        layers, features = self.layers, self._owner.searchsorted(columns)
+        sharpness = layers.sharpness[features]
+        degrees = np.repeat(self._degree(sharpness, 1)[None], len(rows), axis=0)
+        if len(narrow := np.flatnonzero(self._degree(sharpness, 1) > LOW_DEGREE)):
+            terms, features = layers.terms(self._offsets(rows)), features[narrow]
+
+            def digest(squares: Reals, nearest: Reals) -> None:
+                squares.reshape(len(squares), len(narrow), -1, squares.shape[2]).min(axis=2, out=nearest)
+
+            nearest = blockwise(self._matrix(self._each_ignored, features), terms, digest, len(narrow))
+            squares = (nearest.T - np.square(terms[features].T) * sharpness[narrow])[: len(rows)]
+            degrees[:, narrow] = self._degree(sharpness[narrow], np.sqrt(np.maximum(squares, 1)))
+        return degrees
+
+    def _degree(self, sharpness: Floats, distance: Floats | float) -> Floats:
+        digits = np.log(np.maximum(self._tallest / CURVE_ERROR / distance, 20))
+        return 1 + digits / np.arcsinh(2 * distance / np.sqrt(sharpness + 1e-30))
+
+    def _all_ignored(self, group: Ints) -> Reals:
+        return self.layers.ignoring(np.isin(self._owner, group))
+
+    def promising(self, rows: Floats, group: Ints, count: int) -> Ints:
+        """Rows by the `count` neurons likeliest to make a pit when `group` meets them, and as many peaks."""
+        if 2 * count >= len(self._summits):
+            return np.arange(len(self._summits))[None]
+        offsets = self._offsets(rows)
+        offsets[:, (self._owner == group[:, None]).any(axis=0)] = 0
+
+        def digest(squares: Reals, lifts: Reals) -> None:
+            np.multiply(kernels(squares), self._summits, out=lifts)
+
+        distances = self._matrix(self._all_ignored, group)
+        lifts = blockwise(distances, self.layers.terms(offsets), digest, len(distances))
+        order = np.argsort(lifts.T[: len(rows)], axis=1)
+        return np.hstack([order[:, :count], order[:, -count:]])
+
+
+def _faithful(single: Layers, double: Layers) -> bool:
+    """Whether single precision is close enough, and rounds a point alike wherever it stands in a block."""
+    anywhere = np.random.default_rng(0).uniform(-0.5, 0.5, (128, len(double.sharpness)))
+    probes = np.vstack([double.centres[:512], anywhere, np.sign(anywhere) / 2])
+    outputs = single.outputs(probes)
+    close = np.abs(outputs - double.outputs(probes)).max() < SINGLE_ERROR
+    return bool(close) and np.array_equal(outputs[3:], single.outputs(probes[3:]))

@@ -1,0 +1,1 @@
+"""Short lists of rules, fitted to classified rows."""

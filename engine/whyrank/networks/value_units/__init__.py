@@ -1,0 +1,1 @@
+"""The value-unit network of Dawson and Medler."""

@@ -1,0 +1,108 @@
+"""What every predictor does, and what only some can. Analysis asks for an ability, never a class."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from whyrank.arrays import Floats, Ints
+from whyrank.results.trace import Trace
+
+
+class Predictor(Protocol):
+    """Scores one outcome, before any veto."""
+
+    def predict(self, rows: Floats) -> Floats:
+        """Rows by outputs: one score within the outcome's range, or a degree for each class.
+
+        `rows` has no empty cell.
+        """
+
+
+@runtime_checkable
+class Traceable(Protocol):
+    """Can give the steps of its work, as well as the result."""
+
+    def trace(self, rows: Floats) -> Trace:
+        """`rows` may have empty cells."""
+
+
+@runtime_checkable
+class HasMetric(Protocol):
+    """Has its own idea of which alternatives are alike."""
+
+    def embed(self, rows: Floats) -> Floats:
+        """Points whose Euclidean distances are the predictor's own."""
+
+
+@runtime_checkable
+class HasHiddenUnits(Protocol):
+    """Has hidden units that can be wiretapped."""
+
+    def activity(self, rows: Floats) -> Floats:
+        """Rows by hidden units, on 0..1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The legal values of one criterion that are worth trying, in rising order."""
+
+    values: Floats
+    complete: bool  # both extremes lie among them, whatever the other criteria are
+    ends: tuple[float, float] | None = None  # values that always give the lowest and the highest
+
+
+@runtime_checkable
+class Piecewise(Protocol):
+    """Knows where its outputs jump or bend."""
+
+    @property
+    def axes(self) -> Sequence[Axis | None]:
+        """By criterion; None where it knows nothing."""
+
+
+@runtime_checkable
+class Sweeping(Protocol):
+    """Scores all the values of an axis in less time than it would take to predict them."""
+
+    def sweep(self, rows: Floats, columns: Sequence[int], output: int) -> Iterator[Floats]:
+        """For each of `columns`, which all have an axis: rows by its values."""
+
+
+@runtime_checkable
+class HasStartingPoints(Protocol):
+    """Knows of peaks and pits too narrow to be met by chance."""
+
+    def starting_points(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
+        """Legal values for the criteria of `group`: rows (or one for all) by landmarks by criteria.
+
+        Where there are many, the likeliest `count` peaks and `count` pits are enough.
+        """
+
+
+@runtime_checkable
+class HasCentroids(Protocol):
+    """Has neurons that each stand at an alternative."""
+
+    @property
+    def centroid_rows(self) -> Floats:
+        """Neurons by criteria: the legal values nearest to each centroid."""
+
+
+class Surface(Protocol):
+    """One output of a smooth predictor, to steer a search by: unclipped, on 0..1, good to about 1e-5."""
+
+    def heights(self, rows: Floats) -> Floats:
+        """By row. Ordered criteria may lie between their steps."""
+
+    def slopes(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
+        """The heights, and their derivatives over the whole ranges of ordered `columns`."""
+
+    def degrees(self, rows: Floats, columns: Ints) -> Floats:
+        """Rows by ordered `columns`: the degree of polynomial that can follow the curve along each."""
+
+
+@runtime_checkable
+class Smooth(Protocol):
+    """Is analytic in its ordered criteria."""
+
+    def surface(self, output: int) -> Surface: ...

@@ -1,0 +1,1 @@
+"""Saved models: the archive, and the migrations of its earlier formats."""

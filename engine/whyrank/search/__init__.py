@@ -1,0 +1,1 @@
+"""The extremes of a predictor's output over some of its criteria."""

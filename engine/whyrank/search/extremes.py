@@ -1,0 +1,206 @@
+"""The lowest and highest score that a group of criteria can give, with the others held fixed.
+
+Each method only proposes values: rows by two (for the lowest, for the highest) by the group's criteria.
+The figures are then the predictor's own scores for them, so a range is never wider than the truth.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.errors import WhyrankError
+from whyrank.predictors.protocols import HasCentroids, Predictor
+from whyrank.search.line_search import line_peaks
+from whyrank.search.multistart import climb
+from whyrank.search.objective import SIGNS, Objective, copies, in_pieces, measured
+from whyrank.spec import Criterion
+from whyrank.spec.sampling import draw
+from whyrank.spec.spec import pick
+
+MOST_ENUMERATED = 4096  # combinations of values
+MOST_LINES = 64  # combinations from each of which a smooth predictor is followed along one more criterion
+SAMPLES = 1000  # of the Monte-Carlo method
+
+Group = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Extremes:
+    """Each is rows by groups."""
+
+    low: Floats
+    high: Floats
+    exact: Bools  # enumerated or in closed form, rather than the best that a search found
+
+
+def find_extremes(
+    predictor: Predictor,
+    output: int,
+    criteria: tuple[Criterion, ...],
+    rows: Floats,
+    groups: Sequence[Group],
+    method: str = "search",
+) -> Extremes:
+    """A range holds the row's own score, and the range of every other group that lies within its group."""
+    propose = pick("method", method, METHODS)
+    objective = Objective(predictor, output, criteria)
+    ordered = [tuple(sorted(set(group))) for group in groups]
+    distinct = {group: place for place, group in enumerate(dict.fromkeys(ordered))}
+    sets = [set(group) for group in distinct]
+    within = [[place for place, part in enumerate(sets) if part <= whole] for whole in sets]
+
+    def piece(rows: Floats) -> Floats:
+        scores = measured(
+            objective.scores, _trials(rows, list(distinct), propose(objective, rows, list(distinct)))
+        ).T
+        ends = np.array([np.minimum(scores[1::2], scores[0]), np.maximum(scores[2::2], scores[0])])
+        for whole, parts in enumerate(within):
+            if len(parts) > 1:
+                ends[:, whole] = ends[0, parts].min(axis=0), ends[1, parts].max(axis=0)
+        return ends[:, [distinct[group] for group in ordered]].transpose(2, 0, 1)
+
+    cells = (1 + 2 * len(distinct)) * len(criteria)
+    ends = in_pieces(piece, cells, rows) if len(rows) and groups else np.empty((len(rows), 2, len(groups)))
+    exact = [propose is _search and _is_exact(objective, group) for group in ordered]
+    return Extremes(ends[:, 0], ends[:, 1], np.tile(np.array(exact, dtype=bool), (len(rows), 1)))
+
+
+def extreme_rows(
+    predictor: Predictor, output: int, criteria: tuple[Criterion, ...], rows: Floats, group: Group
+) -> tuple[Floats, Floats]:
+    """`rows` with the values of `group` that give the lowest score, and with those that give the highest."""
+    objective, groups = Objective(predictor, output, criteria), [tuple(sorted(set(group)))]
+
+    def piece(rows: Floats) -> Floats:
+        trials = _trials(rows, groups, _search(objective, rows, groups))
+        scores = measured(objective.scores, trials)
+        best = np.stack([scores.argmin(axis=1), scores.argmax(axis=1)], axis=1)
+        return trials.transpose(1, 2, 0)[np.arange(len(rows))[:, None], best]
+
+    ends = in_pieces(piece, 32 * len(criteria), rows) if len(rows) else np.empty((0, 2, len(criteria)))
+    return ends[:, 0], ends[:, 1]
+
+
+def _trials(rows: Floats, groups: Sequence[Group], proposals: Sequence[Floats]) -> Floats:
+    """Each row as it is, then with each group's two proposals."""
+    trials = copies(rows, 1 + 2 * len(groups))
+    for place, (group, values) in enumerate(zip(groups, proposals, strict=True)):
+        trials[list(group), :, 1 + 2 * place : 3 + 2 * place] = values.transpose(2, 0, 1)
+    return trials
+
+
+def _unsettled(objective: Objective, group: Group) -> list[int]:
+    """The criteria whose best values depend on the row."""
+    return [column for column in group if not objective.axes[column].ends]
+
+
+def _is_exact(objective: Objective, group: Group) -> bool:
+    free = _unsettled(objective, group)
+    few = len(free) == 1 or _size(objective, free) <= MOST_ENUMERATED
+    return few and all(objective.axes[column].complete for column in free)
+
+
+def _search(objective: Objective, rows: Floats, groups: Sequence[Group]) -> list[Floats]:
+    signs = np.tile(SIGNS, (len(rows), 1))
+    alone = np.empty((len(rows), 2, rows.shape[1]))  # each criterion's best values on its own
+    alone[:] = np.transpose([axis.ends or (0, 0) for axis in objective.axes])
+    if used := _unsettled(objective, tuple(sorted(set().union(*groups)))):
+        alone[:, :, used] = line_peaks(objective, rows, np.array(used), signs)[..., 0]
+    proposals = []
+    for group in groups:
+        free, ends = _unsettled(objective, group), alone
+        if free and len(group) > 1:
+            ends = np.repeat(rows[:, None], 2, axis=1)
+            ends[:, :, group] = alone[:, :, group]
+            if len(free) == len(group):
+                ends[:, :, free] = _together(objective, rows, free, signs, alone[:, :, free])
+            else:  # the settled criteria stand at one end for the lowest, and at the other for the highest
+                both, hints = ends.reshape(2 * len(rows), -1), alone[:, :, free].reshape(-1, 1, len(free))
+                found = _together(objective, both, free, signs.reshape(-1, 1), hints)
+                ends[:, :, free] = found.reshape(len(rows), 2, -1)
+        proposals.append(ends[:, :, group])
+    return proposals
+
+
+def _together(objective: Objective, rows: Floats, free: list[int], signs: Floats, hints: Floats) -> Floats:
+    group, exact = np.array(free), _is_exact(objective, tuple(free))
+    if len(group) == 1:
+        return line_peaks(objective, rows, group, signs)[..., 0]
+    if exact or (
+        all(objective.known[column] for column in free) and _size(objective, free) <= MOST_ENUMERATED
+    ):
+        hints = _best_of(objective, rows, group, _lattice(objective, free), signs)
+    if exact:
+        return hints
+    *others, longest = sorted(free, key=lambda column: objective.criteria[column].count)
+    listed = all(objective.axes[column].complete for column in others)
+    if objective.surface and listed and _size(objective, others) <= MOST_LINES:
+        return _best_line(objective, rows, others, longest, signs)[..., group]
+    return climb(objective, rows, group, signs, hints)
+
+
+def _size(objective: Objective, columns: list[int]) -> int:
+    return prod(len(objective.axes[column].values) for column in columns)
+
+
+def _lattice(objective: Objective, columns: list[int]) -> Floats:
+    """Every combination of the axes' values, by columns."""
+    grids = np.meshgrid(*(objective.axes[column].values for column in columns), indexing="ij")
+    return np.reshape(grids, (len(columns), -1)).T
+
+
+def _best_line(objective: Objective, rows: Floats, others: list[int], column: int, signs: Floats) -> Floats:
+    """Rows by searches by criteria: the best along `column`, from every combination of the `others`."""
+    lattice = _lattice(objective, others)
+
+    def piece(rows: Floats, signs: Floats) -> Floats:
+        starts, sign = rows.repeat(len(lattice), axis=0), signs.repeat(len(lattice), axis=0)
+        starts[:, others] = np.tile(lattice, (len(rows), 1))
+        ends = starts[:, None].repeat(signs.shape[1], axis=1)
+        ends[..., column] = line_peaks(objective, starts, np.array([column]), sign)[..., 0, 0]
+        heights = sign * objective.heights(ends.reshape(sign.size, -1)).reshape(sign.shape)
+        best = heights.reshape(len(rows), len(lattice), -1).argmax(axis=1)
+        return ends[best + np.arange(0, len(starts), len(lattice))[:, None], np.arange(signs.shape[1])]
+
+    return in_pieces(piece, 8 * len(lattice) * rows.shape[1], rows, signs)
+
+
+def _best_of(objective: Objective, rows: Floats, group: Ints, points: Floats, signs: Floats) -> Floats:
+    def piece(rows: Floats, signs: Floats) -> Floats:
+        scores = objective.vary(objective.scores, rows, group, points[None])
+        return points[(signs[:, :, None] * scores[:, None]).argmax(axis=2)]
+
+    return in_pieces(piece, len(points), rows, signs)
+
+
+def _sample(
+    source: Callable[[Objective], Floats], objective: Objective, rows: Floats, groups: Sequence[Group]
+) -> list[Floats]:
+    """The paper's methods: the best of one set of alternatives, which lend their values to every group."""
+    points = source(objective)
+    columns = [np.array(group, dtype=np.intp) for group in groups]
+    return [_best_of(objective, rows, group, points[:, group], SIGNS[None]) for group in columns]
+
+
+def _centroids(objective: Objective) -> Floats:
+    if not isinstance(objective.predictor, HasCentroids):
+        raise WhyrankError(
+            'the method "centroids" needs an INKA network, and this model is not one. '
+            'Expected "search" or "monte-carlo".'
+        )
+    return objective.predictor.centroid_rows
+
+
+def _random(objective: Objective) -> Floats:
+    return draw(objective.criteria, SAMPLES, np.random.default_rng(0))
+
+
+METHODS: dict[str, Callable[[Objective, Floats, Sequence[Group]], list[Floats]]] = {
+    "search": _search,
+    "centroids": partial(_sample, _centroids),
+    "monte-carlo": partial(_sample, _random),
+}

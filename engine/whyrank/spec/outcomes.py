@@ -1,0 +1,56 @@
+"""What a model decides: a score or a class, with the preference that gives it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from whyrank.arrays import TOLERANCE, Floats
+from whyrank.spec.criteria import Direction, Noun
+from whyrank.spec.preferences import External, Preference
+from whyrank.spec.rules import Rule, Veto
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A score from `low` to `high`, or one of `classes`, each with a degree from 0 to 1."""
+
+    name: str
+    low: float = 0.0
+    high: float = 1.0
+    classes: tuple[str, ...] = ()
+    better: Direction = 1
+    column: str = ""
+    unit: str = ""
+    noun: Noun = Noun()
+    words: Mapping[str, str] = field(default_factory=dict)  # what sentences call its classes
+    preference: Preference = External()
+    vetoes: tuple[Veto, ...] = ()  # only a score has them
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return (*self.vetoes, *self.preference.rules)
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERANCE * self.span
+
+    @property
+    def worst(self) -> float:
+        return self.low if self.better > 0 else self.high
+
+    @property
+    def positions(self) -> dict[str, int]:
+        """Of the classes, by their names and by the words for them."""
+        return {name: i for i, own in enumerate(self.classes) for name in (own, self.words.get(own, own))}
+
+    def merit(self, scores: Floats) -> Floats:
+        """Scores on 0..1, from the worst to the best."""
+        return (scores - self.worst) * self.better / self.span
+
+    @property
+    def outputs(self) -> int:
+        """How many columns its predictor gives."""
+        return len(self.classes) or 1

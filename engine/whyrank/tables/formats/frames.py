@@ -1,0 +1,78 @@
+"""Tables that are in memory already: frames, and mappings of columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from whyrank.errors import WhyrankError, quoted
+from whyrank.tables.structure.grid import RawTable
+from whyrank.tables.values.columns import ArrayColumn, Column
+
+SOURCE = "the table"
+LONG = 100_000  # rows from which Arrow repays the time that it takes to import
+
+
+class _Columns(Mapping[int, Column]):
+    """A frame's columns by position, converted only where they are used."""
+
+    def __init__(self, frame: Any, keys: Sequence[object]) -> None:
+        self.frame, self.titles = frame, keys
+        lengths = (len(frame[key]) for key in keys if _is_column(frame[key]))
+        self.length = next(lengths, 0) if isinstance(frame, Mapping) else len(frame)
+
+    def __getitem__(self, position: int) -> Column:
+        key = self.titles[position]
+        given = self.frame[key]
+        if not _is_column(given):
+            raise WhyrankError(
+                f"{SOURCE}, column {quoted(key)}: found {quoted(given)}. Expected a list or a "
+                "one-dimensional array, with one value for each row."
+            )
+        if len(given) != self.length:
+            raise WhyrankError(
+                f"{SOURCE}, column {quoted(key)}: its length is {len(given):,}. "
+                f"Expected {self.length:,}, like the other columns."
+            )
+        if isinstance(given, Sequence):
+            return ArrayColumn.of(given)
+        texts = str(getattr(given, "dtype", "")).lower() in ("str", "string")
+        if texts and self.length > LONG and hasattr(given, "__arrow_c_stream__"):
+            from whyrank.tables.formats import arrow
+
+            return arrow.of_frame(given)
+        cells = (
+            np.ma.filled(given.astype(object), np.nan) if hasattr(given, "recordmask") else np.asarray(given)
+        )
+        return ArrayColumn(
+            cells.astype(str) if cells.dtype.kind in "mM" else cells
+        )  # or dates become integers
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+
+def _is_column(given: Any) -> bool:
+    return isinstance(given, list | tuple | range) or len(getattr(given, "shape", ())) == 1
+
+
+def read_frame(frame: Any) -> RawTable:
+    if type(frame).__name__ == "LazyFrame":
+        frame = frame.collect()
+    if not isinstance(frame, Mapping) and not hasattr(frame, "columns"):
+        raise WhyrankError(
+            f"a table cannot be read from {type(frame).__name__}, whose columns have no names. "
+            "Expected a path, a pandas or polars frame, or a mapping of columns."
+        )
+    keys = list(frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns))
+    columns = _Columns(frame, keys)
+    lines = np.arange(1, columns.length + 1)
+    index = getattr(frame, "index", None)
+    named = (
+        index is not None and hasattr(index, "dtype") and (index.name is not None or index.dtype.kind == "O")
+    )
+    header = [str(key).strip() for key in keys]
+    return RawTable(SOURCE, header, columns, lines, index=ArrayColumn(np.asarray(index)) if named else None)

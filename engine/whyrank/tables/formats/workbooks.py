@@ -1,0 +1,157 @@
+"""xlsx workbooks. Calamine reads the values; what it does not tell is looked up in the sheet's XML."""
+
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from whyrank.errors import WhyrankError, either, plain, quoted
+from whyrank.spec.spec import pick
+from whyrank.tables.structure.grid import HEAD, HeaderFinder, RawTable
+from whyrank.tables.values.columns import ArrayColumn
+from whyrank.tables.values.text import Broken, Percent, as_text
+
+MOST_UNPACKED = 500_000_000  # bytes
+MOST_CELLS = 10_000_000  # of one sheet, from A1 to the last that holds something
+PERCENT_FORMATS = {"9", "10"}  # built into every workbook
+
+_DAMAGE = (CalamineError, BadZipFile, ElementTree.ParseError, zlib.error, EOFError, OSError)
+_ODD_PARTS = (KeyError, ValueError, RuntimeError)  # missing, malformed, or packed in an unknown way
+
+
+def read_workbook(data: bytes, path: Path, sheet: str | None, find: HeaderFinder) -> RawTable:
+    """The cells of the named sheet, or else of the one that shows the header best."""
+    try:
+        book = _Book(data)
+        names = [pick("sheet", sheet, {name: name for name in book.sheets})] if sheet else book.visible
+        found = {name: find(book.rows(name, HEAD)) for name in names}
+        if len(certain := [quoted(name) for name in found if found[name][0] == 1]) > 1:
+            raise WhyrankError(
+                f"the sheets {either(certain, 'and')} each have the model's columns. "
+                "Choose one with `sheet:` beside the name of this file in the model."
+            )
+        sheet = max(found, key=lambda name: found[name][0])
+        rows = book.rows(sheet)
+    except WhyrankError as error:
+        raise WhyrankError(f"{path}: {error}") from None
+    except _DAMAGE + _ODD_PARTS:
+        raise WhyrankError(
+            f"{path}: this is no xlsx workbook, or it is damaged or has a password. Save it as xlsx or CSV."
+        ) from None
+    start = found[sheet][1]
+    header = [as_text(cell) for cell in rows[start]] if rows else []
+    columns = [
+        ArrayColumn.of([row[position] for row in rows[start + 1 :]]) for position in range(len(header))
+    ]
+    several = len(book.sheets) > 1
+    source = f"{path}, sheet {quoted(sheet)}" if several else str(path)
+    return RawTable(
+        source, header, columns, np.arange(start + 2, len(rows) + 1), None, sheet=sheet if several else None
+    )
+
+
+class _Book:
+    def __init__(self, data: bytes) -> None:
+        self.archive = ZipFile(io.BytesIO(data))
+        if sum(part.file_size for part in self.archive.infolist()) > MOST_UNPACKED:
+            raise WhyrankError(f"unpacked, it is over the limit of {MOST_UNPACKED:,} bytes. Save it as CSV.")
+        contents = self._part("xl/workbook.xml")
+        targets = {link.get("Id"): link.attrib["Target"] for link in self._part("xl/_rels/workbook.xml.rels")}
+        self.parts = {
+            sheet.attrib["name"]: "xl/" + targets[link].removeprefix("/xl/")
+            for sheet in contents.iterfind("{*}sheets/{*}sheet")
+            for key, link in sheet.items()
+            if key.endswith("}id")
+        }
+        # Programs that write formulas without working them out ask for this, and put 0 meanwhile.
+        self.uncalculated = any(
+            c.get("fullCalcOnLoad") in ("1", "true") for c in contents.iterfind("{*}calcPr")
+        )
+        self.percent_styles = set(self._percent_styles())
+        self.values = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self.values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+        self._opened: tuple[str, Any, list[tuple[int, int, Any]]] | None = None
+
+    def rows(self, name: str, most: int | None = None) -> list[list[Any]]:
+        if not self._opened or self._opened[0] != name:
+            marked = list(self._marked(name))  # first, since it refuses a sheet too large to load
+            self._opened = name, self.values.get_sheet_by_name(name, load_merged_cells=True), marked
+        _, sheet, marked = self._opened
+        rows: list[list[Any]] = [
+            [Broken(cell.value) if type(cell) is CellError else cell for cell in row]
+            for row in sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
+        ]
+        for row, column, mark in marked:
+            if row < len(rows) and column < len(rows[row]):
+                cell = rows[row][column]
+                if mark is not Percent:
+                    rows[row][column] = mark
+                elif type(cell) in (int, float):
+                    rows[row][column] = Percent(plain(cell * 100))
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for covered in rows[top + 1 : bottom + 1]:  # a cell that spans rows speaks for each
+                covered[left : left + 1] = rows[top][left : left + 1]
+        return rows
+
+    def _part(self, name: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self.archive.read(name))
+
+    def _percent_styles(self) -> Iterator[str]:
+        if "xl/styles.xml" not in self.archive.namelist():
+            return
+        styles = self._part("xl/styles.xml")
+        formats = PERCENT_FORMATS | {
+            own.attrib["numFmtId"]
+            for own in styles.iterfind("{*}numFmts/{*}numFmt")
+            if "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^\]]*\]', "", own.get("formatCode", ""))  # not as mere text
+        }
+        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+            if style.get("numFmtId") in formats:
+                yield str(number)
+
+    def _marked(self, name: str) -> Iterator[tuple[int, int, Any]]:
+        """The row and column of each cell that is shown as a percentage, or whose formula has no value."""
+        xml = self.archive.read(self.parts[name])
+        size = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', xml[:5000])
+        small = size and _column(size[1].decode()) * int(size[2]) <= MOST_CELLS
+        if small and not self.percent_styles and not re.search(rb"[<:]f[ >]", xml):
+            return
+        row = width = 0
+        for _, element in ElementTree.iterparse(io.BytesIO(xml)):
+            if not element.tag.endswith("row"):
+                continue
+            row, column = int(element.get("r", row + 1)), 0
+            space = element.tag.removesuffix("row")
+            for cell in element:
+                column = _column(cell.get("r", "").rstrip("0123456789")) or column + 1
+                if not len(cell):
+                    continue
+                width = max(width, column)
+                if row * width > MOST_CELLS:
+                    raise WhyrankError(
+                        f"by row {row:,}, the sheet {quoted(name)} spans more than the limit of "
+                        f"{MOST_CELLS:,} cells. Delete stray cells far from the table, or save it as CSV."
+                    )
+                formula, value = cell.find(f"{space}f"), cell.findtext(f"{space}v")
+                pending = value == "0" and self.uncalculated if value else cell.get("t") != "str"
+                if formula is not None and pending:
+                    yield row - 1, column - 1, Broken(f"={formula.text or ''}")
+                elif cell.get("s", "0") in self.percent_styles:
+                    yield row - 1, column - 1, Percent
+            element.clear()
+
+
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number

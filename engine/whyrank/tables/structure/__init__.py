@@ -1,0 +1,1 @@
+"""Where in a table its header, rows and columns are."""

@@ -1,0 +1,121 @@
+"""Which row is the header, and which of its columns is which."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+
+from whyrank.errors import WhyrankError, either, quoted
+from whyrank.spec import Criterion, Outcome
+from whyrank.tables.structure.grid import MOST_FAULTS, HeaderFinder, Rows, refuse
+from whyrank.tables.values.text import as_text, fold, numeral
+
+
+def titles(subject: Criterion | Outcome) -> list[str]:
+    """What its column may be called, the likeliest first."""
+    called = list(dict.fromkeys([subject.column or subject.name, subject.name]))
+    if subject.unit:
+        called += [f"{title} {a}{subject.unit}{b}" for title in called for a, b in ("()", "[]")]
+    return called
+
+
+def declared_header(wanted: Sequence[Sequence[str]]) -> HeaderFinder:
+    """Finds the first row that holds the most of the wanted columns, each given by its titles."""
+    folded = [set(map(fold, called)) for called in wanted]
+
+    def find(rows: Rows) -> tuple[float, int]:
+        best, where = 0.0, 0
+        for index, row in enumerate(rows):
+            cells = {fold(as_text(cell)) for cell in row} - {""}
+            share = sum(not cells.isdisjoint(called) for called in folded) / len(folded)
+            if share == 1:
+                return 1, index
+            if share > best:
+                best, where = share, index
+        if best:
+            return best, where
+        likeness, where = likely_header(rows)  # only so that the error can list what is there
+        return likeness / (len(folded) + 1), where
+
+    return find
+
+
+def likely_header(rows: Rows) -> tuple[float, int]:
+    """With no model to go by: the fullest row of words, no lower than the first row that is full."""
+    filled = [[position for position, cell in enumerate(row) if as_text(cell)] for row in rows]
+    used = [index for index, cells in enumerate(filled) if len(cells) > 1]
+    used = used or [index for index, cells in enumerate(filled) if cells]
+    if not used:
+        return 0, 0
+    length = Counter(len(rows[index]) for index in used).most_common(1)[0][0]
+    full = max((index for index in used if len(rows[index]) == length), key=lambda index: len(filled[index]))
+    worded = [
+        index
+        for index in used
+        if index <= full
+        and 2 * len(filled[index]) > len(filled[full])
+        and not any(map(is_figure, rows[index]))
+    ]
+    # The column of row numbers or names often has no heading.
+    where = max(worded, key=lambda index: len({filled[full][0], *filled[index]}), default=full)
+    fitting = sum(len(rows[index]) - len(rows[where]) in (0, 1) for index in used if index > where)
+    size = fitting * (len(filled[where]) - 1) + len(filled[where]) / 100
+    return size / (size + 1), where
+
+
+def is_figure(cell: object) -> bool:
+    """A bare number other than a year, which is unlikely as a heading."""
+    number = numeral(cell)
+    return number is not None and not number.unit and not 1900 < number.point < 2200
+
+
+class Header:
+    def __init__(self, cells: Sequence[str], source: str) -> None:
+        self.cells, self.source = cells, source
+        self._exact = _positions(cells)
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        return _positions(map(fold, self.cells))
+
+    def find(self, called: Sequence[str]) -> int | None:
+        """The position of the column with the first of these titles that any has."""
+        for title in called:
+            if found := self._exact.get(title) or self._folded.get(fold(title)):
+                if len(found) > 1:
+                    raise WhyrankError(
+                        f"{self.source}: columns {either([str(position + 1) for position in found], 'and')} "
+                        f"share the name {quoted(title)}. Rename or delete all but one."
+                    )
+                return found[0]
+        return None
+
+    def match(self, wanted: Sequence[Sequence[str]]) -> list[int | None]:
+        """A column for each list of titles. A lesser title never takes what is another's first choice."""
+        found = [self.find(called[:1]) for called in wanted]
+        taken = set(found)
+        for index, called in enumerate(wanted):
+            if found[index] is None and (position := self.find(called[1:])) not in taken:
+                found[index] = position
+        return found
+
+    def require(self, wanted: Sequence[Sequence[str]], kind: str) -> list[int]:
+        found = self.match(wanted)
+        absent = [called[0] for called, position in zip(wanted, found, strict=True) if position is None]
+        if not absent:
+            return [position for position in found if position is not None]
+        spare = {fold(cell): cell for position, cell in enumerate(self.cells) if position not in found}
+        faults = []
+        for title in absent[:MOST_FAULTS]:
+            near = [f" Is it {quoted(spare[key])}?" for key in get_close_matches(fold(title), spare, n=1)]
+            faults.append(f"{self.source}: there is no {kind} {quoted(title)}.{''.join(near)}")
+        if any(self.cells):
+            faults[-1] += f" Found {either([quoted(cell) for cell in self.cells if cell], 'and')}."
+        raise refuse(faults, len(absent))
+
+
+def _positions(cells: Iterable[str]) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {}
+    for position, cell in enumerate(cells):
+        positions.setdefault(cell, []).append(position)
+    return positions

@@ -1,0 +1,1 @@
+"""Cells to the numbers and labels that a model declares."""
