@@ -1,16 +1,18 @@
-"""Criteria, and the concepts that group them."""
+"""Criteria: what is known of each alternative."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from whyrank.arrays import Floats
+from whyrank.spec.formulas import Formula
 from whyrank.spec.terms import Term
 
 Direction = Literal[-1, 0, 1]  # lower is better, neither, higher is better
+MISSING = -math.inf  # in `rows`, where missing is a value of its own; NaN is a value that is not known
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,19 @@ class Noun:
 
 
 @dataclass(frozen=True)
+class Phrases:
+    """What the author says of a part where it is good, and where it is poor: "protects the water well"."""
+
+    good: str = ""
+    poor: str = ""
+
+
+@dataclass(frozen=True)
 class Criterion:
-    """A number from `low` to `high`, or one of `labels`, held as its position (0 to `high`, step 1)."""
+    """A number from `low` to `high`, or one of `labels`, held as its position (0 to `high`, step 1).
+
+    With one label, or with `low` equal to `high`, it has no effect.
+    """
 
     name: str
     low: float
@@ -42,6 +55,13 @@ class Criterion:
     unit: str = ""
     noun: Noun = Noun()
     words: Mapping[str, str] = field(default_factory=dict)  # what sentences call its labels and terms
+    phrases: Phrases = Phrases()
+    descriptors: Mapping[float, str] = field(default_factory=dict)  # what each mark means, by rising value
+    formula: Formula | None = None  # its utility, in place of a curve
+    comment: str | None = None  # the column with the reasons for its marks
+    missing: str | None = None  # the word for MISSING, where that is one of its values
+    dummies: tuple[str, ...] = ()  # by label, the 0/1 column that stands for it; "" for the one left out
+    quantiles: tuple[float, ...] = ()  # of a reference population, at even steps from its least to its most
 
     @property
     def span(self) -> float:
@@ -50,24 +70,26 @@ class Criterion:
     @property
     def count(self) -> float:
         """How many values it can take: infinitely many without a step."""
-        return round(self.span / self.step) + 1 if self.step else np.inf
+        return round(self.span / self.step) + 1 if self.step else np.inf if self.span else 1
 
     def direction(self, outcome: str) -> Direction:
         return self.better_for.get(outcome, self.better or 0)
 
     def snap(self, values: Floats) -> Floats:
         """The nearest legal values."""
+        given = values
         if self.step:
             # Rounding makes three steps of 0.1 the very 0.3 that a table or a rule would hold.
             decimals = 9 - int(np.floor(np.log10(self.step)))
             values = self.low + np.rint((values - self.low) / self.step) * self.step
             values = values if float(self.step).is_integer() else np.round(values, decimals)
-        return np.clip(values, self.low, self.high)
+        values = np.clip(values, self.low, self.high)
+        return values if self.missing is None else np.where(given == MISSING, MISSING, values)
 
     @property
     def decimals(self) -> int:
         """How many it takes to tell 500 values apart; below 0 for tens, hundreds and so on."""
-        return -math.floor(math.log10(self.span / 500))
+        return -math.floor(math.log10((self.span or abs(self.low) or 1) / 500))
 
     def rounded(self, values: Floats) -> Floats:
         """The nearest legal values that are round enough to ask of someone."""
@@ -83,25 +105,23 @@ class Criterion:
         overhang = (self.step or 0) / 2
         return self.snap(random.uniform(self.low - overhang, self.high + overhang, count))
 
-    def utility(self, values: Floats, outcome: str) -> Floats:
-        """The declared utility, on 0..1: the curve, or a straight line in the better direction."""
+    def utility(self, values: Floats, outcome: str, statistics: Mapping[str, Any] = {}) -> Floats:
+        """The declared utility, on 0..1: the formula, the curve, or a straight line in the better direction.
+
+        `statistics` are those that the formula reads.
+        """
+        if self.formula:
+            return self.formula.utility(values, statistics)
         if self.curve:
             points, utilities = zip(*self.curve, strict=True)
             return np.interp(values, points, utilities)
         gained = values - self.low if self.direction(outcome) > 0 else self.high - values
-        return gained / self.span
+        return gained / self.span if self.span else gained * 0 + 1  # the only value is the best one
 
     def value(self, number: float) -> str | int | float | None:
-        """A cell of `rows` as its user knows it: a label, a number, or None where it is empty."""
-        if number != number:
+        """A cell of `rows` as its user knows it: a label, a number, or None where it is empty or missing."""
+        if not math.isfinite(number):
             return None
         if self.labels:
             return self.labels[int(number)]
         return int(number) if float(number).is_integer() else float(number)
-
-
-@dataclass(frozen=True)
-class Concept:
-    name: str
-    parts: tuple[str, ...]
-    noun: Noun = Noun()

@@ -24,6 +24,10 @@ class Outcome:
     words: Mapping[str, str] = field(default_factory=dict)  # what sentences call its classes
     preference: Preference = External()
     vetoes: tuple[Veto, ...] = ()  # only a score has them
+    ordered: bool = False  # its classes are grades, the worst first
+    open: bool = False  # a score may lie beyond `low` and `high`, which only set its scale
+    threshold: float | None = None  # of two classes, the degree from which the last is chosen
+    quantiles: tuple[float, ...] = ()  # of a reference population's scores, as for a criterion
 
     @property
     def rules(self) -> tuple[Rule, ...]:

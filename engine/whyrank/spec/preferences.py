@@ -1,7 +1,7 @@
 """Where an outcome's scores or classes come from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from whyrank.spec.rules import ClassRule, Scaling
@@ -12,8 +12,17 @@ from whyrank.spec.sources import Source
 class Weights:
     """A weighted mean of utilities, which the rules scale."""
 
-    weights: Mapping[str, float]  # by criterion, on any scale
+    weights: Mapping[str, float]  # by criterion or graded concept, multiplied out; on any scale
     rules: tuple[Scaling, ...] = ()
+    declared: Mapping[str, float] = field(default_factory=dict)  # as written, those of concepts too
+    # For TOP, and each concept that divides a weight among its parts: those who share it, and their weights.
+    tree: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each of `weights` as a share of them all."""
+        total = sum(self.weights.values())
+        return {name: weight / total for name, weight in self.weights.items()}
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,14 @@ class ClassRules:
     """The first rule that holds gives the class, and the last always holds."""
 
     rules: tuple[ClassRule, ...]
+
+
+@dataclass(frozen=True)
+class Grade:
+    """The level of a graded concept is the class. The outcome has that concept's labels, the worst first."""
+
+    rules: ClassVar[tuple[()]] = ()
+    concept: str
 
 
 @dataclass(frozen=True)
@@ -35,16 +52,19 @@ class PaperInka:
 
 @dataclass(frozen=True)
 class Learning:
-    """A network, trained on examples."""
+    """A network, trained on scored examples, choices or a ranking."""
 
     rules: ClassVar[tuple[()]] = ()
     network: Literal["inka", "value-units"] = "inka"
-    examples: Source = Source()
+    examples: Source = Source()  # with neither file nor rows where there are only choices
     seed: int = 0
     paper_inka: PaperInka | None = None  # without it, INKA tunes itself
     max_neurons: int | None = None
     hidden: int | None = None  # value units; without it, 4 or as many more as help
     paper_regime: bool = False  # train value units as Dawson and Medler did
+    choices: Source | None = None  # with the columns `better`, `worse` and perhaps `tie`
+    ranking: tuple[str, ...] = ()  # names, the best first
+    ranking_places: tuple[str, ...] = ()  # of those names, as `model.yaml:12`
 
 
 @dataclass(frozen=True)
@@ -54,4 +74,4 @@ class External:
     rules: ClassVar[tuple[()]] = ()
 
 
-Preference = Weights | ClassRules | Learning | External
+Preference = Weights | ClassRules | Grade | Learning | External

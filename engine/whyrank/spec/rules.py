@@ -1,6 +1,7 @@
 """Rules: conditions, whose truth lies in 0..1, and the effects that they bring.
 
-A `column` is a criterion's position in `rows`.
+A `column` is a position in `Spec.subjects`: the criteria as in `rows`, and after them a column for each
+concept, which the predictor appends where a rule reads one. No test of a missing value is true.
 """
 
 import operator
@@ -12,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats
+from whyrank.spec.criteria import MISSING
 from whyrank.spec.terms import Term
 
 T = TypeVar("T")
@@ -26,7 +28,8 @@ class Compare:
     value: float
 
     def truth(self, rows: Floats) -> Floats:
-        return OPERATORS[self.operator](rows[..., self.column], self.value).astype(float)
+        cells = rows[..., self.column]
+        return (OPERATORS[self.operator](cells, self.value) & (cells != MISSING)).astype(float)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class Is:
     term: Term
 
     def truth(self, rows: Floats) -> Floats:
-        return self.term.membership(rows[..., self.column])
+        cells = rows[..., self.column]
+        return self.term.membership(cells) * (cells != MISSING)
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,7 @@ def _concatenated(lists: list[list[T]]) -> list[T]:
 
 
 def tests(condition: Condition) -> list[Test]:
-    """The tests of single criteria that a condition is made of."""
+    """The tests of single columns that a condition is made of."""
     return [test for test, _ in literals(condition)]
 
 
@@ -172,6 +176,6 @@ Rule = Scaling | Veto | ClassRule
 
 
 def columns_read(rule: Rule) -> tuple[int, ...]:
-    """The criteria that decide whether, and how strongly, a rule acts."""
+    """The columns that decide whether, and how strongly, a rule acts."""
     fading = [rule.fade.column] if isinstance(rule, Scaling) and rule.fade else []
     return tuple(dict.fromkeys([*(test.column for test in tests(rule.condition)), *fading]))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,5 @@ class Source:
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None  # "." or ","
+    evaluator: str | None = None  # the column that names who gave a row's marks
+    combine: Literal["mean", "median"] = "mean"  # the evaluators' marks

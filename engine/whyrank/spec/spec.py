@@ -9,13 +9,14 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
-from whyrank.spec.criteria import Concept, Criterion
+from whyrank.spec.concepts import Concept
+from whyrank.spec.criteria import MISSING, Criterion
 from whyrank.spec.outcomes import Outcome
 from whyrank.spec.preferences import Learning, Preference
-from whyrank.spec.rules import Rule
+from whyrank.spec.rules import Rule, columns_read
 from whyrank.spec.sources import Source
 from whyrank.spec.strategies import BUILT_IN, Strategy
-from whyrank.spec.terms import Term
+from whyrank.spec.terms import UTILITY_TERMS, Term
 
 T = TypeVar("T")
 
@@ -50,6 +51,30 @@ class Spec:
             under[concept.name] = tuple(sorted({i for part in concept.parts for i in under[part]}))
         return under
 
+    @cached_property
+    def subjects(self) -> tuple[Criterion, ...]:
+        """The scale of each column that a rule can read: the criteria, then the concepts, as in `nodes`.
+
+        A graded concept's column holds its level, and any other's the weighted mean of its utilities.
+        """
+        terms = self.utility_terms or UTILITY_TERMS
+        return self.criteria + tuple(
+            c.scale or Criterion(c.name, 0, 1, better=1, terms=terms, noun=c.noun) for c in self.concepts
+        )
+
+    @cached_property
+    def under(self) -> Mapping[str, frozenset[str]]:
+        """For each node, its own name and those of its parts, to any depth."""
+        under = {criterion.name: frozenset([criterion.name]) for criterion in self.criteria}
+        for concept in self.concepts:
+            under[concept.name] = frozenset([concept.name]).union(*(under[part] for part in concept.parts))
+        return under
+
+    def criteria_read(self, rule: Rule) -> tuple[int, ...]:
+        """The positions of the criteria that a rule reads, itself or through a concept."""
+        names = (self.subjects[column].name for column in columns_read(rule))
+        return tuple(dict.fromkeys(column for name in names for column in self.columns[name]))
+
     @property
     def rules(self) -> tuple[Rule, ...]:
         """Of every outcome, each once."""
@@ -69,7 +94,8 @@ class Spec:
         """As predictors see them. Vetoes and prose see a value that `outside: clamp` let in as it is."""
         if not any(criterion.clamp for criterion in self.criteria):
             return rows
-        return np.clip(rows, [c.low for c in self.criteria], [c.high for c in self.criteria])
+        low, high = np.array([(c.low, c.high) if c.clamp else (-np.inf, np.inf) for c in self.criteria]).T
+        return np.where(rows == MISSING, MISSING, np.clip(rows, low, high))
 
     def parts(self, name: str) -> tuple[str, ...]:
         node = self.nodes[name]

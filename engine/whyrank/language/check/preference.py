@@ -21,6 +21,7 @@ from whyrank.spec import (
     Weights,
 )
 from whyrank.spec.rules import ALWAYS, OPERATORS, ClassRule, Compare, Rule, Scaling, Veto, columns_read, tests
+from whyrank.spec.weights import TOP
 
 WEIGHTS, RULES = ("preference", "weights"), ("preference", "rules")
 PLAIN_INKA = ("min_distance", "error_goal", "prune")
@@ -44,7 +45,8 @@ def check_preference(
     class_rules = tuple(rule for rule in rules.values() if isinstance(rule, ClassRule))
     preference: Preference = check_learning(check, spec) or External()
     if weights:
-        preference = Weights(weights, tuple(rule for rule in rules.values() if isinstance(rule, Scaling)))
+        scalings = tuple(rule for rule in rules.values() if isinstance(rule, Scaling))
+        preference = Weights(weights, scalings, weights, {TOP: weights})
     elif class_rules:
         preference = ClassRules(class_rules)
     outcomes = (replace(o, preference=preference, vetoes=() if o.classes else vetoes) for o in spec.outcomes)
