@@ -1,5 +1,6 @@
 """The one error that bad input causes, and the phrases that its messages share."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral
@@ -10,6 +11,14 @@ MOST_LISTED = 12
 
 class WhyrankError(Exception):
     """Bad input. The message says where it is, what was found and what would be accepted."""
+
+
+class Notice(UserWarning):
+    """Something that was done to the input, or is legal but seldom meant. Commands print it on stderr."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=2)
 
 
 def either(options: Sequence[str], joint: str = "or") -> str:

@@ -2,6 +2,10 @@
 
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import click
@@ -12,7 +16,7 @@ from whyrank.cli.init import init
 from whyrank.cli.learning import inspect, similar, suggest, train
 from whyrank.cli.output import notice
 from whyrank.cli.teaching import teach
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 
 COMMANDS = [
     init,
@@ -32,13 +36,30 @@ COMMANDS = [
 ]
 
 
+@contextmanager
+def _printing_notices() -> Iterator[None]:
+    """Each notice once, as a plain line. Other warnings are shown as usual."""
+    usual, once = warnings.showwarning, cache(notice)
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, Notice):
+            once(str(message))
+        else:
+            usual(message, category, *where, **more)
+
+    with warnings.catch_warnings(action="always", category=Notice):
+        warnings.showwarning = show
+        yield
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order of their use
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _printing_notices():
+                return super().invoke(ctx)
         except WhyrankError as error:
             notice(str(error))
             ctx.exit(2)
