@@ -20,8 +20,9 @@ from wittgenstein import RIPPER
 import whyrank
 from planted import CATEGORIES, MIXED, YES_NO, categories, draw, planted_table
 from subjects import CARS, CHECKOUT, timed
+from whyrank import Model
 from whyrank.analysis.rule_extraction.inspection import inspect
-from whyrank.loading import untrained
+from whyrank.loading import trained, untrained
 from whyrank.networks.encoding import encode
 from whyrank.networks.value_units.cost import missed
 from whyrank.networks.value_units.training import first_networks, train_value_units
@@ -73,9 +74,11 @@ def mushrooms(folder):
     )
     for seed in SEEDS:
         spec = blank.spec.with_preference(replace(blank.spec.learning, seed=seed))
-        model, training = timed(replace(blank, spec=spec).trained)
+        model, training = timed(
+            lambda spec=spec: trained(Model(spec, {}, blank.alternatives, blank.examples))
+        )
         told, inspecting = timed(model.inspect)
-        found, faithful = told.found, model.inspect(faithful=True).found
+        found, faithful = told.result, model.inspect(faithful=True).result
         model.save_rules(folder / "mushrooms" / "rules.yaml", told)
         answers = whyrank.load(folder / "mushrooms" / "rules.yaml").classify()
         widths = [band.high - band.low for unit in found.units for band in unit.bands]

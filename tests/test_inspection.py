@@ -203,7 +203,7 @@ def test_the_loans_are_those_generated_and_their_rule_comes_back(tmp_path):
 
 def test_the_mushrooms_give_crisp_bands_and_rules_as_short_as_the_published_ones(examples):
     model = whyrank.load(examples / "mushrooms" / "model.yaml")
-    found, faithful = model.inspect().found, model.inspect(faithful=True).found
+    found, faithful = model.inspect().result, model.inspect(faithful=True).result
     widths = [band.high - band.low for unit in found.units for band in unit.bands]
     assert model.predictors["class"].converged
     assert len(widths) <= 12

@@ -14,7 +14,7 @@ import pytest
 
 import whyrank
 from builders import by_name, walk
-from whyrank.telling.canvas import image
+from whyrank.render.plots.canvas import image
 
 NAMES = [
     "<b>R&D</b>",

@@ -5,13 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from whyrank.analysis.learning import training_set
 from whyrank.errors import WhyrankError
 from whyrank.model import Model
 from whyrank.predictors.declared import declared_predictors
 from whyrank.saved.archive import Contents, is_saved, open_saved
 from whyrank.spec import External, Source, Spec
+from whyrank.tables.alternatives import given_table
 from whyrank.tables.table import Table
-from whyrank.workings import given_table
 
 
 def load(
@@ -30,7 +31,17 @@ def load(
     model = untrained(
         Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None
     )
-    return model.trained() if model.examples is not None and not model.predictors else model
+    return trained(model) if model.examples is not None and not model.predictors else model
+
+
+def trained(model: Model, examples: Table | None = None) -> Model:
+    """The same model, with its networks trained on these examples, or on its own."""
+    from whyrank.networks.training import train_networks
+
+    examples = examples or model.examples
+    learned = training_set(model.spec, examples)
+    networks = train_networks(model.spec, learned.rows, learned.targets) if len(learned.rows) else {}
+    return Model(model.spec, networks, model.alternatives, examples, model.declaration)
 
 
 def untrained(
@@ -59,7 +70,7 @@ def untrained(
 
         return Model(spec, external_predictors(predictor, spec), listed, None, declaration)
     predictors = declared_predictors(spec) or (saved.networks if saved else {})
-    return Model(spec, predictors, listed, examples, declaration, dict(saved.assessments) if saved else {})
+    return Model(spec, predictors, listed, examples, declaration, saved.assessments if saved else None)
 
 
 def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Table | None, Table | None]:

@@ -1,76 +1,120 @@
-"""Model joins the stages, and holds no arithmetic."""
+"""Model finds what the user names, and joins the stages. It holds no arithmetic."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from functools import partial
-from numbers import Real
+from dataclasses import replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from whyrank.analysis import learning
 from whyrank.analysis.chunks import in_order, slices
-from whyrank.analysis.comparison import gap_between
-from whyrank.analysis.importance import Analysis, analyse
-from whyrank.analysis.scoring import require_known, standings
+from whyrank.analysis.comparison import compare
+from whyrank.analysis.explanation import Explainer, case_of, cases_of, profile
+from whyrank.analysis.importance import analyse, overview
+from whyrank.analysis.improvement import improve
+from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.ranking import rank
+from whyrank.analysis.report import report
+from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, plain, positive_integer, quoted
+from whyrank.errors import WhyrankError, positive_integer, quoted
 from whyrank.files import replacing
-from whyrank.predictors.protocols import HasHiddenUnits
-from whyrank.saved import archive as store
-from whyrank.spec import External
-from whyrank.spec.rules import ALWAYS
-from whyrank.spec.strategies import EVERY_LEVEL
-from whyrank.tables.reading import read_row
+from whyrank.language.document import Declaration
+from whyrank.predictors.protocols import Predictor
+from whyrank.render.lexicon import Lexicon
+from whyrank.render.view import as_json
+from whyrank.render.views.comparison import ComparisonView
+from whyrank.render.views.description import scales
+from whyrank.render.views.explanation import ExplanationView
+from whyrank.render.views.explanations import csv_header, csv_lines, dicts
+from whyrank.render.views.improvement import ImprovementView
+from whyrank.render.views.inspection import InspectionView
+from whyrank.render.views.learning import SimilarView, SuggestionsView, TrainingView
+from whyrank.render.views.ranking import RankingView
+from whyrank.render.views.report import ReportView
+from whyrank.results.analysis import Analysis
+from whyrank.results.explanation import Cases, Explanations, Outline
+from whyrank.results.learning import Assessment
+from whyrank.results.ranking import Ranking, Standings
+from whyrank.saved import archive
+from whyrank.spec import External, Outcome, Spec, Strategy
+from whyrank.spec.spec import pick
+from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed
 from whyrank.tables.table import Table
-from whyrank.telling.comparison import Comparison
-from whyrank.telling.explainer import Cases, Explainer
-from whyrank.telling.explanation import Explanation, explanations
-from whyrank.telling.improvement import Improvement
-from whyrank.telling.inspection import Inspection, inspected
-from whyrank.telling.ranking import Ranking
-from whyrank.telling.similarity import Similar
-from whyrank.telling.suggestions import Suggestions
-from whyrank.telling.training import Training
-from whyrank.workings import Alternative, Workings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from whyrank.telling.report import Report
-
-SHORT, TOP = 30, 10  # a report explains all of a short table, and the top of a longer one
-RIVALS = 3  # whose way to first place a report tells
-PLOTTED, PLOTTED_FIGURES = 500, 8_000  # the most alternatives in an overview, and times their parts
+Changes = Mapping[str, Any] | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model(Workings):
+class Model:
     """A checked model with what gives its scores. `whyrank.load` makes one.
 
-    A `table` is a path, a pandas or polars frame or a mapping of columns; without one, the model's
-    own alternatives are meant. `outcome` and `class_` are names.
+    Its methods share these parameters:
+
+    table: a path, a pandas or polars frame, or a mapping of columns. By default, the model's own.
+    alternative: a listed one's name, a mapping of values by criterion or column, or a one-row frame.
+    outcome: the name of an outcome. By default, the first.
+    class_: the name of one of its classes.
+    strategy: the name of a strategy, built in or declared. By default, "report".
+    concept: the name of the one concept to tell of.
+    depth: how many levels to tell, in place of the strategy's number.
+    method: how extremes are found: "search", or the paper's "centroids" or "monte-carlo".
+    executor: where chunks of rows are worked on: any `concurrent.futures.Executor`. By default, here.
     """
+
+    def __init__(
+        self,
+        spec: Spec,
+        predictors: Mapping[str, Predictor],
+        alternatives: Table | None = None,
+        examples: Table | None = None,
+        declaration: Declaration | None = None,
+        assessments: Mapping[str, Assessment] | None = None,
+    ) -> None:
+        self.spec, self.predictors, self.declaration = spec, predictors, declaration
+        self.alternatives, self.examples, self.lexicon = alternatives, examples, Lexicon(spec)
+        self._assessments = assessments or {}  # by outcome, as they were saved
+        self._rankings: dict[tuple[str, int], Ranking] = {}  # of the listed alternatives, once asked for
 
     def __repr__(self) -> str:
         return f"<whyrank model {quoted(self.spec.title)}, with {len(self.spec.criteria)} criteria>"
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Those that it was read from, which no output may replace."""
+        return self.declaration.files if self.declaration else ()
+
+    @property
+    def listed(self) -> Table | None:
+        """The alternatives or, where there are none, the examples."""
+        return self.alternatives or self.examples
+
     def score(self, table: Any = None, *, outcome: str | None = None, class_: str | None = None) -> Floats:
-        """In the outcome's units, or a class's degree on 0..1. NaN for a row with an empty cell."""
-        return self._scorer(outcome, class_).score(self._table(table).rows)
+        """Each row's score in the `outcome`'s units, or its degree of `class_` on 0..1.
+
+        A row of the `table` with an empty cell gets NaN.
+        """
+        return self._scorer(outcome).about(class_, required=True).score(self._table(table).rows)
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
-        """An array of class names, with None where empty cells leave the class open."""
-        scorer = self._scorer(outcome, any_class=True)
+        """An array with the name of each row's class, or None where empty cells leave it open."""
+        scorer = self._scorer(outcome)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
         return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).rows)]
 
-    def rank(self, table: Any = None, *, outcome: str | None = None, class_: str | None = None) -> Ranking:
-        scorer, listed = self._scorer(outcome, class_), self._table(table)
-        return Ranking(self.voice, scorer, listed, self._ranked(scorer, listed))
+    def rank(
+        self, table: Any = None, *, outcome: str | None = None, class_: str | None = None
+    ) -> RankingView:
+        """The rows of the `table`, the best first, by the `outcome`'s score or the degree of `class_`."""
+        scorer = self._scorer(outcome).about(class_, required=True)
+        return RankingView(self._ranking(scorer, self._table(table)), self.lexicon)
 
     def analyse(
         self,
@@ -81,168 +125,127 @@ class Model(Workings):
         method: str = "search",
         executor: Executor | None = None,
     ) -> Analysis:
-        """The importance and utility of every criterion and concept, for every row."""
-        rows = self._table(table).rows
-        work = partial(
-            analyse, self._scorer(outcome, class_, any_class=True), method=method, own_class=class_ is None
-        )
+        """The importance and utility of every criterion and concept, for every row of the `table`."""
+        rows, scorer = self._table(table).rows, self._scorer(outcome).about(class_)
+        work = partial(analyse, scorer, method=method, own_class=class_ is None)
         return Analysis.join(list(in_order(work, (rows[some] for some in slices(len(rows) or 1)), executor)))
 
     def explain(
         self,
-        alternative: Alternative,
+        alternative: Any,
         strategy: str | None = None,
         *,
-        set: Mapping[str, Any] | None = None,
-        **options: Any,
-    ) -> Explanation:
-        """`set` asks what if. The options are outcome, class_, concept, depth and method."""
-        return self._explain(self.explainer(strategy, **options), alternative, set)
+        set: Changes = None,
+        outcome: str | None = None,
+        class_: str | None = None,
+        concept: str | None = None,
+        depth: int | None = None,
+        method: str = "search",
+    ) -> ExplanationView:
+        """Why the `alternative` has its score or its class; with `class_`, why it has that one or not.
 
-    def _explain(
-        self, explainer: Explainer, alternative: Alternative, set: Mapping[str, Any] | None = None
-    ) -> Explanation:
-        scorer = explainer.scorer
-        name, position, listed = self._find(alternative)
-        row = read_row(set, self.spec, listed) if set else listed
-        changed = not np.array_equal(row, listed, equal_nan=True)
-        cases = Cases(
-            [name], row[None], listed=listed[None] if changed else None, supposed=changed or position is None
-        )
-        if self.listed is not None and not scorer.outcome.classes:
-            ranked = self._ranked(scorer, self.listed)
-            if position is None or changed:
-                place = ranked.place(standings(scorer, row[None]).merits[0], instead_of=position)
-            else:
-                (place,) = ranked.places(slice(position, position + 1))
-            cases = replace(cases, places=[place])
-        return explanations(explainer, cases)[0]
+        set: values to suppose in place of its own, by criterion or column.
+        """
+        chosen = self._strategy(strategy, depth)
+        explainer = self._explainer(chosen, outcome, class_, concept, method)
+        found = self._alternative(alternative).supposing(set, self.spec)
+        case = case_of(explainer.scorer, found, self._standings(explainer.scorer, self.listed))
+        return _views(explainer, self.lexicon, chosen, explainer.explain(case))[0]
 
     def explain_all(
         self,
         table: Any = None,
         strategy: str | None = None,
         *,
+        outcome: str | None = None,
+        class_: str | None = None,
+        concept: str | None = None,
+        depth: int | None = None,
+        method: str = "search",
         executor: Executor | None = None,
-        **options: Any,
-    ) -> Iterator[Explanation]:
-        """Every alternative's explanation, as listed, worked out a chunk at a time."""
-        explainer = self.explainer(strategy, **options)
-        if executor and explainer.precedents:
-            explainer.precedents.prepare()
-        chunks = in_order(partial(explanations, explainer), self.cases(explainer, table), executor)
-        return (explanation for chunk in chunks for explanation in chunk)
+    ) -> Iterator[ExplanationView]:
+        """The explanation of each row of the `table`, in its order, worked out a chunk at a time."""
+        chosen = self._strategy(strategy, depth)
+        explainer = self._explainer(chosen, outcome, class_, concept, method)
+        if executor:
+            explainer.prepare()
+        chunks = in_order(explainer.explain, self._cases(explainer, table), executor)
+        return (view for chunk in chunks for view in _views(explainer, self.lexicon, chosen, chunk))
 
-    def compare(
+    def render_all(
         self,
-        a: Alternative,
-        b: Alternative,
+        format: str = "csv",
+        table: Any = None,
         strategy: str | None = None,
         *,
         outcome: str | None = None,
         class_: str | None = None,
         concept: str | None = None,
         depth: int | None = None,
-    ) -> Comparison:
-        """Who is ahead, and each part's share of the gap. Of classes, by default A's own."""
-        (name_a, _, row_a), (name_b, _, row_b) = self._find(a), self._find(b)
-        scorer, chosen = self._scorer(outcome, class_, any_class=True), self._strategy(strategy, depth)
-        if class_ is None and len(scorer.outcome.classes) > 2:
-            scorer = replace(scorer, output=int(scorer.classify(row_a[None])[0][0]))
-        gap = gap_between(scorer, chosen.view or self.spec.view, np.array([row_a, row_b]))
-        error = (
-            self._assessment(scorer.outcome)["error"]
-            if self.spec.learning and not scorer.outcome.classes
-            else None
+        method: str = "search",
+        executor: Executor | None = None,
+    ) -> Iterator[str]:
+        """As `explain_all`, but as the pieces of one file, each written where its rows were worked on.
+
+        format: "csv", "jsonl", "text" or "markdown".
+        """
+        chosen = self._strategy(strategy, depth)
+        explainer = self._explainer(chosen, outcome, class_, concept, method)
+        cases = self._cases(explainer, table)
+        if format == "csv":
+            yield csv_header(explainer.outline)
+        elif executor:
+            explainer.prepare()
+        yield from in_order(partial(_rendered, explainer, self.lexicon, chosen, format), cases, executor)
+
+    def compare(
+        self,
+        a: Any,
+        b: Any,
+        strategy: str | None = None,
+        *,
+        outcome: str | None = None,
+        class_: str | None = None,
+        concept: str | None = None,
+        depth: int | None = None,
+    ) -> ComparisonView:
+        """Which of the alternatives `a` and `b` is ahead, and each part's share of the gap.
+
+        Of more than two classes, the figures are by default about A's own.
+        """
+        pair = self._alternative(a), self._alternative(b)
+        scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
+        found = compare(
+            scorer, chosen.view or self.spec.view, pair, class_ is None, self._fit(scorer.outcome)
         )
-        return Comparison(
-            self.voice, scorer, chosen, (name_a or "A", name_b or "B"), gap, error, self._concept(concept)
-        )
+        return ComparisonView(found, self.lexicon, chosen, self._concept(concept))
 
     def improve(
         self,
-        alternative: Alternative,
+        alternative: Any,
         *,
-        beat: Alternative | None = None,
+        beat: Any = None,
         score: float | None = None,
         class_: str | None = None,
         outcome: str | None = None,
-        set: Mapping[str, Any] | None = None,
-    ) -> Improvement:
-        """The smallest change that overtakes `beat`, or reaches `score` or `class_`."""
-        from whyrank.analysis.goals import belonging, reaching
-        from whyrank.analysis.improvement import improve
+        set: Changes = None,
+    ) -> ImprovementView:
+        """The smallest change to the `alternative` that reaches one goal.
 
+        beat: an alternative to overtake.
+        score: a score to reach.
+        class_: a class to be given.
+        set: values to suppose first, by criterion or column.
+        """
         if (beat is not None and score is not None) or (beat is None and score is None and class_ is None):
             raise WhyrankError(
                 "give one goal: --beat, --score or --class (in Python, beat=, score= or class_=)."
             )
-        scorer, (name, position, listed) = self._scorer(outcome, class_), self._find(alternative)
-        row, about = read_row(set, self.spec, listed) if set else listed, scorer.outcome
-        rival, other = None, row
-        require_known(self.spec, row)
-        if beat is not None:
-            rival, there, other = self._find(beat)
-            if there is not None and there == position and not set:
-                raise WhyrankError(f"{quoted(name)} cannot overtake itself. Name another alternative.")
-            score = float(scorer.score_range(other[None])[0, int(about.better > 0)])  # at its best
-        elif score is not None and not (isinstance(score, Real) and about.low <= score <= about.high):
-            raise WhyrankError(
-                f"no score is {score!r}: they run from {plain(about.low)} to {plain(about.high)}."
-            )
-        margin = belonging(scorer) if score is None else reaching(scorer, score, beyond=beat is not None)
-        changed, reached = improve(
-            self.spec, margin, row, row[None] if self.listed is None else self.listed.rows
-        )
-        rival = rival or ("B" if beat is not None else None)
-        rows, whole = np.array([row, changed]), not np.isnan(other).any()
-        return Improvement(
-            self.voice, scorer, name, rows, reached, score, rival, whole, listed, self._precedents(about)
-        )
-
-    def similar(self, alternative: Alternative, count: int = 3, *, outcome: str | None = None) -> Similar:
-        """The closest examples, in the network's own metric."""
-        precedents, (name, _, row) = self._precedents(self.spec.outcome(outcome)), self._find(alternative)
-        if precedents is None:
-            raise WhyrankError("this model has no examples to compare with. Only one that learns has them.")
-        return Similar(self.voice, precedents, name, row, positive_integer("count", count))
-
-    def suggest(self, count: int = 5, *, outcome: str | None = None) -> list[dict[str, Any]]:
-        """The examples most worth scoring next, each as {column: value}."""
-        return self.suggestions(count, outcome=outcome).values()
-
-    def suggestions(self, count: int = 5, *, outcome: str | None = None) -> Suggestions:
-        """The same, each with the known alternative that it varies."""
-        from whyrank.analysis.suggestion import suggest
-
-        self.require_learning()
-        about = self.spec.outcome(outcome)
-        known = self.learned.rows if self.listed is None else self.spec.clamped(self.listed.rows)
-        found = suggest(
-            self.spec,
-            about,
-            self.predictors.get(about.name),
-            known,
-            self.learned.rows,
-            positive_integer("count", count),
-        )
-        return Suggestions(self.voice, found, self.listed, self.examples)
-
-    def training(self) -> Training:
-        """How well the networks learned, and which examples to look at again."""
-        self.require_learning()
-        assessments = {outcome.name: self._assessment(outcome) for outcome in self.spec.outcomes}
-        assert self.examples is not None
-        return Training(self.voice, self.examples, self.predictors, assessments)
-
-    def inspect(self, *, faithful: bool = False, outcome: str | None = None) -> Inspection:
-        """A value-unit network's bands, definite features and rules. `faithful` rules also hold nearby."""
-        precedents = self._precedents(self.spec.outcome(outcome))
-        if precedents is None or not isinstance(precedents.predictor, HasHiddenUnits):
-            raise WhyrankError("only a value-unit network can be inspected: learn: {network: value-units}.")
-        if not faithful and precedents.inspection:
-            return precedents.inspection
-        return inspected(self.voice, precedents.outcome, precedents.predictor, precedents.examples, faithful)
+        scorer = self._scorer(outcome).about(class_, required=True)
+        start = self._alternative(alternative).supposing(set, self.spec)
+        rival = None if beat is None else self._alternative(beat)
+        found = improve(scorer, start, self.listed, self._fit(scorer.outcome), rival=rival, score=score)
+        return ImprovementView(found, self.lexicon)
 
     def report(
         self,
@@ -251,103 +254,180 @@ class Model(Workings):
         *,
         outcome: str | None = None,
         class_: str | None = None,
-    ) -> "Report":
-        """The whole decision, with the `top` alternatives in full. Its `render("html")` is one page."""
-        from whyrank.telling.report import Report
+    ) -> ReportView:
+        """The whole decision. Its `render("html")` is one page.
 
-        scorer, listed = self._scorer(outcome, class_, any_class=True), self._table(None)
-        about, ranking = scorer.outcome, Ranking(self.voice, scorer, listed, self._ranked(scorer, listed))
-        top = (SHORT if len(ranking) <= SHORT else TOP) if top is None else positive_integer("top", top)
-        leaders = [self._at(position) for position in ranking.order[: max(top, RIVALS + 1)].tolist()]
-        if not leaders:
-            raise WhyrankError(f"{listed.source}: there is no alternative to report on.")
-        explainer = self.explainer(strategy, outcome=outcome, class_=class_)
-        in_full = replace(explainer, strategy=replace(explainer.strategy, depth=EVERY_LEVEL, opened=ALWAYS))
-        whole = [leader for leader in leaders[: RIVALS + 1] if not np.isnan(leader.row).any()]
-        winner = margin = None
-        if about.classes:
-            others = (scorer.runner_up(leader.row) for leader in whole)
-            goals: list[dict[str, Any]] = [{"class_": about.classes[other]} for other in others]
-        else:
-            winner = self._explain(explainer, leaders[0])
-            margin = self.compare(leaders[0], leaders[1], strategy, outcome=outcome) if leaders[1:] else None
-            if ranking.standings.vetoed[ranking.order[0]]:  # all are ruled out, and there is none to overtake
-                margin, whole = None, []
-            whole = [leader for leader in whole if leader is not leaders[0]]
-            goals = [{"beat": leaders[0]}] * len(whole)
-        return Report(
-            self.voice,
-            ranking,
-            winner,
-            margin,
-            [
-                self.improve(leader, outcome=outcome, **goal)
-                for leader, goal in zip(whole, goals, strict=True)
-            ],
-            [self._explain(in_full, leader) for leader in leaders[:top]],
-            self.training() if self.spec.learning else None,
-            explainer.precedents.inspection if explainer.precedents else None,
-            partial(self.plot_overview, outcome=outcome, class_=class_),
+        top: how many alternatives to tell in full. By default 10, or all of up to 30.
+        """
+        chosen = self._strategy(strategy)
+        explainer = self._explainer(chosen, outcome, class_)
+        found = report(
+            explainer,
+            self._ranking(explainer.scorer, self._table(None)),
+            None if top is None else positive_integer("top", top),
+            self.training().result if self.spec.learning else None,
         )
+        plot = partial(self.plot_overview, outcome=outcome, class_=class_)
+        return ReportView(found, self.lexicon, chosen, partial(profile, explainer.scorer), plot)
+
+    def similar(self, alternative: Any, count: int = 3, *, outcome: str | None = None) -> SimilarView:
+        """The `count` examples closest to the `alternative`, in the network's own metric."""
+        if not (fit := self._fit(self.spec.outcome(outcome))):
+            raise WhyrankError("this model has no examples to compare with. Only one that learns has them.")
+        found = learning.similar(fit, self._alternative(alternative), positive_integer("count", count))
+        return SimilarView(found, self.lexicon)
+
+    def suggest(self, count: int = 5, *, outcome: str | None = None) -> list[dict[str, Any]]:
+        """The `count` examples most worth scoring next, each as {column: value}."""
+        return self.suggestions(count, outcome=outcome).values()
+
+    def suggestions(self, count: int = 5, *, outcome: str | None = None) -> SuggestionsView:
+        """As `suggest`, each with its name and the known alternative that it varies."""
+        about, count = self.spec.outcome(outcome), positive_integer("count", count)
+        network = self.predictors.get(about.name)
+        found = learning.suggestions(self.spec, about, network, self.listed, self.examples, count)
+        return SuggestionsView(found, self.lexicon)
+
+    def training(self) -> TrainingView:
+        """How well the networks learned, and which examples to look at again."""
+        require_learning(self.spec)
+        fits = self._fits
+        assert self.examples is not None
+        return TrainingView(learning.training(self.examples, fits), self.lexicon)
+
+    def inspect(self, *, faithful: bool = False, outcome: str | None = None) -> InspectionView:
+        """A value-unit network's bands, definite features and rules.
+
+        faithful: whether to find the longer rules that also hold near the examples.
+        """
+        if not (self.spec.learning and self.spec.learning.network == "value-units"):
+            raise WhyrankError("only a value-unit network can be inspected: learn: {network: value-units}.")
+        fit = self._fits[self.spec.outcome(outcome).name]
+        return InspectionView((not faithful and fit.inspection) or fit.inspect(faithful), self.lexicon)
 
     def plot_overview(
         self, table: Any = None, *, outcome: str | None = None, class_: str | None = None
     ) -> "Figure":
-        """Importance and utility over all alternatives or, of a long table, over an even sample."""
-        from whyrank.telling import plots
+        """Importance and utility over all rows of the `table` or, of a long one, over an even sample."""
+        from whyrank.render.plots import figures
 
-        rows, names = self._table(table).rows, list(self.spec.nodes)
-        if not len(rows):
-            raise WhyrankError("there is no alternative to plot.")
-        scorer = self._scorer(outcome, class_, any_class=True)
-        most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(names)))
-        analysis = analyse(scorer, rows[:: -(-len(rows) // most)], own_class=class_ is None)
-        return plots.overview(self.voice, names, analysis.importance, analysis.utility)
+        found = overview(self._scorer(outcome).about(class_), self._table(table).rows, class_ is None)
+        return figures.overview(self.lexicon, found)
 
     def plot_terms(self, *, outcome: str | None = None) -> "Figure":
         """The terms of utility, of importance, and of each criterion that has its own."""
-        from whyrank.telling import description, plots
+        from whyrank.render.plots import figures
 
-        return plots.terms(self.voice, description.scales(self.voice, self.spec.outcome(outcome)))
+        return figures.terms(self.lexicon, scales(self.lexicon, self.spec.outcome(outcome)))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained .whyrank file, which `load` and every command take."""
-        spec = self.spec
-        if self.declaration is None or isinstance(spec.outcomes[0].preference, External):
+        """Write one self-contained .whyrank file at `path`, which `load` and every command take."""
+        if self.declaration is None or isinstance(self.spec.outcome().preference, External):
             raise WhyrankError(
                 "only a declared or a learned preference can be saved, not an outside predictor."
             )
-        assessments = self.training().assessments if spec.learning else {}
-        contents = store.Contents(
+        fits = self._fits if self.spec.learning else {}
+        contents = archive.Contents(
             self.declaration,
             self.alternatives,
             self.examples,
-            self.predictors if spec.learning else {},
-            assessments,
+            {name: fit.network for name, fit in fits.items()},
+            {name: fit.assessment for name, fit in fits.items()},
         )
-        store.save(contents, Path(path), self.files)
+        archive.save(contents, Path(path), self.files)
 
-    def save_rules(self, path: str | PathLike[str], inspection: Inspection | None = None) -> None:
-        """Write an inspection's rules, by default the short ones, as a .yaml or .why model file."""
+    def save_rules(self, path: str | PathLike[str], inspection: InspectionView | None = None) -> None:
+        """Write the rules of an `inspection`, by default the short ones, as a model file at `path`."""
         from whyrank.language.writing import as_rules, model_text
 
-        inspection = inspection or self.inspect()
+        found = (inspection or self.inspect()).result
         assert self.declaration is not None
-        document = as_rules(
-            self.declaration.document, self.spec.criteria, inspection.outcome, inspection.found.rules
-        )
+        document = as_rules(self.declaration.document, self.spec.criteria, found.outcome, found.rules)
         with replacing(Path(path), self.files) as file:
             file.write(model_text(document, Path(path)).encode())
 
-    def trained(self, examples: Table | None = None) -> "Model":
-        """With its networks trained on these examples, or on its own."""
-        from whyrank.networks.contradiction import require_directions
-        from whyrank.networks.training import train
+    # What the user names, found.
 
-        model = replace(self, examples=examples or self.examples, _assessments={})
-        rows, targets = model.learned.rows, model.learned.targets
-        predictors = train(self.spec, rows, targets) if len(rows) else {}
-        for name, network in predictors.items():
-            if isinstance(network, HasHiddenUnits):
-                require_directions(network, self.spec.criteria, self.spec.outcome(name), rows)
-        return replace(model, predictors=predictors)
+    def _table(self, table: Any) -> Table:
+        return require_listed(self.listed) if table is None else given_table(table, self.spec)
+
+    def _alternative(self, given: Any) -> Alternative:
+        return given_alternative(given, self.spec, self.listed)
+
+    def _strategy(self, name: str | None, depth: int | None = None) -> Strategy:
+        strategy = self.spec.strategy(name)
+        return strategy if depth is None else replace(strategy, depth=positive_integer("depth", depth))
+
+    def _concept(self, name: str | None) -> str | None:
+        return None if name is None else pick("concept", name, {c.name: c.name for c in self.spec.concepts})
+
+    def _scorer(self, outcome: str | None) -> Scorer:
+        about = self.spec.outcome(outcome)
+        return Scorer(self.spec, about, self._predictor(about))
+
+    def _predictor(self, outcome: Outcome) -> Predictor:
+        if outcome.name in self.predictors:
+            return self.predictors[outcome.name]
+        if not self.spec.learning:
+            raise WhyrankError(
+                "nothing gives this model's scores. Add `preference` or `learn`, or give a predictor."
+            )
+        source = self.spec.learning.examples.file or "learn"
+        state = "there is no such file" if self.examples is None else "no example has all its cells filled"
+        raise WhyrankError(
+            f"{source}: {state}, so there is nothing to learn from. `whyrank teach` adds examples."
+        )
+
+    @cached_property
+    def _fits(self) -> dict[str, Fit]:
+        examples = training_set(self.spec, self.examples)
+        return {
+            o.name: Fit(self.spec, o, self._predictor(o), examples, self._assessments.get(o.name))
+            for o in self.spec.outcomes
+        }
+
+    def _fit(self, outcome: Outcome) -> Fit | None:
+        return self._fits[outcome.name] if self.spec.learning else None
+
+    def _ranking(self, scorer: Scorer, table: Table) -> Ranking:
+        if table is not self.listed:
+            return rank(scorer, table)
+        if (key := (scorer.outcome.name, scorer.output)) not in self._rankings:
+            self._rankings[key] = rank(scorer, table)
+        return self._rankings[key]
+
+    def _standings(self, scorer: Scorer, table: Table | None) -> Standings | None:
+        """An explanation of a class tells no rank."""
+        return None if table is None or scorer.outcome.classes else self._ranking(scorer, table).standings
+
+    def _explainer(
+        self,
+        strategy: Strategy,
+        outcome: str | None,
+        class_: str | None,
+        concept: str | None = None,
+        method: str = "search",
+    ) -> Explainer:
+        scorer = self._scorer(outcome).about(class_)
+        outline = Outline(self.spec, scorer.outcome, strategy.view or self.spec.view, self._concept(concept))
+        return Explainer(scorer, outline, method, class_ is None, self._fit(scorer.outcome), strategy.similar)
+
+    def _cases(self, explainer: Explainer, table: Any) -> Iterator[Cases]:
+        listed = self._table(table)
+        return cases_of(listed, self._standings(explainer.scorer, listed))
+
+
+def _views(
+    explainer: Explainer, lexicon: Lexicon, strategy: Strategy, found: Explanations
+) -> list[ExplanationView]:
+    profiler = partial(profile, explainer.scorer)
+    return [ExplanationView(found, lexicon, strategy, profiler, row) for row in range(len(found.cases.cells))]
+
+
+def _rendered(explainer: Explainer, lexicon: Lexicon, strategy: Strategy, format: str, cases: Cases) -> str:
+    if format == "csv":
+        return csv_lines(cases, explainer.parts(cases))
+    found = explainer.explain(cases)
+    if format in ("json", "jsonl"):
+        return "".join(f"{as_json(data)}\n" for data in dicts(found, lexicon))
+    return "".join(f"{view.render(format)}\n\n" for view in _views(explainer, lexicon, strategy, found))

@@ -5,17 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from whyrank.analysis.learning import require_learning
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.values import number
+from whyrank.loading import trained
 from whyrank.model import Model
+from whyrank.render.layout import Prose
+from whyrank.render.views.learning import SuggestionsView
 from whyrank.saved.archive import is_saved, open_saved, save
 from whyrank.spec import Outcome
 from whyrank.spec.spec import pick
 from whyrank.tables.reading import read_table
 from whyrank.tables.table import Table
 from whyrank.tables.writing import add_example, check_can_add
-from whyrank.telling.layout import Prose
 
 MOVES = LEADERS = 3  # told after each answer
 
@@ -41,7 +44,7 @@ class Lesson:
     def __init__(self, model: Model, outcome: str | None) -> None:
         self.model, self.outcome, self.added = model, model.spec.outcome(outcome), 0
         self.skipped: set[bytes] = set()
-        self.source = model.require_learning().examples
+        self.source = require_learning(model.spec).examples
         # As it is on disk, without any table or templates given for this lesson only.
         self.saved = open_saved(model.files[0]) if is_saved(model.files[0]) else None
         self.file = model.files[0] if self.saved else self.source.file
@@ -56,41 +59,46 @@ class Lesson:
             )
 
     def say(self, step: str, outcome: Outcome | None = None, **more: object) -> list[Prose]:
-        voice, outcome = self.model.voice, outcome or self.outcome
-        classes = [voice.class_(outcome, position) for position in range(len(outcome.classes))]
+        lexicon, outcome = self.model.lexicon, outcome or self.outcome
+        classes = [lexicon.class_(outcome, position) for position in range(len(outcome.classes))]
         about = {
-            "about": voice.outcome(outcome),
+            "about": lexicon.outcome(outcome),
             "classes": classes,
             "added": self.added,
             "file": str(self.file),
         }
-        return voice.say("teach", {"step": step, **about, **more})
+        return lexicon.say("teach", {"step": step, **about, **more})
 
     def question(self) -> list[Prose]:
         """The example to ask about next, or nothing where none is left."""
         suggestions = self.model.suggestions(len(self.skipped) + 1, outcome=self.outcome.name)
-        fresh = [found for found in suggestions.found if found.row.tobytes() not in self.skipped]
-        self.asked = replace(suggestions, found=fresh[:1])
+        fresh = [found for found in suggestions.result.found if found.row.tobytes() not in self.skipped]
+        self.asked = SuggestionsView(replace(suggestions.result, found=tuple(fresh[:1])), self.model.lexicon)
         return suggestions.question(fresh[0]) if fresh else []
 
     def skip(self) -> None:
-        self.skipped.add(self.asked.found[0].row.tobytes())
+        self.skipped.add(self.asked.result.found[0].row.tobytes())
 
     def learn(self, verdicts: Mapping[str, float]) -> list[Prose]:
         """Store the answer, retrain, and tell how the ranking moved."""
-        model, name, row, before = self.model, self.asked.names()[0], self.asked.found[0].row, self.ranks()
+        model, name, row, before = (
+            self.model,
+            self.asked.names()[0],
+            self.asked.result.found[0].row,
+            self.ranks(),
+        )
         if not self.saved:
             add_example(self.source, model.spec, name, row, verdicts)
             self.added += 1
-            self.model = model.trained(read_table(self.source, model.spec, examples=True))
+            self.model = trained(model, read_table(self.source, model.spec, examples=True))
         else:  # a saved model holds its own examples
             assert model.examples and self.file
             old = model.examples
             targets = {outcome: np.append(old.targets[outcome], given) for outcome, given in verdicts.items()}
             lines, rows = np.append(old.lines, old.lines[-1] + 1), np.vstack([old.rows, row])
             notes = [*old.notes, ""] if old.notes else ()
-            self.model = model.trained(Table(old.source, [*old.names, name], lines, rows, targets, notes))
-            assessments, networks = self.model.training().assessments, self.model.predictors
+            self.model = trained(model, Table(old.source, [*old.names, name], lines, rows, targets, notes))
+            assessments, networks = self.model.training().result.assessments, self.model.predictors
             contents = replace(
                 self.saved,
                 examples=self.model.examples,
@@ -116,6 +124,6 @@ class Lesson:
         """None while there is no ranking, or all that are not vetoed tie."""
         if not (self.model.predictors and self.model.alternatives) or len(self.outcome.classes) > 2:
             return None
-        standings = self.model.rank(outcome=self.outcome.name).standings
+        standings = self.model.rank(outcome=self.outcome.name).result.standings
         ranks = standings.ranks
         return ranks if len(set(ranks[~standings.vetoed].tolist())) > 1 else None

@@ -5,37 +5,29 @@ keep every concept's parts together. This is the Winter value; on a flat model, 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from math import comb
 
 import numpy as np
 
+from whyrank.analysis.learning import Fit
 from whyrank.analysis.scoring import Scorer, imputed
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
+from whyrank.arrays import TOLERANCE, Bools, Floats, is_complete
+from whyrank.results.comparison import Comparison
+from whyrank.tables.alternatives import Alternative
 
 Tree = int | list["Tree"]  # a position among the criteria that differ, or a level of parts
 ENUMERATED = 1 << 17  # the most steps that are worked out one by one
 SAMPLED = 1 << 21  # cells scored, where orders are drawn instead
 
 
-@dataclass(frozen=True, eq=False)
-class Gap:
-    """Between A and B, who are positions 0 and 1."""
-
-    rows: Floats
-    view: tuple[str, ...]
-    scores: Floats
-    ranges: Floats
-    requirements: Ints
-    start: float  # B's score before vetoes, which the shares lead to A's
-    shares: Floats  # by criterion; none for one that is unknown of either
-    exact: bool
-    ahead: int | None  # whatever the empty cells hold
-    dominant: int | None  # at least as good on every criterion, and better on some
-
-
-def gap_between(scorer: Scorer, view: Sequence[str], rows: Floats) -> Gap:
-    spec, outcome = scorer.spec, scorer.outcome
+def compare(
+    scorer: Scorer, view: Sequence[str], pair: Sequence[Alternative], own_class: bool, fit: Fit | None
+) -> Comparison:
+    """With `own_class`, and more than two classes, the figures are about A's."""
+    spec, outcome, rows = scorer.spec, scorer.outcome, np.array([one.row for one in pair])
+    if own_class and len(outcome.classes) > 2:
+        scorer = replace(scorer, output=int(scorer.classify(rows[:1])[0][0]))
     seen = {column for name in view for column in spec.columns[name]}
     view = (*view, *(c.name for column, c in enumerate(spec.criteria) if column not in seen))
     # What is unknown of one is taken to be the same for both, so that it earns neither anything.
@@ -54,17 +46,22 @@ def gap_between(scorer: Scorer, view: Sequence[str], rows: Floats) -> Gap:
     edges = np.append(found * outcome.better / outcome.span, declared) * (-1 if ahead else 1)
     clear = is_complete(rows).all() and not outcome.classes and edges.min() >= -TOLERANCE
     start = float(scorer.before_vetoes(b[None])[0])
-    return Gap(
+    return Comparison(
+        outcome,
+        scorer.output,
+        (pair[0].name or "A", pair[1].name or "B"),
         rows,
         view,
         scorer.score(rows),
         ranges,
-        requirements,
+        scorer.evidence(rows, requirements),
+        scorer.trace(rows),
         start,
         found,
         exact,
         ahead,
         ahead if clear else None,
+        fit.assessment.error if fit and not outcome.classes else None,
     )
 
 

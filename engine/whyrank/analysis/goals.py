@@ -1,14 +1,11 @@
 """What an improvement must reach, as a margin that is 0 or more once it has."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
+from whyrank.search.counterfactual import Margin
 from whyrank.spec.rules import And, ClassRule, Condition, Not, Or, holds
-
-Margin = Callable[[Floats], Floats]
 
 
 def reaching(scorer: Scorer, score: float, beyond: bool = False) -> Margin:

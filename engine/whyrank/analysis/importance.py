@@ -3,54 +3,18 @@
 DI = (high - low) / the outcome's range        DU = (score - low) / (high - low)
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from whyrank.analysis.scoring import Scorer, imputed, missing_patterns
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.errors import WhyrankError
+from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.search.extremes import extreme_rows, find_extremes
 
-NO_EFFECT = 0.001 - TOLERANCE  # an importance below this is told as none
+PLOTTED, PLOTTED_FIGURES = 500, 8_000  # the most alternatives in an overview, and times their parts
 AGREEMENT = 0.2  # how far a utility may move with an empty cell, and still be told
-
-
-@dataclass(frozen=True, eq=False)
-class Analysis:
-    """The figures of some alternatives. All but `score` and `score_range` are before any veto.
-
-    A utility is NaN where the part has no effect, is unknown, or hangs on what is unknown.
-    """
-
-    nodes: tuple[str, ...]  # criteria, then concepts
-    importance: Floats  # rows by nodes, as are the next four
-    utility: Floats
-    low: Floats
-    high: Floats
-    exact: Bools
-    score: Floats  # NaN for a row with an empty cell
-    score_range: Floats  # rows by 2
-    before_vetoes: Floats
-    requirements: Ints  # rows by vetoes
-    explained: Ints  # the position of the class that the figures are about, or 0
-    predicted: Ints  # that of the row's own class; -1 where it has none, or empty cells leave it open
-
-    @classmethod
-    def join(cls, pieces: Sequence["Analysis"], order: Ints | slice = slice(None)) -> "Analysis":
-        if len(pieces) == 1:
-            return pieces[0]
-        arrays = (np.concatenate([getattr(p, field.name) for p in pieces]) for field in fields(cls)[1:])
-        return cls(pieces[0].nodes, *(array[order] for array in arrays))
-
-    def to_frame(self) -> Any:
-        """A pandas frame with a line for each row and node."""
-        import pandas
-
-        rows = np.arange(len(self.score))
-        keys = {"row": rows.repeat(len(self.nodes)), "name": np.tile(self.nodes, len(rows))}
-        return pandas.DataFrame(keys | {f.name: getattr(self, f.name).ravel() for f in fields(self)[1:6]})
 
 
 def analyse(scorer: Scorer, rows: Floats, method: str = "search", own_class: bool = False) -> Analysis:
@@ -67,6 +31,14 @@ def analyse(scorer: Scorer, rows: Floats, method: str = "search", own_class: boo
         for own in sorted(set(classes.tolist()))
     ]
     return Analysis.join(pieces, np.argsort(np.argsort(classes, kind="stable")))
+
+
+def overview(scorer: Scorer, rows: Floats, own_class: bool) -> Analysis:
+    """The analysis of all rows or, of more than a plot can show, an even sample."""
+    if not len(rows):
+        raise WhyrankError("there is no alternative to plot.")
+    most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(scorer.spec.nodes)))
+    return analyse(scorer, rows[:: -(-len(rows) // most)], own_class=own_class)
 
 
 def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Analysis:

@@ -1,19 +1,21 @@
-"""Scores after vetoes, the ranges that empty cells leave open, classes and ranks."""
+"""Scores after vetoes, the ranges that empty cells leave open, and classes."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete, unique_rows
 from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.declared.breakpoints import truth_range
-from whyrank.predictors.protocols import Predictor
+from whyrank.predictors.protocols import Predictor, Traceable
+from whyrank.results.ranking import FAILED, MET, OPEN, Requirements
+from whyrank.results.trace import Trace
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Outcome, Spec
-from whyrank.spec.rules import And, Condition, Not, Or, Veto, holds
-
-MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on an empty cell
+from whyrank.spec.rules import And, Condition, Not, Or, Test, Veto, columns_read, fold, holds
+from whyrank.spec.spec import pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,18 @@ class Scorer:
     outcome: Outcome
     predictor: Predictor
     output: int = 0
+
+    def about(self, class_: str | None, required: bool = False) -> "Scorer":
+        """For the class with this name. With none, the last: of more than two, unless one is `required`."""
+        outcome = self.outcome
+        if class_ is not None and not outcome.classes:
+            raise WhyrankError(f"{quoted(outcome.name)} is a score, so there is no class {quoted(class_)}.")
+        if class_ is None and len(outcome.classes) > 2 and required:
+            raise WhyrankError(
+                f"name the class, with --class or class_=: {either(list(map(quoted, outcome.classes)))}."
+            )
+        output = outcome.outputs - 1 if class_ is None else pick("class", str(class_), outcome.positions)
+        return replace(self, output=output)
 
     @property
     def vetoes(self) -> tuple[Veto, ...]:
@@ -54,6 +68,19 @@ class Scorer:
                 *(_may(self.spec, veto.condition, rows, be) for be in (True, False)), dtype=np.intp
             )
         return states
+
+    def evidence(self, rows: Floats, states: Ints) -> Requirements:
+        """These states of the requirements, with the cells that settle each."""
+        found = (
+            _evidence(veto, rows, state == FAILED) & (state != OPEN)[:, None]
+            for veto, state in zip(self.vetoes, states.T, strict=True)
+        )
+        return Requirements(states, tuple(found))
+
+    def trace(self, rows: Floats) -> Trace | None:
+        return (
+            self.predictor.trace(self.spec.clamped(rows)) if isinstance(self.predictor, Traceable) else None
+        )
 
     def score_range(self, rows: Floats) -> Floats:
         """Rows by 2: the lowest and the highest score that filling the empty cells can give."""
@@ -104,14 +131,6 @@ def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:
         )
 
 
-def sweep(scorer: Scorer, row: Floats, values: Mapping[int, Floats]) -> Floats:
-    """The score before vetoes, with an axis for each criterion that goes through its values."""
-    mesh = np.meshgrid(*values.values(), indexing="ij")
-    rows = np.tile(row, (mesh[0].size, 1))
-    rows[:, list(values)] = np.column_stack([axis.ravel() for axis in mesh])
-    return scorer.before_vetoes(rows).reshape(mesh[0].shape)
-
-
 def missing_patterns(rows: Floats) -> Iterator[tuple[tuple[int, ...], Ints]]:
     """Each set of criteria that some rows leave empty, with the positions of those rows."""
     gappy = np.flatnonzero(~is_complete(rows))
@@ -131,6 +150,25 @@ def imputed(spec: Spec, rows: Floats) -> Floats:
     return np.where(np.isnan(rows), [c.snap(np.array((c.low + c.high) / 2)) for c in spec.criteria], rows)
 
 
+def _evidence(veto: Veto, rows: Floats, failed: Bools) -> Bools:
+    """Rows by the criteria that it reads: the known cells whose tests came out as the whole veto did."""
+    columns = np.array(columns_read(veto))
+    Settled = tuple[Bools, Bools]  # whether a part holds, and the cells by which it does
+
+    def literal(test: Test, positive: bool) -> Settled:
+        true = holds(test, rows) == positive
+        return true, (true & ~np.isnan(rows[:, test.column]))[:, None] & (columns == test.column)
+
+    def joined(join: np.ufunc, parts: list[Settled]) -> Settled:
+        true = join.reduce([holding for holding, _ in parts])
+        return true, np.logical_or.reduce([cells for _, cells in parts]) & true[:, None]
+
+    joins = partial(joined, np.logical_and), partial(joined, np.logical_or)
+    return np.where(
+        failed[:, None], *(fold(veto.condition, literal, *joins, way)[1] for way in (True, False))
+    )
+
+
 def _may(spec: Spec, condition: Condition, rows: Floats, be: bool) -> Bools:
     """Whether the condition may come out as `be`, where an empty cell may hold any legal value."""
 
@@ -148,39 +186,3 @@ def _may(spec: Spec, condition: Condition, rows: Floats, be: bool) -> Bools:
         return truths
 
     return (truth(condition, be) >= 0.5 - TOLERANCE) == be
-
-
-@dataclass(frozen=True, eq=False)
-class Standings:
-    """Where each row stands. One with an empty cell stands at the worse end of its range."""
-
-    ranges: Floats
-    merits: Floats
-    ranks: Ints  # ties share one
-    tied: Bools
-    vetoed: Bools
-    order: Ints  # the best first; among ties, the vetoed last and otherwise as they were listed
-
-    def places(self, rows: slice) -> list[tuple[int, int, bool]]:
-        """Each row's rank, of how many, and whether it is shared."""
-        ranks, tied = self.ranks[rows].tolist(), self.tied[rows].tolist()
-        return [(rank, len(self.ranks), shared) for rank, shared in zip(ranks, tied, strict=True)]
-
-    def place(self, merit: float, instead_of: int | None = None) -> tuple[int, int, bool]:
-        """The place that a newcomer would have."""
-        others = self.merits if instead_of is None else np.delete(self.merits, instead_of)
-        tied = bool((np.abs(others - merit) <= TOLERANCE).any())
-        return 1 + int((others > merit + TOLERANCE).sum()), len(others) + 1, tied
-
-
-def standings(scorer: Scorer, rows: Floats) -> Standings:
-    ranges = scorer.score_range(rows)
-    merits = scorer.outcome.merit(ranges[:, 0 if scorer.outcome.better > 0 else 1])
-    order = np.argsort(-merits)
-    starts = np.flatnonzero(np.diff(merits[order], prepend=np.inf) < -TOLERANCE)
-    sizes = np.diff(starts, append=len(order))
-    ranks, tied = np.empty_like(order), np.empty(len(order), bool)
-    ranks[order], tied[order] = np.repeat(starts + 1, sizes), np.repeat(sizes > 1, sizes)
-    vetoed = (scorer.requirements(rows) == FAILED).any(axis=1)
-    order = order[np.argsort((2 * ranks + vetoed)[order] * len(order) + order, kind="stable")]
-    return Standings(ranges, merits, ranks, tied, vetoed, order)

@@ -1,9 +1,7 @@
 """The examples most worth scoring next: the paper's pseudo-examples, chosen by what they would teach."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from whyrank.networks.encoding import encode, owners
 from whyrank.networks.inka.tuning import LEVEL, Process
 from whyrank.networks.outputs import directions_wanted
 from whyrank.predictors.protocols import HasMetric, Predictor
+from whyrank.results.learning import Suggestion
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.rules import holds
 from whyrank.spec.sampling import distinct
@@ -23,13 +22,6 @@ MOST_KNOWN = 600  # of more examples, a sample tells what is known
 VALUES = 7  # to which a number is moved
 WIDEST = 1.0  # no width is taken to exceed this times the root of the number of criteria
 NOISE = 0.05  # as a share of the bends' variance
-
-
-@dataclass(frozen=True, eq=False)
-class Suggestion:
-    row: Floats
-    base: int | None  # the position of the alternative that it is, or is a variation of
-    kind: Literal["ideal", "anti-ideal", "known", "variation"]
 
 
 def suggest(

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def check(model: "Model", plot: Path | None) -> None:
     """Report every fault in a model, its tables and its templates."""
     spec = model.spec
-    model.voice.renderer.check(spec.templates)
+    model.lexicon.renderer.check(spec.templates)
     draw(model.plot_terms, plot, model.files)
     tables = {"alternative": model.alternatives, "example": model.examples}
     counts = {"criterion": len(spec.criteria), "concept": len(spec.concepts)}
@@ -34,7 +34,7 @@ def check(model: "Model", plot: Path | None) -> None:
     write([escape_controls(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
     for doubt in doubts(model):
         notice(doubt)
-    if spec.learning and not len(model.learned.rows):
+    if spec.learning and not (model.examples and len(model.examples.complete.rows)):
         notice(f"It has no examples yet in {spec.learning.examples.file}. `whyrank teach` asks for some.")
     elif not (spec.learning or model.predictors):
         notice("It has neither `preference` nor `learn`, so it needs a predictor to give scores.")

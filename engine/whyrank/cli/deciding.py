@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,22 +80,16 @@ def explain(
         draw(partial(explanation.plot, *along), plot, model.files)
         show(explanation, format, output, model.files)
         return
-    from whyrank.analysis.chunks import ROWS, in_order
+    from whyrank.analysis.chunks import ROWS
     from whyrank.cli.workers import workers
-    from whyrank.telling.explanation import written
 
     format = chosen_format(format, output, "csv")
     if format == "html":
         raise click.UsageError("for every alternative on one page, use `whyrank report`.")
-    explainer = model.explainer(**how)
     draw(partial(model.plot_overview, outcome=how["outcome"], class_=how["class_"]), plot, model.files)
-    cases, work = model.cases(explainer), partial(written, explainer, format.replace("jsonl", "json"))
-    count = -(-len(model.listed.rows if model.listed else ()) // ROWS)
-    with workers(jobs, scheduler, work) as executor:
-        if executor and explainer.precedents and format != "csv":  # CSV tells nothing of the examples
-            explainer.precedents.prepare()
-        chunks = with_progress(in_order(work, cases, executor), count)
-        write(chain([explainer.header()] if format == "csv" else [], chunks), output, model.files)
+    count = -(-len(model.listed.rows if model.listed else ()) // ROWS) + (format == "csv")
+    with workers(jobs, scheduler, model.predictors) as executor:
+        write(with_progress(model.render_all(format, executor=executor, **how), count), output, model.files)
 
 
 @click.command()

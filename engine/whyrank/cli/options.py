@@ -67,7 +67,7 @@ def with_model(train: bool = True) -> Callable[[Command], Command]:
                 model, outside, alternatives=alternatives, templates=templates
             )
             if code and found.declaration:  # the predictor's own file is an input too
-                found = replace(found, declaration=replace(found.declaration, files=found.files + code))
+                found.declaration = replace(found.declaration, files=found.files + code)
             command(found, **rest)
 
         loading = [

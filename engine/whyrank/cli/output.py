@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from whyrank.errors import WhyrankError, either
 from whyrank.escaping import escape_controls
@@ -15,7 +15,7 @@ from whyrank.files import replacing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from whyrank.telling.told import Told
+    from whyrank.render.view import View
 
 T = TypeVar("T")
 ENDINGS = {
@@ -56,9 +56,9 @@ def write(pieces: Iterable[str], output: Path | None, inputs: Iterable[Path] = (
 
 
 def show(
-    told: "Told", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()
+    told: "View[Any]", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()
 ) -> None:
-    from whyrank.telling import layout
+    from whyrank.render import layout
 
     format = chosen_format(format, output)
     if output or not sys.stdout.isatty():
@@ -76,7 +76,7 @@ def draw(plot: Callable[[], "Figure"], path: Path | None, inputs: Iterable[Path]
         return
     if (format := path.suffix.lower()[1:]) not in ("svg", "png"):
         raise WhyrankError(f"{path}: a plot's name must end in .svg or .png.")
-    from whyrank.telling.canvas import image
+    from whyrank.render.plots.canvas import image
 
     with replacing(path, inputs) as file:
         file.write(image(plot(), format))

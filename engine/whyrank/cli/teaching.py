@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from whyrank.model import Model
+    from whyrank.render.layout import Block
     from whyrank.spec import Outcome
-    from whyrank.telling.layout import Block
 
 SKIP, STOP = ("s", "skip"), ("q", "quit", "stop")
 
@@ -47,7 +47,7 @@ def teach(model: "Model", count: int | None, outcome: str | None) -> None:
 
 
 def _tell(blocks: "Sequence[Block]") -> None:
-    from whyrank.telling import layout
+    from whyrank.render import layout
 
     write([f"\n{layout.text(blocks, prose_width())}\n"], None)
 

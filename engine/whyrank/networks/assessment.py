@@ -1,6 +1,6 @@
 """How far to trust a trained network, and which examples deserve a second look."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from whyrank.networks.outputs import outputs_wanted, places
 from whyrank.networks.regression import Regression
 from whyrank.networks.training import train
 from whyrank.predictors.protocols import HasCentroids, HasHiddenUnits, Predictor
+from whyrank.results.learning import Assessment
 from whyrank.spec import Learning, Outcome, Spec
 
 FOLDS = 5
@@ -18,18 +19,6 @@ ENOUGH_HELD_OUT = 300  # examples, after which no further fold is trained
 MOST_VALIDATED = 6_000  # of a larger table, a sample of this size is cross-validated
 WORST = 5
 FITTED = 0.005  # an example this close, as a share of the outcome's range, is not among the worst
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """Plain values only, so that it can be saved as JSON. An example is its row's position."""
-
-    neurons: int
-    error: float | None  # cross-validated: the RMSE, or the share misclassified; None with too few examples
-    linear_error: float | None  # a linear model's, on the same folds
-    worst: list[dict[str, float | str]]  # "row", "given" and "fitted": scores or classes, the worst first
-    conflicts: list[list[int]]  # examples with the same values and different targets
-    contradicted: list[str]  # criteria whose declared direction the examples clearly go against
 
 
 def assess(spec: Spec, outcome: Outcome, predictor: Predictor, rows: Floats, target: Floats) -> Assessment:

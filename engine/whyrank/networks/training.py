@@ -6,7 +6,8 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
-from whyrank.predictors.protocols import Predictor
+from whyrank.networks.contradiction import require_directions
+from whyrank.predictors.protocols import HasHiddenUnits, Predictor
 from whyrank.spec import Learning, Spec
 
 
@@ -31,3 +32,12 @@ def train(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, 
     else:
         networks = [train_tuned(spec.criteria, o, rows, targets[o.name], learning) for o in spec.outcomes]
     return {network.outcome.name: network for network in networks}
+
+
+def train_networks(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, Predictor]:
+    """As `train`, but refusing value units that go against a declared direction."""
+    networks = train(spec, rows, targets)
+    for name, network in networks.items():
+        if isinstance(network, HasHiddenUnits):
+            require_directions(network, spec.criteria, spec.outcome(name), rows)
+    return networks

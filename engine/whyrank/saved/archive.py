@@ -10,7 +10,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from whyrank.language.document import Declaration, Faults, Node, Place
 from whyrank.networks.inka.network import Inka
 from whyrank.networks.value_units.network import ValueUnits
 from whyrank.predictors.protocols import Predictor
+from whyrank.results.learning import Assessment
 from whyrank.tables.table import Table
 
 FORMAT = 1
@@ -49,7 +50,7 @@ class Contents:
     alternatives: Table | None
     examples: Table | None
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
-    assessments: Mapping[str, dict[str, Any]]
+    assessments: Mapping[str, Assessment]
 
 
 def is_saved(path: Path) -> bool:
@@ -65,7 +66,7 @@ def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
         "format": FORMAT,
         "document": contents.declaration.document.moved(path.parent).plain(),
         "spec": {"Spec": {"templates": {"Mapping": spec.templates}}},
-        "assessments": dict(contents.assessments),
+        "assessments": {name: asdict(found) for name, found in contents.assessments.items()},
     }
     for kind, table in (("alternatives", contents.alternatives), ("examples", contents.examples)):
         if table is not None:
@@ -159,5 +160,9 @@ def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
             arrays = (array(f"networks/{i}/{field.name}") for field in fields(kind)[2:])
             networks[outcome.name] = kind(spec.criteria, outcome, *arrays)
     return Contents(
-        declaration, table("alternatives"), table("examples"), networks, description["assessments"]
+        declaration,
+        table("alternatives"),
+        table("examples"),
+        networks,
+        {name: Assessment(**found) for name, found in description["assessments"].items()},
     )

@@ -1,10 +1,14 @@
 """Terms: words for numbers, as crisp ranges or fuzzy sets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import TOLERANCE, Floats, Ints
+
+BETWEEN = 1 / 3  # a second term is told once it fits this well, next to the best
+NO_TERM = -1
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,22 @@ class Term:
         inside = values <= self.end if self.closed else values < self.end
         falling = (self.end - values) / fall if fall else inside
         return np.clip(np.minimum(rising, falling, dtype=float), 0, 1)
+
+
+def nearest_terms(
+    terms: Sequence[Term], values: Floats, span: float = 1, least: float = 0
+) -> tuple[Ints, Ints]:
+    """For each value, the term that fits best, and the other where it lies between two.
+
+    Either is NO_TERM where the value is NaN, or fits no term by more than `least`.
+    """
+    for limit in {corner for term in terms for corner in (term.start, term.end)}:
+        values = np.where(np.abs(values - limit) <= TOLERANCE * span, limit, values)
+    degrees = np.array([*(term.membership(values) for term in terms), np.zeros(values.shape)]).round(9)
+    second, best = np.argsort(degrees, axis=0, kind="stable")[-2:]
+    runner_up, top = np.sort(degrees, axis=0)[-2:]
+    fits = (top > least) & ~np.isnan(values)
+    return np.where(fits, best, NO_TERM), np.where(fits & (runner_up >= BETWEEN * top), second, NO_TERM)
 
 
 def _scale(names: tuple[str, ...], limits: tuple[float, ...], blur: float) -> tuple[Term, ...]:

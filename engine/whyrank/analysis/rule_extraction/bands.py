@@ -1,55 +1,19 @@
 """The bands in a hidden unit's activity, and what the unit detects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from string import ascii_uppercase
 
 import numpy as np
 
-from whyrank.analysis.rule_extraction.features import Feature, definite_features, leading
+from whyrank.analysis.rule_extraction.features import definite_features, leading
 from whyrank.arrays import Floats, Ints
 from whyrank.networks.rule_learning.boxes import Discretisation, joined, roundest
 from whyrank.networks.value_units.cost import by_rarity
-from whyrank.spec.rules import And
+from whyrank.results.inspection import Band, Detection, Unit
 
 GAP = 0.04  # an empty stretch wider than this parts two bands, so the alphabet always suffices
 WIDEST = 0.1  # past which a band is a smear
-MARGIN = 0.005  # activity this near a band prints as its edge does
 MAIN = 0.1  # of the greatest effect on a unit: the least that makes a criterion one of its main ones
-
-
-@dataclass(frozen=True)
-class Band:
-    label: str
-    low: float
-    high: float
-    count: int
-    class_counts: tuple[int, ...]  # by declared class
-    smear: bool
-    features: tuple[Feature, ...]
-
-
-@dataclass(frozen=True)
-class Detection:
-    """The examples that take a unit's activity above `level`, near the middle of its range."""
-
-    columns: tuple[int, ...]  # the criteria that move the unit most, most first
-    level: float
-    count: int
-    class_: int  # their commonest
-    share: float  # of them, that have that class
-    condition: And  # true of all of them; ALWAYS where they have nothing in common
-    exact: bool  # whether it is true of no other example
-
-
-@dataclass(frozen=True)
-class Unit:
-    bands: tuple[Band, ...]  # by rising activity
-    detects: Detection | None  # None for a silent unit, whose examples all lie in one narrow band
-
-    def band(self, activity: float) -> Band | None:
-        """None where the activity falls between bands, or beyond them."""
-        return next((b for b in self.bands if b.low - MARGIN <= activity <= b.high + MARGIN), None)
 
 
 def banding(activity: Floats) -> Ints:

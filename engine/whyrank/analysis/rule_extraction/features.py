@@ -1,13 +1,13 @@
 """Definite features: what is true of every example in a band, led by what sets the band apart."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import permutations
 
 import numpy as np
 
 from whyrank.arrays import Bools
 from whyrank.networks.rule_learning.boxes import Box, Discretisation
+from whyrank.results.inspection import Feature
 from whyrank.spec.rules import And, Condition
 
 MOST_LEADING = 5
@@ -17,19 +17,6 @@ PAIRED = 4  # how many of the criteria that a unit depends on most are tried in 
 TELLING = 0.15  # the least share of other examples that a feature must rule out
 CHANCE = 1e-4  # a passing feature that a random set of examples would share this often goes untold
 SPARSE = 50  # other examples that a passing feature's limits heed: more leave no room for round ones
-
-
-@dataclass(frozen=True)
-class Feature:
-    """Every example in the band meets `then`; with a `given`, every one that meets that.
-
-    Each tests one criterion. A distinctive feature rules out examples of other bands that the
-    features before it let in, and tests only criteria that the unit depends on.
-    """
-
-    then: Condition
-    given: Condition | None
-    distinctive: bool
 
 
 def definite_features(

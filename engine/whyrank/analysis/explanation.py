@@ -1,0 +1,85 @@
+"""Alternatives to the figures that explain them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyrank.analysis.chunks import slices
+from whyrank.analysis.importance import analyse
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.parts import parts_of
+from whyrank.analysis.ranking import standings
+from whyrank.analysis.scoring import Scorer, require_known
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
+from whyrank.results.explanation import Cases, Explanations, Outline, Parts, Profile
+from whyrank.results.ranking import Standings
+from whyrank.spec.spec import pick
+from whyrank.tables.alternatives import Alternative
+from whyrank.tables.table import Table
+
+PROFILE_VALUES = {1: 400, 2: 90}  # along each criterion, by how many there are
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """All that it takes to explain some cases, here or in another process."""
+
+    scorer: Scorer
+    outline: Outline
+    method: str
+    own_class: bool  # whether each case is explained by its own class, and not by the scorer's
+    fit: Fit | None
+    neighbours: int  # how many of the closest examples to find
+
+    def parts(self, cases: Cases) -> Parts:
+        return parts_of(self.outline, analyse(self.scorer, cases.cells.values, self.method, self.own_class))
+
+    def explain(self, cases: Cases) -> Explanations:
+        rows, parts, fit = cases.cells.values, self.parts(cases), self.fit
+        return Explanations(
+            cases,
+            parts,
+            self.scorer.evidence(rows, parts.analysis.requirements),
+            self.scorer.trace(rows),
+            fit.remote(rows) if fit else np.zeros(len(rows), bool),
+            [fit.neighbours(row, self.neighbours) for row in rows] if fit and self.neighbours else (),
+            [fit.wiretap(row) for row in rows] if fit and fit.inspection else (),
+        )
+
+    def prepare(self) -> None:
+        """Do the slow work on the examples now, before copies go to processes that would each repeat it."""
+        _ = self.fit and (self.fit.remote, self.fit.inspection)
+
+
+def case_of(scorer: Scorer, alternative: Alternative, ranked: Standings | None) -> Cases:
+    """With the position that it has among the ranked, or would have."""
+    at, positions = alternative.position, []
+    if ranked and at is not None and alternative.original is None:
+        positions = ranked.places(slice(at, at + 1))
+    elif ranked:
+        positions = [ranked.place(standings(scorer, alternative.cells.values).merits[0], instead_of=at)]
+    supposed = at is None or alternative.original is not None
+    return Cases([alternative.name], alternative.cells, positions, alternative.original, supposed)
+
+
+def cases_of(table: Table, ranked: Standings | None) -> Iterator[Cases]:
+    """A table's alternatives, a chunk at a time."""
+    for some in slices(len(table.rows)):
+        yield Cases(table.names[some], table.cells[some], ranked.places(some) if ranked else ())
+
+
+def profile(scorer: Scorer, output: int, row: Floats, along: Sequence[str]) -> Profile:
+    scorer, criteria = replace(scorer, output=output), scorer.spec.criteria
+    columns = tuple(pick("criterion", name, {c.name: i for i, c in enumerate(criteria)}) for name in along)
+    if len(set(columns)) != len(columns) or len(columns) > 2:
+        raise WhyrankError("a plot goes along one criterion, or two different ones.")
+    require_known(scorer.spec, row, but=columns)
+    values = tuple(criteria[column].grid(PROFILE_VALUES[len(columns)]) for column in columns)
+    mesh = np.meshgrid(*values, indexing="ij")
+    rows = np.tile(row, (mesh[0].size, 1))
+    rows[:, columns] = np.column_stack([axis.ravel() for axis in mesh])
+    score = np.nan if np.isnan(row).any() else float(scorer.before_vetoes(row[None])[0])
+    scores = scorer.before_vetoes(rows).reshape(mesh[0].shape)
+    return Profile(scorer.outcome, output, row, columns, values, scores, score)

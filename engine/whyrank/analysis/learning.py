@@ -1,0 +1,138 @@
+"""A trained network beside the examples that it learned from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyrank.analysis.similarity import Remoteness, closest, remoteness
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
+from whyrank.networks.value_units.network import ValueUnits
+from whyrank.predictors.protocols import HasHiddenUnits, Predictor
+from whyrank.results.inspection import Inspection, Wiretap
+from whyrank.results.learning import Assessment, Convergence, Neighbour, Similar, Suggestions, Training
+from whyrank.spec import Learning, Outcome, Spec
+from whyrank.spec.rules import holds
+from whyrank.tables.alternatives import Alternative
+from whyrank.tables.table import Table
+
+
+def require_learning(spec: Spec) -> Learning:
+    if not spec.learning:
+        raise WhyrankError("this model learns nothing from examples. That needs `learn:` in its file.")
+    return spec.learning
+
+
+def training_set(spec: Spec, examples: Table | None) -> Table:
+    """The examples as a network sees them: those with no empty cell, clamped."""
+    if examples is None:
+        return Table("", [], np.empty(0, np.intp), np.empty((0, len(spec.criteria))))
+    return replace(examples.complete, rows=spec.clamped(examples.complete.rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One outcome's network with its training set. What is slow is found once, when first asked for."""
+
+    spec: Spec
+    outcome: Outcome
+    network: Predictor
+    examples: Table
+    saved_assessment: Assessment | None = None
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        if self.saved_assessment:
+            return self.saved_assessment
+        from whyrank.networks.assessment import assess
+
+        targets = self.examples.targets[self.outcome.name]
+        return assess(self.spec, self.outcome, self.network, self.examples.rows, targets)
+
+    @cached_property
+    def remote(self) -> Remoteness:
+        return remoteness(self.network, self.spec.criteria, self.examples.rows)
+
+    @cached_property
+    def inspection(self) -> Inspection | None:
+        """With the short rules. None unless the network has hidden units."""
+        return self.inspect(faithful=False) if isinstance(self.network, HasHiddenUnits) else None
+
+    def inspect(self, faithful: bool) -> Inspection:
+        from whyrank.analysis.rule_extraction.inspection import inspect
+
+        network: Any = self.network
+        classes, seed = (
+            self.examples.targets[self.outcome.name].astype(np.intp),
+            require_learning(self.spec).seed,
+        )
+        return inspect(
+            network,
+            self.spec.criteria,
+            self.outcome,
+            self.examples.rows,
+            classes,
+            faithful=faithful,
+            seed=seed,
+        )
+
+    def wiretap(self, row: Floats) -> Wiretap | None:
+        """None without hidden units, or where a cell is empty."""
+        if not (isinstance(self.network, HasHiddenUnits) and self.inspection) or np.isnan(row).any():
+            return None
+        row, found = self.spec.clamped(row), self.inspection
+        position = next(i for i, rule in enumerate(found.rules) if holds(rule.condition, row))
+        bands = found.bands_of(self.network.activity(row[None])[0])
+        return Wiretap(bands, position, found.rules[position], found.coverage[position])
+
+    def neighbours(self, row: Floats, count: int) -> tuple[Neighbour, ...]:
+        """The closest examples. An empty cell is no difference."""
+        criteria, examples, found = self.spec.criteria, self.examples, []
+        positions, similarities = closest(self.network, criteria, examples.rows, row, count)
+        for position, similarity in zip(positions.tolist(), similarities.tolist(), strict=True):
+            example, target = examples.rows[position], float(examples.targets[self.outcome.name][position])
+            columns = np.flatnonzero((example != row) & ~np.isnan(row))
+            if len(columns):
+                whole = np.where(np.isnan(row), example, row)
+                one_each = np.where(columns[:, None] == np.arange(len(row)), example, whole)
+                columns = columns[closest(self.network, criteria, one_each, whole, len(columns))[0][::-1]]
+            name, note = examples.names[position], examples.notes[position] if examples.notes else ""
+            found.append(
+                Neighbour(name, position, example, target, note, similarity, tuple(columns.tolist()))
+            )
+        return tuple(found)
+
+
+def similar(fit: Fit, alternative: Alternative, count: int) -> Similar:
+    row = alternative.row
+    return Similar(
+        fit.outcome, alternative.name, row, bool(fit.remote(row[None])[0]), fit.neighbours(row, count)
+    )
+
+
+def training(examples: Table, fits: Mapping[str, Fit]) -> Training:
+    convergence = {
+        name: Convergence(int(fit.network.sweeps), bool(fit.network.converged))
+        for name, fit in fits.items()
+        if isinstance(fit.network, ValueUnits)
+    }
+    return Training(examples, {name: fit.assessment for name, fit in fits.items()}, convergence)
+
+
+def suggestions(
+    spec: Spec,
+    outcome: Outcome,
+    network: Predictor | None,
+    alternatives: Table | None,
+    examples: Table | None,
+    count: int,
+) -> Suggestions:
+    from whyrank.analysis.suggestion import suggest
+
+    require_learning(spec)
+    learned = training_set(spec, examples).rows
+    known = learned if alternatives is None else spec.clamped(alternatives.rows)
+    return Suggestions(tuple(suggest(spec, outcome, network, known, learned, count)), alternatives, examples)

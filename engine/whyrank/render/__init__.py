@@ -1,0 +1,1 @@
+"""Records to JSON, frames, prose, pages and plots."""

@@ -1,0 +1,96 @@
+"""A language's words, and its way with numbers, ordinals and lists."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatch
+from importlib.resources import files
+from typing import Any
+
+from babel import Locale, UnknownLocaleError
+from babel.lists import format_list
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from whyrank.errors import WhyrankError
+
+WORDS = "words*.json"
+HALVES_UP = 1 + 1e-13  # so that 12.5 rounds the same way however it was computed
+
+
+class Language:
+    def __init__(self, code: str, templates: Mapping[str, str]) -> None:
+        """The user's words lie over the language's own, and those over the English ones."""
+        self.code = code.partition("_")[0]
+        folders = (files("whyrank.templates") / name for name in ("en", self.code))
+        layers = {
+            f"whyrank/{folder.name}/{file.name}": file.read_text("utf-8")
+            for folder in folders
+            if folder.is_dir()
+            for file in folder.iterdir()
+            if fnmatch(file.name, WORDS)
+        }
+        for pattern in (WORDS, f"{self.code}/{WORDS}"):
+            layers |= {name: text for name, text in templates.items() if fnmatch(name, pattern)}
+        self.words: dict[str, Any] = {}
+        for name, layer in layers.items():
+            self._add(name, layer)
+        # A region is followed where the model names one, or where the language's words do.
+        region = self.words["locale"] if self.words["locale"].startswith(code) else code
+        try:
+            self.locale = Locale.parse(region)
+        except (UnknownLocaleError, ValueError):
+            raise WhyrankError(f"unknown language {region}. Expected a code such as de or fr-CA.") from None
+        marks = {",": get_group_symbol(self.locale), ".": get_decimal_symbol(self.locale)}
+        self.marks = str.maketrans(marks)
+
+    def _add(self, name: str, text: str) -> None:
+        try:
+            layer = json.loads(text)
+            for key, value in layer.items():
+                kind = type(self.words.get(key, value))
+                if not isinstance(value, kind) or not all(
+                    isinstance(v, str) for v in (value.values() if kind is dict else [value])
+                ):
+                    raise WhyrankError(
+                        f"{name}: {key} must be of the same kind as in the English words.json."
+                    )
+                self.words[key] = self.words.get(key, {}) | value if kind is dict else value
+        except json.JSONDecodeError as error:
+            raise WhyrankError(
+                f"{name}:{error.lineno}:{error.colno}: this is not JSON: {error.msg}."
+            ) from None
+        except AttributeError:
+            raise WhyrankError(f"{name}: expected keys with values, as in the English words.json.") from None
+
+    def label(self, key: str, **blanks: object) -> str:
+        """A short text of a table, a plot or a page, with its {blanks} filled."""
+        return re.sub(
+            r"\{(\w+)\}", lambda blank: str(blanks.get(blank[1], blank[0])), self.words["labels"][key]
+        )
+
+    def number(self, value: float, decimals: int = 0, *, trim: bool = True, grouped: bool = True) -> str:
+        digits = f"{round(value * HALVES_UP, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"
+        return (digits.rstrip("0").rstrip(".") if trim and decimals > 0 else digits).translate(self.marks)
+
+    def percent(self, share: float, strict: bool = False) -> str:
+        """In whole points, with a decimal under half a point. If `strict`, it is never rounded to an end."""
+        from_end = 100 * (min(share, 1 - share) if strict else share)
+        decimals = -math.floor(math.log10(from_end)) if (1e-7 if strict else 0.05) < from_end <= 0.5 else 0
+        return self.with_unit(self.number(100 * share, decimals), "%")
+
+    def with_unit(self, number: str, unit: str) -> str:
+        pattern = self.words["units"].get(unit, self.words["units"]["other"]) if unit else "{number}"
+        pattern = "{number}{unit}" if unit.startswith("/") else pattern
+        return pattern.replace("{number}", number).replace("{unit}", unit)
+
+    def ordinal(self, rank: int) -> str:
+        endings = self.words["ordinals"]
+        return self.number(rank) + endings.get(self.locale.ordinal_form(rank), endings["other"])
+
+    def plural(self, count: float) -> bool:
+        return self.locale.plural_form(count) != "one"
+
+    def listed(self, items: Iterable[Any], phrase: Callable[[Any], str] = str, joint: str = "and") -> str:
+        phrases = [phrase(item).strip(" \n") for item in items]
+        return format_list(phrases, "or" if joint == "or" else "standard", self.locale)

@@ -1,0 +1,67 @@
+"""The look that all plots share, and figures to SVG or PNG."""
+
+import io
+import warnings
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+
+from whyrank.escaping import escape_controls
+from whyrank.render.lexicon import Lexicon
+
+INK, MUTED, LINE = "#1b2430", "#566172", "#d9dee6"
+BLUE, PALE, ORANGE = "#1f5fa8", "#cfe0f3", "#c75b12"
+# After Okabe and Ito, and told apart by their markers too.
+CLASSES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "o^sDvPX*"
+SHADES = LinearSegmentedColormap.from_list("whyrank", ["#f3d9a4", "#6fa3cf", "#12305a"])  # darker is better
+WIDTH, NARROW = 7.2, 4.6  # inches
+LONGEST = 42  # characters of a label
+
+
+class Plot(Figure):
+    def _repr_png_(self) -> bytes:
+        """So that a notebook shows it even where pyplot was never used."""
+        return image(self, "png")
+
+
+def canvas(
+    height: float, title: str = "", rows: int = 1, columns: int = 1, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    figure = Plot((WIDTH, height), layout="constrained", facecolor="white")
+    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(LINE)
+        axes.tick_params(colors=LINE, labelcolor=INK, labelsize=9.5)
+        axes.set_axisbelow(True)
+    if title:
+        panels[0].set_title(literal(title, 70), loc="left", color=INK, fontweight="bold", fontsize=11.5)
+    return figure, panels
+
+
+def literal(text: str, longest: int = LONGEST) -> str:
+    """Text that stays text: matplotlib would take what lies between two $ for mathematics."""
+    text = escape_controls(" ".join(text.split("\n")))
+    return (text if len(text) <= longest else f"{text[: longest - 1]}…").replace("$", r"\$")
+
+
+def numbers(lexicon: Lexicon, percent: bool = False, grouped: bool = True) -> FuncFormatter:
+    language = lexicon.language
+    return FuncFormatter(
+        lambda x, _: language.percent(round(x, 9)) if percent else language.number(x, 6, grouped=grouped)
+    )
+
+
+def image(figure: Figure, format: str) -> bytes:
+    """The same bytes each time. In SVG, text stays text."""
+    settings: Any = {"svg.fonttype": "none", "svg.hashsalt": "whyrank"}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        if format == "svg":  # whoever shows it has their own fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file := io.BytesIO(), format=format, dpi=160, metadata={"Date": None})
+    return file.getvalue()

@@ -1,0 +1,108 @@
+"""Conditions and rules as the plain data that templates word."""
+
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.results.ranking import Requirements
+from whyrank.results.trace import RuleListTrace, Trace, WeightsTrace
+from whyrank.spec import Outcome
+from whyrank.spec import rules as r
+
+STATES = ("met", "open", "failed")
+OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+UNSHAPED = 0.9995  # a rule that leaves more than this is not worth telling
+
+
+def worded_condition(lexicon: Lexicon, condition: r.Condition) -> Data:
+    """With every `not` moved onto single tests, where it cannot be misread."""
+
+    def joined(joint: str, parts: list[Data]) -> Data:
+        flat = [inner for part in parts for inner in (part["parts"] if part["test"] == joint else [part])]
+        return parts[0] if len(parts) == 1 else {"test": joint, "parts": flat}
+
+    return r.fold(condition, partial(_worded_test, lexicon), partial(joined, "and"), partial(joined, "or"))
+
+
+def _worded_test(lexicon: Lexicon, condition: r.Test, positive: bool) -> Data:
+    criterion = lexicon.spec.criteria[condition.column]
+    test = "is" if positive else "is not"
+    if isinstance(condition, r.Is):
+        words = [criterion.words.get(condition.term.name, condition.term.name)]
+        return lexicon.noun(criterion.name) | {"test": test, "options": words, "kind": "term"}
+    if isinstance(condition, r.Among):
+        values = list(condition.values)
+    elif criterion.labels:  # "above medium" reads worse than the levels themselves
+        levels = np.arange(len(criterion.labels), dtype=float)
+        passing = r.OPERATORS[condition.operator](levels, condition.value) == positive
+        values, test = (levels[passing].tolist(), "is") if passing.any() else (levels.tolist(), "is not")
+    else:
+        values, test = [condition.value], condition.operator if positive else OPPOSITES[condition.operator]
+    options, kind = [lexicon.value(criterion, v) for v in values], "label" if criterion.labels else "number"
+    return lexicon.noun(criterion.name) | {"test": test, "options": options, "kind": kind}
+
+
+def worded_rule(
+    lexicon: Lexicon, rule: r.Rule, row: Floats | None = None, outcome: Outcome | None = None
+) -> Data:
+    """With the cells that it reads, where there is a row."""
+    data: Data = {
+        "condition": None if rule.condition == r.ALWAYS else worded_condition(lexicon, rule.condition),
+        "reason": rule.reason,
+        "text": rule.text,
+        "cells": [] if row is None else [lexicon.cell(column, row) for column in r.columns_read(rule)],
+    }
+    if isinstance(rule, r.ClassRule):
+        data["class"] = lexicon.class_(outcome or lexicon.spec.outcomes[0], rule.class_)
+    if isinstance(rule, r.Scaling):
+        data |= {
+            "target": rule.target and lexicon.noun(rule.target),
+            "final": rule.final,
+            "final_text": lexicon.language.with_unit(lexicon.language.number(100 * rule.final, 6), "%"),
+            "fade": None,
+        }
+        if fade := rule.fade:
+            criterion = lexicon.spec.criteria[fade.column]
+            ends = {"start": lexicon.value(criterion, fade.start), "end": lexicon.value(criterion, fade.end)}
+            data["fade"] = lexicon.noun(criterion.name) | ends | {"exponential": fade.exponential}
+    return data
+
+
+def worded_requirements(
+    lexicon: Lexicon, outcome: Outcome, found: Requirements, at: int, row: Floats
+) -> list[Data]:
+    """One that is met or failed has only the cells that settle it, and no bad value that is excused."""
+    told = []
+    for veto, state, evidence in zip(outcome.vetoes, found.states[at], found.evidence, strict=True):
+        cells = [lexicon.cell(column, row) for column in compress(r.columns_read(veto), evidence[at])]
+        rule = worded_rule(lexicon, veto, row)
+        told.append(rule | {"state": STATES[state], "cells": cells or rule["cells"]})
+    return told
+
+
+def shaping_rules(
+    lexicon: Lexicon, outcome: Outcome, trace: Trace | None, at: int, row: Floats
+) -> list[Data]:
+    """The rules that lower this row's score, each with the share that it leaves."""
+    if not isinstance(trace, WeightsTrace):
+        return []
+    return [
+        worded_rule(lexicon, rule, row) | {"factor": factor}
+        for rule, factor in zip(outcome.preference.rules, trace.factors[at].tolist(), strict=True)
+        if isinstance(rule, r.Scaling)
+        and factor < UNSHAPED
+        and not np.isnan(row[list(r.columns_read(rule))]).any()
+        and trace.utilities[at, list(lexicon.spec.columns[rule.target]) if rule.target else slice(None)].any()
+    ]
+
+
+def deciding_rule(
+    lexicon: Lexicon, outcome: Outcome, trace: Trace | None, at: int, row: Floats
+) -> Data | None:
+    """The class rule that decides this row, unless an empty cell comes before it."""
+    if not isinstance(trace, RuleListTrace) or trace.deciding[at] < 0:
+        return None
+    return worded_rule(lexicon, outcome.preference.rules[int(trace.deciding[at])], row, outcome)

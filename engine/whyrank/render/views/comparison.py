@@ -1,0 +1,232 @@
+"""Why one alternative is ahead of another."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from markupsafe import Markup
+
+from whyrank.render import html, layout
+from whyrank.render.lexicon import Data
+from whyrank.render.prose.plan import chosen, grouped
+from whyrank.render.prose.rules import shaping_rules, worded_requirements
+from whyrank.render.view import View, figure, flattened
+from whyrank.results.analysis import NO_EFFECT
+from whyrank.results.comparison import Comparison
+from whyrank.results.explanation import PARTS
+from whyrank.results.ranking import FAILED
+from whyrank.spec import Criterion, Strategy
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComparisonView(View[Comparison]):
+    strategy: Strategy
+    concept: str | None = None
+
+    def share(self, name: str) -> float:
+        return float(self.result.shares[list(self.lexicon.spec.columns[name])].sum()) + 0.0
+
+    @property
+    def negligible(self) -> float:
+        """A degree of a class is seldom quite 0 or 1, and what is left of it is not worth telling."""
+        return NO_EFFECT if self.result.outcome.classes else self.result.outcome.tolerance
+
+    @cached_property
+    def view(self) -> tuple[str, ...]:
+        return self.lexicon.spec.parts(self.concept) if self.concept else self.result.view
+
+    def to_dict(self) -> Data:
+        spec, gap, outcome = self.lexicon.spec, self.result, self.result.outcome
+
+        def part(name: str) -> Data:
+            node, column = spec.nodes[name], spec.columns[name][0]
+            values = (
+                [node.value(cell) for cell in gap.rows[:, column].tolist()]
+                if isinstance(node, Criterion)
+                else None
+            )
+            return {
+                "name": name,
+                "label": node.noun.label or name,
+                "values": values,
+                "share": None if values and None in values else self.share(name),
+                "parts": [part(inner) for inner in spec.parts(name)],
+            }
+
+        difference = float(gap.scores[0] - gap.scores[1])
+        return {
+            "alternatives": list(self.result.names),
+            "outcome": outcome.name,
+            "class": outcome.classes[self.result.output] if outcome.classes else None,
+            "scores": [figure(score) for score in gap.scores],
+            "score_ranges": gap.ranges.tolist(),
+            "gap": figure(difference),
+            "gap_before_vetoes": float(gap.shares.sum()),
+            "ahead": None if gap.ahead is None else self.result.names[gap.ahead],
+            "dominant": None if gap.dominant is None else self.result.names[gap.dominant],
+            "within_error": bool(gap.error and outcome.tolerance < abs(difference) < gap.error),
+            "missing": [
+                [c.name for c, cell in zip(spec.criteria, row, strict=True) if cell != cell]
+                for row in gap.rows
+            ],
+            "vetoes": [
+                [veto.text for veto, state in zip(outcome.vetoes, states, strict=True) if state == FAILED]
+                for states in gap.requirements.states
+            ],
+            "exact": gap.exact,
+            "parts": [part(name) for name in self.view],
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        parts = list(flattened(self.to_dict()["parts"]))
+        records: dict[str, Sequence[Any]] = {
+            key: [p[key] for p in parts] for key in ("name", "label", "parent", "depth", "share")
+        }
+        return records | {
+            key: [(p["values"] or [None, None])[i] for p in parts] for i, key in enumerate("ab")
+        }
+
+    def blocks(self) -> Sequence[layout.Block]:
+        return self.lexicon.say("compare", self.variables())
+
+    @property
+    def title(self) -> str:
+        return " – ".join(self.result.names)
+
+    def markup(self, figures: bool) -> Markup:
+        lexicon, outcome, numbers = self.lexicon, self.result.outcome, self.strategy.numbers
+        lines = list(flattened(self.to_dict()["parts"]))
+        for line in lines:
+            column, share = lexicon.spec.columns[line["name"]][0], line["share"] or 0
+            line["texts"] = (
+                [lexicon.cell(column, row)["text"] for row in self.result.rows] if line["values"] else None
+            )
+            line["amount"] = lexicon.signed(outcome, share) if abs(share) > self.negligible else ""
+        figure = (
+            html.embedded(self.plot())
+            if figures and numbers and not np.isnan(self.result.scores).any()
+            else None
+        )
+        return html.show(
+            lexicon, "comparison", self.blocks(), self.result.names, lines if numbers else [], figure
+        )
+
+    def plot(self) -> "Figure":
+        """The waterfall from B's score to A's."""
+        from whyrank.render.plots import figures as plots
+
+        gap = self.result
+        inside = {column for name in self.view for column in self.lexicon.spec.columns[name]}
+        steps = [(self.lexicon.noun(name)["label"], self.share(name)) for name in self.view]
+        outside = float(sum(share for column, share in enumerate(gap.shares) if column not in inside))
+        steps = [step for step in steps if abs(step[1]) > self.negligible]
+        known = not np.isnan(gap.scores).any()
+        return plots.waterfall(
+            self.lexicon,
+            self.result.outcome,
+            gap.output,
+            self.result.names,
+            gap.start if known else None,
+            steps,
+            outside,
+        )
+
+    def variables(self) -> Data:
+        lexicon, gap, outcome, figures = self.lexicon, self.result, self.result.outcome, self.to_dict()
+        before = figures["gap_before_vetoes"]
+        leader = int(before * outcome.better < -outcome.tolerance)  # on the merits, which the levels tell
+        more = lexicon.more_decimals(outcome, *gap.scores)
+        sides = [
+            {
+                "name": name,
+                "score": lexicon.score(outcome, gap.scores[i], more=more),
+                "range": [lexicon.score(outcome, end) for end in gap.ranges[i]],
+                "unknown": [lexicon.noun(missing) for missing in figures["missing"][i]],
+                "failed": [
+                    rule
+                    for rule in worded_requirements(lexicon, outcome, gap.requirements, i, gap.rows[i])
+                    if rule["state"] == "failed"
+                ],
+            }
+            for i, name in enumerate(self.result.names)
+        ]
+        shaping = [
+            rule | {"name": name}
+            for i, name in enumerate(gap.names)
+            for rule in shaping_rules(lexicon, outcome, gap.trace, i, gap.rows[i])
+        ]
+        return figures | {
+            "rules": grouped(shaping, lambda rule: rule["text"]),
+            "about": lexicon.outcome(outcome),
+            "class_text": lexicon.class_(outcome, self.result.output),
+            "numbers": self.strategy.numbers,
+            "order": self.strategy.order,
+            "brief": self.strategy.template == "brief",
+            "sides": sides,
+            "winner": None if gap.ahead is None else sides[gap.ahead],
+            "loser": None if gap.ahead is None else sides[1 - gap.ahead],
+            "leader": sides[leader],
+            "follower": sides[1 - leader],
+            "lead": lexicon.amount(outcome, before, more) if abs(before) > self.negligible else None,
+            "error": lexicon.amount(outcome, gap.error) if figures["within_error"] and gap.error else None,
+            "slight": abs(figures["gap"] or 1) < self.negligible and gap.ahead is not None,
+            "unknown": [lexicon.noun(name) for name in dict.fromkeys(chain(*figures["missing"]))],
+            "identical": bool(np.array_equal(*gap.rows)),
+            "levels": list(self.levels(self.concept, leader)),
+        }
+
+    def levels(self, concept: str | None, leader: int, depth: int = 1) -> Iterator[Data]:
+        """To a strategy, a part is as important as its shares are large, and good where it favours A."""
+        lexicon, outcome, spec = self.lexicon, self.result.outcome, self.lexicon.spec
+        level = spec.parts(concept) if concept else self.view
+        # Shares that cancel within a concept are a trade-off, and as worth telling as any.
+        stakes = {name: np.abs(self.result.shares[list(spec.columns[name])]).sum() for name in level}
+        names = [name for name in level if stakes[name] > self.negligible]
+        gains = np.array([self.share(name) * outcome.better for name in names])
+        relative = np.array([stakes[name] for name in names]) / (sum(stakes.values()) or 1)
+        for_a = (gains > 0).astype(float)
+        prominence = relative if spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
+        measures = np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
+        shown, rest = chosen(self.strategy, measures)
+        told = [i for i in shown if abs(gains[i]) > self.negligible]
+        if self.strategy.order == "importance":  # the leader comes first, and both sides are heard
+            told += [i for i in rest if for_a[i] not in for_a[told] and abs(gains[i]) > self.negligible][:1]
+            told.sort(key=lambda i: (for_a[i] == leader, -round(abs(gains[i]) / outcome.span, 9)))
+        rest = [i for i in rest if i not in told]
+        left = float(gains[rest].sum())
+        groups = grouped((self.part(names[i], int(gains[i] < 0)) for i in told), lambda part: part["favours"])
+        yield {
+            "concept": lexicon.noun(concept) if concept else None,
+            "depth": depth,
+            "groups": [
+                {
+                    "name": self.result.names[parts[0]["favours"]],
+                    "leads": parts[0]["favours"] == leader,
+                    "parts": parts,
+                }
+                for parts in groups
+            ],
+            "others": [lexicon.noun(names[i]) for i in rest],
+            "rest": {"name": self.result.names[int(left < 0)], "amount": lexicon.amount(outcome, left)}
+            if abs(left) > self.negligible
+            else None,
+        }
+        for name in [names[i] for i in dict.fromkeys(told + shown)] if depth < self.strategy.depth else ():
+            if spec.parts(name):
+                yield from self.levels(name, leader, depth + 1)
+
+    def part(self, name: str, favours: int) -> Data:
+        """With the value of the alternative that it favours first."""
+        lexicon, node, share = self.lexicon, self.lexicon.spec.nodes[name], self.share(name)
+        cells = self.result.rows[[favours, 1 - favours], lexicon.spec.columns[name][0]].tolist()
+        return lexicon.noun(name) | {
+            "favours": favours,
+            "amount": lexicon.amount(self.result.outcome, share),
+            "texts": [lexicon.value(node, cell) for cell in cells] if isinstance(node, Criterion) else None,
+        }

@@ -1,0 +1,64 @@
+"""What would change the decision."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from whyrank.render import layout
+from whyrank.render.lexicon import Data
+from whyrank.render.view import View
+from whyrank.results.improvement import Improvement
+
+
+class ImprovementView(View[Improvement]):
+    def to_dict(self) -> Data:
+        found = self.result
+        outcome, criteria = found.outcome, self.lexicon.spec.criteria
+        before, after = found.scores.tolist()
+        return {
+            "alternative": found.name,
+            "outcome": outcome.name,
+            "goal": {
+                "beat": found.rival,
+                "score": found.target,
+                "class": outcome.classes[found.output] if found.target is None else None,
+            },
+            "reached": found.reached,
+            "score": after,
+            "score_before": before,
+            "changes": [
+                {"name": criteria[c].name, "from": criteria[c].value(was), "to": criteria[c].value(now)}
+                for c, (was, now) in zip(found.changed, found.rows.T[found.changed].tolist(), strict=True)
+            ],
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        changes = self.to_dict()["changes"]
+        return {key: [change[key] for change in changes] for key in ("name", "from", "to")}
+
+    def blocks(self) -> Sequence[layout.Block]:
+        found = self.result
+        lexicon, outcome, figures = self.lexicon, found.outcome, self.to_dict()
+        failed = found.vetoed.tolist()
+        target, score = figures["score"] if found.target is None else found.target, figures["score"]
+        # A target is told as it was typed, and the scores beside it as finely.
+        usual = lexicon.decimals(outcome)
+        typed = not found.rival and found.target is not None
+        more = next((n for n in range(6) if round(target, usual + n) == target), 0) if typed else 0
+        variables = {
+            "name": found.name,
+            "about": lexicon.outcome(outcome),
+            "supposed": lexicon.supposing(found.original, found.rows[0]),
+            "rival": found.rival,
+            "at_best": not found.rival_complete,
+            "class_text": lexicon.class_(outcome, found.output),
+            "target_text": None if found.target is None else lexicon.score(outcome, target, more),
+            "score_text": lexicon.score(outcome, score, more),
+            "before_text": lexicon.score(outcome, figures["score_before"], more),
+            "level": abs(score - target) <= outcome.tolerance,
+            "changes": lexicon.changes(found.changed, *found.rows),
+            "fixed": [lexicon.noun(criterion.name) for criterion in lexicon.spec.criteria if criterion.fixed],
+            "was_vetoed": failed[0],
+            "is_vetoed": failed[1],
+            "far_from_examples": found.remote,
+        }
+        return lexicon.say("improve", figures | variables)

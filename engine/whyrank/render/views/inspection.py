@@ -1,0 +1,179 @@
+"""A value-unit network opened up: its bands, their signatures and features, and its rules."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from whyrank.render import html, layout
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.prose.plan import grouped
+from whyrank.render.prose.rules import worded_condition, worded_rule
+from whyrank.render.view import View
+from whyrank.results.inspection import Band, Inspection, Unit, Wiretap
+from whyrank.spec import Outcome, Spec
+from whyrank.spec.rules import ALWAYS, And, ClassRule, Condition, tests
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+SIGNATURES, FEATURES = 20, 6  # the most that the prose tells
+
+
+def rule_dict(spec: Spec, outcome: Outcome, rule: ClassRule) -> Data:
+    """With one condition for each criterion that it tests."""
+    parts = rule.condition.conditions if isinstance(rule.condition, And) else (rule.condition,)
+    conditions = (And(tuple(some)) for some in grouped(parts, lambda part: tests(part)[0].column))
+    return {"conditions": [_text(spec, c) for c in conditions], "class": outcome.classes[rule.class_]}
+
+
+def _text(spec: Spec, condition: Condition) -> str:
+    from whyrank.language.writing import condition_text
+
+    return condition_text(condition, spec.criteria)
+
+
+def wiretap_dict(spec: Spec, outcome: Outcome, wiretap: Wiretap | None) -> Data:
+    if wiretap is None:
+        return {"bands": None, "rule": None}
+    return {
+        "bands": list(wiretap.bands),
+        "rule": rule_dict(spec, outcome, wiretap.rule) | {"position": wiretap.position},
+    }
+
+
+def worded_covering_rule(lexicon: Lexicon, outcome: Outcome, rule: ClassRule, coverage: int) -> Data:
+    return worded_rule(lexicon, rule, outcome=outcome) | {"count": coverage}
+
+
+class InspectionView(View[Inspection]):
+    def to_dict(self) -> Data:
+        found, classes = self.result, self.result.outcome.classes
+
+        def band(band: Band) -> Data:
+            return {
+                "label": band.label,
+                "low": band.low,
+                "high": band.high,
+                "count": band.count,
+                "classes": dict(zip(classes, band.class_counts, strict=True)),
+                "smear": band.smear,
+                "features": [
+                    f"if {_text(self.lexicon.spec, f.given)} then {_text(self.lexicon.spec, f.then)}"
+                    if f.given
+                    else _text(self.lexicon.spec, f.then)
+                    for f in band.features
+                ],
+            }
+
+        return {
+            "outcome": self.result.outcome.name,
+            "units": [{"bands": [band(each) for each in unit.bands]} for unit in found.units],
+            "signatures": [
+                {
+                    "bands": list(s.bands),
+                    "class": classes[s.class_],
+                    "count": s.count,
+                    "share": s.share,
+                    "purity": s.purity,
+                }
+                for s in found.signatures
+            ],
+            "rules": [
+                rule_dict(self.lexicon.spec, self.result.outcome, rule) | {"count": count}
+                for rule, count in zip(found.rules, found.coverage, strict=True)
+            ],
+            "fidelity": {"examples": found.fidelity_examples, "nearby": found.fidelity_nearby},
+            "accuracy": found.accuracy,
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        bands = [
+            {"unit": i} | band for i, unit in enumerate(self.to_dict()["units"]) for band in unit["bands"]
+        ]
+        return {
+            key: [band[key] for band in bands] for key in ("unit", "label", "low", "high", "count", "smear")
+        }
+
+    def unit(self, unit: Unit) -> Data:
+        lexicon, outcome, detects = self.lexicon, self.result.outcome, unit.detects
+        bands = [
+            {
+                "label": band.label,
+                "low": band.low,
+                "high": band.high,
+                "count": band.count,
+                "smear": band.smear,
+                "classes": [
+                    {"class": lexicon.class_(outcome, position), "count": count}
+                    for position, count in enumerate(band.class_counts)
+                    if count
+                ],
+                "features": [
+                    {
+                        "then": worded_condition(lexicon, f.then),
+                        "given": f.given and worded_condition(lexicon, f.given),
+                        "distinctive": f.distinctive,
+                    }
+                    for f in band.features[: max(FEATURES, sum(f.distinctive for f in band.features))]
+                ],
+            }
+            for band in unit.bands
+        ]
+        detection = detects and {
+            "criteria": [lexicon.noun(lexicon.spec.criteria[column].name) for column in detects.columns],
+            "level": detects.level,
+            "count": detects.count,
+            "class": lexicon.class_(outcome, detects.class_),
+            "share": detects.share,
+            "condition": None
+            if detects.condition == ALWAYS
+            else worded_condition(lexicon, detects.condition),
+            "exact": detects.exact,
+        }
+        return {"bands": bands, "detects": detection}
+
+    def markup(self, figures: bool) -> Markup:
+        plot = (
+            html.show(self.lexicon, "figure", html.embedded(self.plot()), "density_key")
+            if figures
+            else Markup()
+        )
+        return plot + super().markup(figures)
+
+    def plot(self) -> "Figure":
+        """The jittered density plot of each hidden unit, with its bands lettered and the classes coloured."""
+        from whyrank.render.plots import figures as plots
+
+        return plots.density(self.lexicon, self.result)
+
+    def blocks(self) -> Sequence[layout.Block]:
+        lexicon, language, found = self.lexicon, self.lexicon.language, self.result
+        shown = found.signatures[:SIGNATURES]
+        columns = [
+            [f"[{', '.join(signature.bands)}]" for signature in shown],
+            [lexicon.class_(self.result.outcome, signature.class_) or "" for signature in shown],
+            [language.number(signature.count) for signature in shown],
+            [language.percent(signature.share, strict=True) for signature in shown],
+            [language.percent(signature.purity, strict=True) for signature in shown],
+        ]
+        header = [language.label(key) for key in ("signature", "class", "examples", "share", "purity")]
+        variables = {
+            "examples": len(self.result.classes),
+            "units": [self.unit(unit) for unit in found.units],
+            "signatures": len(found.signatures),
+            "shown": len(shown),
+            "rules": [
+                worded_covering_rule(lexicon, found.outcome, *pair)
+                for pair in zip(found.rules, found.coverage, strict=True)
+            ],
+            "fidelity": {"examples": found.fidelity_examples, "nearby": found.fidelity_nearby},
+            "accuracy": found.accuracy,
+        }
+        blocks: list[layout.Block] = []
+        for block in lexicon.say("inspect", variables):
+            blocks += (
+                [block, layout.Grid(header, columns, "<<>>>")] if block.about == "signatures" else [block]
+            )
+        return blocks

@@ -1,0 +1,113 @@
+"""Why alternatives have the scores, or the classes, that they have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.results.analysis import Analysis
+from whyrank.results.inspection import Wiretap
+from whyrank.results.learning import Neighbour
+from whyrank.results.ranking import Position, Requirements
+from whyrank.results.trace import Trace
+from whyrank.spec import Outcome, Spec, Term
+from whyrank.spec.cells import Cells
+from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
+
+PARTS = 4  # on the level that the built-in terms of importance were drawn for
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A view, or the one `concept` that is drilled into."""
+
+    spec: Spec
+    outcome: Outcome
+    view: tuple[str, ...]
+    concept: str | None = None
+
+    @cached_property
+    def parents(self) -> dict[str, str | None]:
+        """Every part, each before its own parts."""
+
+        def walk(names: Sequence[str], parent: str | None) -> Iterator[tuple[str, str | None]]:
+            for name in names:
+                yield name, parent
+                yield from walk(self.spec.parts(name), name)
+
+        return dict(walk([self.concept] if self.concept else self.view, None))
+
+    @cached_property
+    def slots(self) -> dict[str, int]:
+        return {name: slot for slot, name in enumerate(self.parents)}
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """For each slot, its column in an analysis."""
+        columns = {name: column for column, name in enumerate(self.spec.nodes)}
+        return np.array([columns[name] for name in self.parents])
+
+    def level(self, concept: str | None) -> tuple[str, ...]:
+        return self.spec.parts(concept) if concept else self.view
+
+    @property
+    def utility_terms(self) -> tuple[Term, ...]:
+        return SUPPORT_TERMS if self.outcome.classes else self.spec.utility_terms or UTILITY_TERMS
+
+    @property
+    def importance_terms(self) -> tuple[Term, ...]:
+        return self.spec.importance_terms or IMPORTANCE_TERMS
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """The figures of an outline's parts. Each array is rows by slots."""
+
+    outline: Outline
+    analysis: Analysis
+    importance: Floats
+    utility: Floats
+    relative: Floats  # the importance, against that of the parent concept
+    share: Floats  # the importance that is told: as it is, or against the concept that is drilled into
+    prominence: Floats  # the figure that the terms of importance describe
+    importance_terms: tuple[Ints, Ints]  # the positions of the term that fits best, and of a second
+    utility_terms: tuple[Ints, Ints]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Alternatives to explain, with their positions where there is a ranking."""
+
+    names: Sequence[str | None]
+    cells: Cells
+    positions: Sequence[Position] = ()
+    original: Cells | None = None  # for a what-if, the cells before any was changed
+    supposed: bool = False  # whether they are not in the ranking as they stand
+
+
+@dataclass(frozen=True, eq=False)
+class Explanations:
+    """Of some cases. Each sequence is by row, and empty where it does not apply to the model."""
+
+    cases: Cases
+    parts: Parts
+    requirements: Requirements
+    trace: Trace | None
+    remote: Bools  # whether each lies far from every example
+    neighbours: Sequence[tuple[Neighbour, ...]] = ()
+    wiretaps: Sequence[Wiretap | None] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """An alternative's score before vetoes along one criterion or two, with the others held."""
+
+    outcome: Outcome
+    output: int
+    row: Floats
+    columns: tuple[int, ...]
+    values: tuple[Floats, ...]  # of each of those criteria
+    scores: Floats  # with an axis for each
+    score: float  # its own; NaN where one of those cells is empty

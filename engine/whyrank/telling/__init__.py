@@ -1,1 +1,0 @@
-"""Numbers to terms, sentences, pages and plots."""
