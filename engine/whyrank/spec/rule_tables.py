@@ -1,0 +1,52 @@
+"""Rule tables: the level of a concept for each combination of its parts' values.
+
+A table tells the values of a part apart by bands. Each label is a band, and a number's bands lie between
+the limits that the table's entries name.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+
+Entry = tuple[int, ...]  # rising positions among a part's bands or, as a result, among the concept's levels
+
+
+@dataclass(frozen=True)
+class TableRow:
+    entries: tuple[Entry, ...]  # by part
+    result: Entry  # several levels, where the table leaves it open
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    """Its rows cover every combination, and agree wherever they overlap."""
+
+    starts: tuple[tuple[float, ...], ...]  # by part, the least legal value of each band
+    rows: tuple[TableRow, ...]
+    levels: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.starts))
+
+    @property
+    def open(self) -> bool:
+        """Whether some row leaves the result open."""
+        return any(len(row.result) > 1 for row in self.rows)
+
+    @cached_property
+    def cells(self) -> Bools:
+        """With an axis for each part, and a last one for the levels: whether that is a result."""
+        cells = np.zeros((*self.shape, self.levels), bool)
+        for row in self.rows:
+            cells[np.ix_(*row.entries, row.result)] = True
+        return cells
+
+
+def band_of(starts: Sequence[float], values: Floats) -> Ints:
+    """The band of each value. The first and the last also hold what lies beyond the range."""
+    return np.searchsorted(starts[1:], values, side="right")
