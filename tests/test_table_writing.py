@@ -7,8 +7,9 @@ from numpy.testing import assert_array_equal
 from shops import SPEC, cells_of
 from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion, Source, Spec
+from whyrank.tables.appending import add_example, check_can_add
 from whyrank.tables.reading import read_table
-from whyrank.tables.writing import add_example, check_can_add, csv_text
+from whyrank.tables.writing import csv_text
 
 ROW = np.array([2000, 12.125, 2, 1])
 
@@ -80,18 +81,15 @@ def test_why_examples_cannot_be_added(tmp_path):
         (Source(rows=({"rent": "900"},)), "written in the model file"),
         (Source(file=tmp_path / "examples.xlsx"), "workbook"),
         (Source(file=tmp_path / "nowhere" / "examples.csv"), "cannot be written"),
-        (Source(file=totals), "row 4: examples cannot be added after totals"),
+        (Source(file=totals), "row 4: rows cannot be added after totals"),
     ]:
         with pytest.raises(WhyrankError, match=told):
             check_can_add(source, SPEC)
 
 
-@pytest.mark.parametrize(
-    ("name", "note", "told"), [("Łódź", "", 'cp1252, has no "Ł"'), ("B", "snug", "no column for the note")]
-)
-def test_a_refused_example_leaves_the_file_alone(tmp_path, name, note, told):
+def test_a_refused_example_leaves_the_file_alone(tmp_path):
     path = tmp_path / "examples.csv"
     path.write_bytes(before := "Shop,Rent,Area,Floors,Street,Rating\nCafé,900,40,1,busy,7\n".encode("cp1252"))
-    with pytest.raises(WhyrankError, match=told):
-        add_example(Source(file=path), SPEC, name, ROW, {"score": 5}, note)
+    with pytest.raises(WhyrankError, match='cp1252, has no "Ł"'):
+        add_example(Source(file=path), SPEC, "Łódź", ROW, {"score": 5})
     assert path.read_bytes() == before

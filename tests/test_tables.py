@@ -350,7 +350,7 @@ def test_finding_a_row_by_name():
 
     few = table(["Alfa", "alfa", "Saab 900", "Volvo", "Volvo"])
     assert (few.find("alfa"), few.find(" saab  900")) == (1, 2)
-    assert "rows 5 and 6 share the name" in fault(few.find, "Volvo")
+    assert "2 rows share the name" in fault(few.find, "Volvo")
     assert 'Did you mean "Saab 900"?' in fault(few.find, "Sab 900")
     many = table([f"car {number}" for number in range(30_000)])
     assert 'Did you mean "car 27182"?' in fault(many.find, "czr 27182")

@@ -8,10 +8,11 @@ import numpy as np
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.spec import Criterion, Source, Spec
-from whyrank.tables.structure.grid import MOST_FAULTS, refuse
+from whyrank.tables.names import Names
+from whyrank.tables.structure.grid import MOST_LISTED, refuse
 from whyrank.tables.structure.headers import Header, titles
 from whyrank.tables.structure.layout import Layout, lay_out
-from whyrank.tables.table import Names, Table
+from whyrank.tables.table import Table
 from whyrank.tables.values.columns import ArrayColumn
 from whyrank.tables.values.conversion import read_columns
 from whyrank.tables.values.text import fold
@@ -22,7 +23,7 @@ def read_table(source: Source | Any, spec: Spec, *, examples: bool = False) -> T
     layout = lay_out(source, spec, examples)
     grid, size = layout.grid, len(spec.criteria)
     values, _ = read_values(layout)
-    names = Names(grid.index if layout.name is None else grid.columns[layout.name], grid.lines)
+    names = Names(grid.index if layout.name is None else grid.columns[layout.name], grid.lines, grid.source)
     if not examples:
         return Table(grid.source, names, grid.lines, values)
     targets = {outcome.name: values[:, size + index] for index, outcome in enumerate(spec.outcomes)}
@@ -43,7 +44,7 @@ def read_values(layout: Layout) -> tuple[Floats, set[str]]:
         count += len(reading.faulty)
         faults += [
             (row, layout.positions[index], reading.fault(row))
-            for row in reading.faulty[:MOST_FAULTS].tolist()
+            for row in reading.faulty[:MOST_LISTED].tolist()
         ]
     if faults:
         told = (

@@ -36,6 +36,11 @@ class Records:
             self.offset += len(line.encode())
             yield line
 
+    @property
+    def text(self) -> str:
+        """The last row, as it stands in the file."""
+        return "".join(self._taken)
+
     def __iter__(self) -> Iterator[list[str]]:
         return self
 
@@ -87,7 +92,9 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> RawTable:
             records = Records(data[end:], separator, path, int(rows.lines[-1]))
     ragged = rows.gather(records)
     columns = list(map(rows.join, rows.parts))
-    return RawTable(str(path), header, columns, rows.lines, usual_mark, separator, ragged=ragged)
+    return RawTable(
+        str(path), header, columns, rows.lines, usual_mark, separator, ragged=ragged, header_line=start + 1
+    )
 
 
 def _head(records: Records) -> list[list[str]]:

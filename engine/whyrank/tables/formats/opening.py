@@ -1,14 +1,26 @@
 """From a file of any kind to the rows that are its table."""
 
-from whyrank.files import as_utf8, read_bytes
+from collections.abc import Sequence
+
+import numpy as np
+
+from whyrank.files import decode, read_bytes
 from whyrank.spec import Source
 from whyrank.tables.formats.delimited import read_delimited
 from whyrank.tables.structure.grid import HeaderFinder, RawTable
+from whyrank.tables.structure.headers import Header, declared_header
 from whyrank.tables.structure.margins import trim
+from whyrank.tables.values.columns import ArrayColumn
+from whyrank.tables.values.text import fold
 
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # zipped, or of the older kind
+
+
+def open_table(source: Source, wanted: Sequence[Sequence[str]], data: bytes | None = None) -> RawTable:
+    """A file or rows written in the model. `wanted` gives, for each column needed, what it may be called."""
+    return open_file(source, declared_header(wanted), data) if source.file else _inline(source, wanted)
 
 
 def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> RawTable:
@@ -19,5 +31,31 @@ def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> 
         from whyrank.tables.formats.workbooks import read_workbook
 
         return trim(read_workbook(data, source.file, source.sheet, find))
-    data = as_utf8(data, source.file, source.encoding)
+    data = decode(data, source.file, source.encoding)[0].encode(errors="replace")
     return trim(read_delimited(data, source.file, find))
+
+
+def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> RawTable:
+    """Rows written in the model file, each of which may call a column by any of its titles."""
+    places = source.places or [f"the model:{number + 1}" for number in range(len(source.rows))]
+    spelt: dict[str, str] = {}
+    rows = []
+    for place, row in zip(places, source.rows, strict=True):
+        header = Header(list(row), place)
+        named = {
+            header.cells[at]: called[0]
+            for called, at in zip(wanted, header.require(wanted, "value for"), strict=True)
+        }
+        rows.append(
+            {
+                named.get(key) or spelt.setdefault(fold(key), key): cell
+                for key, cell in row.items()
+                if cell not in ("null", "~")
+            }
+        )
+    keys = list(dict.fromkeys([*(called[0] for called in wanted if rows), *spelt.values()]))
+    columns = [ArrayColumn.of([row.get(key) for row in rows]) for key in keys]
+    lines = np.array([int(place.rpartition(":")[2]) for place in places], np.intp)
+    return RawTable(
+        places[0].rpartition(":")[0] if places else "the model", keys, columns, lines, places=places
+    )

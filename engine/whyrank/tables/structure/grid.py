@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from whyrank.errors import WhyrankError
 from whyrank.tables.values.columns import Column
 
 HEAD = 200  # the header is looked for among this many rows
-MOST_FAULTS = 10
+MOST_LISTED = 10
 
 Rows = Sequence[Sequence[object]]
 # Of a table's first rows: how surely they hold the header (1 is certain), and which row it is.
@@ -28,8 +29,14 @@ class RawTable:
     sheet: str | None = None
     places: Sequence[str] = ()  # of rows that were not read from a table's file
     ragged: Mapping[int, int] = field(default_factory=dict)  # by line: the cells in a row that does not fit
+    header_line: int = 1
     footer: int = 0  # the line of the first total or footnote under the table
     index: Column | None = None  # a pandas frame's, where it names the rows
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has neither a header nor a row."""
+        return not len(self.lines) and not any(self.header)
 
     def place(self, index: int) -> str:
         return self.places[index] if self.places else f"{self.source}, row {self.lines[index]}"
@@ -44,11 +51,14 @@ class RawTable:
         return replace(self, columns=columns, lines=self.lines[kept])
 
 
+def listing(messages: Iterable[str], count: int) -> str:
+    """The first several of `count` messages, one a line."""
+    shown = list(islice(messages, MOST_LISTED))
+    return "\n".join(shown + [f"... and {count - len(shown):,} more."] * (count > len(shown)))
+
+
 def refuse(faults: Iterable[str], count: int) -> WhyrankError:
-    """One error for the first several of `count` faults."""
-    shown = [fault for fault, _ in zip(faults, range(MOST_FAULTS), strict=False)]
-    more = [f"... and {count - len(shown):,} more."] if count > len(shown) else []
-    return WhyrankError("\n".join(shown + more))
+    return WhyrankError(listing(faults, count))
 
 
 def check_shape(grid: RawTable) -> None:

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from whyrank.errors import WhyrankError, either, quoted
-from whyrank.spec import Criterion, Outcome
-from whyrank.tables.structure.grid import MOST_FAULTS, HeaderFinder, Rows, refuse
+from whyrank.spec import Criterion, Outcome, Source
+from whyrank.tables.structure.grid import MOST_LISTED, HeaderFinder, Rows, refuse
 from whyrank.tables.values.text import as_text, fold, numeral
 
 
@@ -90,6 +90,10 @@ class Header:
                 return found[0]
         return None
 
+    def note(self, source: Source) -> int | None:
+        """The position of the column of remarks."""
+        return self.find([source.note] if source.note else ["note", "notes"])
+
     def match(self, wanted: Sequence[Sequence[str]]) -> list[int | None]:
         """A column for each list of titles. A lesser title never takes what is another's first choice."""
         found = [self.find(called[:1]) for called in wanted]
@@ -106,7 +110,7 @@ class Header:
             return [position for position in found if position is not None]
         spare = {fold(cell): cell for position, cell in enumerate(self.cells) if position not in found}
         faults = []
-        for title in absent[:MOST_FAULTS]:
+        for title in absent[:MOST_LISTED]:
             near = [f" Is it {quoted(spare[key])}?" for key in get_close_matches(fold(title), spare, n=1)]
             faults.append(f"{self.source}: there is no {kind} {quoted(title)}.{''.join(near)}")
         if any(self.cells):

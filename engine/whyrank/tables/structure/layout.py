@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion, Source, Spec
 from whyrank.tables.formats.frames import read_frame
-from whyrank.tables.formats.opening import open_file
+from whyrank.tables.formats.opening import open_table
 from whyrank.tables.structure.grid import HEAD, RawTable, check_shape
-from whyrank.tables.structure.headers import Header, declared_header, titles
+from whyrank.tables.structure.headers import Header, titles
 from whyrank.tables.structure.margins import without_units
 from whyrank.tables.values.columns import ArrayColumn, Column
 from whyrank.tables.values.conversion import as_criterion
-from whyrank.tables.values.text import as_text, fold, numeral
+from whyrank.tables.values.text import as_text, numeral
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +39,8 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
     subjects = subjects_of(spec, examples)
     wanted = [titles(subject) for subject in subjects]
     source = table if isinstance(table, Source) else Source()
-    if source.file:
-        grid = open_file(source, declared_header(wanted), data)
-    else:
-        grid = _inline(source, wanted) if source is table else read_frame(table)
-    if source is table and not len(grid.lines) and not any(grid.header):
+    grid = open_table(source, wanted, data) if source is table else read_frame(table)
+    if source is table and grid.is_blank:
         if source.file and not examples:
             raise WhyrankError(f"{grid.source}: the file is empty. Expected a header and rows under it.")
         return Layout(
@@ -59,7 +54,7 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
     if source.file:
         grid = without_units(grid, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})
     check_shape(grid)
-    note = header.find([source.note] if source.note else ["note", "notes"]) if examples else None
+    note = header.note(source) if examples else None
     name = header.find([name_title(source, spec), "name"])
     if name is None and grid.index is None:
         others = (p for p in range(len(grid.header)) if p not in positions and p != note)
@@ -72,29 +67,3 @@ def _is_text(column: Column, length: int) -> bool:
     numbers = (numeral(cell) for cell in sample if isinstance(cell, str) and as_text(cell))
     # Beside a number, a sign or a unit leaves it one, but a word before it makes a name: Site 4.
     return 2 * sum(number is None or number.named for number in numbers) > len(sample)
-
-
-def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> RawTable:
-    """Rows written in the model file, each of which may call a column by any of its titles."""
-    places = source.places or [f"the model:{number + 1}" for number in range(len(source.rows))]
-    spelt: dict[str, str] = {}
-    rows = []
-    for place, row in zip(places, source.rows, strict=True):
-        header = Header(list(row), place)
-        named = {
-            header.cells[at]: called[0]
-            for called, at in zip(wanted, header.require(wanted, "value for"), strict=True)
-        }
-        rows.append(
-            {
-                named.get(key) or spelt.setdefault(fold(key), key): cell
-                for key, cell in row.items()
-                if cell not in ("null", "~")
-            }
-        )
-    keys = list(dict.fromkeys([*(called[0] for called in wanted if rows), *spelt.values()]))
-    columns = [ArrayColumn.of([row.get(key) for row in rows]) for key in keys]
-    lines = np.array([int(place.rpartition(":")[2]) for place in places], np.intp)
-    return RawTable(
-        places[0].rpartition(":")[0] if places else "the model", keys, columns, lines, places=places
-    )

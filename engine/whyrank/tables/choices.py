@@ -1,0 +1,136 @@
+"""Choices between two alternatives: read from a table or a ranking, and matched to the rows they name."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.errors import WhyrankError, either, quoted
+from whyrank.spec import Source, Spec
+from whyrank.tables.formats.opening import open_table
+from whyrank.tables.names import find_name
+from whyrank.tables.structure.grid import MOST_LISTED, RawTable, check_shape, refuse
+from whyrank.tables.structure.headers import Header
+from whyrank.tables.table import Table
+from whyrank.tables.values.text import fold
+
+BETTER, WORSE, TIE = "better", "worse", "tie"  # the columns
+TIED = ("yes", "y", "true", "1", "x", "tie", "equal", "oui", "vrai")
+NOT_TIED = ("", "no", "n", "false", "0", "non", "faux")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """By the names of two alternatives or examples."""
+
+    better: str
+    worse: str
+    tie: bool = False
+    note: str = ""
+    place: str = ""  # its file and row, for messages
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    made: tuple[Choice, ...]
+    compared: Table  # each alternative or example that they name, once
+    better: Ints  # for each choice, positions in `compared`
+    worse: Ints
+    tie: Bools
+
+
+def open_choices(source: Source, data: bytes | None = None) -> RawTable:
+    return open_table(source, [[BETTER], [WORSE]], data)
+
+
+def read_choices(source: Source, data: bytes | None = None) -> tuple[Choice, ...]:
+    """None where the file is empty or not there yet. `data` stands for its content."""
+    if data is None and source.file and not (source.file.exists() or source.file.is_symlink()):
+        return ()
+    raw = open_choices(source, data)
+    if raw.is_blank:
+        return ()
+    header = Header(raw.header, raw.source)
+    positions = [*header.require([[BETTER], [WORSE]], "column"), header.find([TIE]), header.note(source)]
+    check_shape(raw)
+    columns = [[""] * len(raw.lines) if at is None else raw.columns[at].texts() for at in positions]
+    choices, faults = [], []
+    for row, (better, worse, tie, note) in enumerate(zip(*columns, strict=True)):
+        place = raw.place(row)
+        if not (better and worse):
+            faults.append(f'{place}: a choice needs a name under both "{BETTER}" and "{WORSE}".')
+        if fold(tie) not in TIED + NOT_TIED:
+            faults.append(f'{place}, column "{TIE}": found {quoted(tie)}. Expected yes, no or an empty cell.')
+        choices.append(Choice(better, worse, fold(tie) in TIED, note, place))
+    if faults:
+        raise refuse(faults, len(faults))
+    return tuple(choices)
+
+
+def ranking_choices(names: Sequence[str], places: Sequence[str] = ()) -> tuple[Choice, ...]:
+    """A ranking, the best first, as the choice of each over the next."""
+    places = places or ["ranking"] * len(names)
+    seen: set[str] = set()
+    for name, place in zip(names, places, strict=True):
+        if name in seen:
+            raise WhyrankError(f"{place}: {quoted(name)} stands twice in the ranking. Expected it once.")
+        seen.add(name)
+    return tuple(Choice(a, b, place=place) for (a, b), place in zip(pairwise(names), places[1:], strict=True))
+
+
+def resolve_choices(made: Iterable[Choice], tables: Iterable[Table | None], spec: Spec) -> Choices:
+    """With the rows that they name, which are looked for in all of `tables`."""
+    made, rows = tuple(made), _Rows([table for table in tables if table is not None], spec)
+    compared: dict[str, int] = {}
+    pairs, faults = [], []
+    for choice in made:
+        try:
+            better, worse = rows.find(choice.better), rows.find(choice.worse)
+            if better == worse:
+                raise WhyrankError(f"{quoted(better)} is compared with itself. Expected two alternatives.")
+            pairs.append([compared.setdefault(name, len(compared)) for name in (better, worse)])
+        except WhyrankError as error:
+            faults.append(f"{choice.place or 'a choice'}: {error}")
+            if len(faults) == MOST_LISTED:  # the search for a near name is slow
+                break
+    if faults:
+        raise refuse(faults, len(faults))
+    values = np.reshape([rows.values[name][0] for name in compared], (len(compared), len(spec.criteria)))
+    table = Table("the choices", list(compared), np.arange(len(compared)) + 1, values)
+    sides = np.array(pairs, np.intp).reshape(-1, 2).T
+    return Choices(made, table, sides[0], sides[1], np.array([choice.tie for choice in made], bool))
+
+
+class _Rows:
+    """The rows of several tables, by name."""
+
+    def __init__(self, tables: Sequence[Table], spec: Spec) -> None:
+        self.spec = spec
+        self.values: dict[str, list[Floats]] = {}
+        self.found: dict[str, str] = {}
+        for table in tables:
+            for name, row in zip(table.names, table.rows, strict=True):
+                self.values.setdefault(name, []).append(row)
+        self.names = list(self.values)
+
+    def find(self, typed: str) -> str:
+        """The name meant, which must be that of one full row."""
+        if typed in self.found:
+            return self.found[typed]
+        name = typed if typed in self.values else self.names[find_name(typed, self.names)]
+        row, *others = self.values[name]
+        if not all(np.array_equal(row, other, equal_nan=True) for other in others):
+            raise WhyrankError(
+                f"{quoted(name)} names an alternative and an example with other values. Rename one of them."
+            )
+        if unknown := [
+            quoted(c.name) for c, value in zip(self.spec.criteria, row, strict=True) if np.isnan(value)
+        ]:
+            raise WhyrankError(
+                f"{quoted(name)} has an empty or uncertain cell for {either(unknown, 'and')}, "
+                "so nothing can be learned from this choice. Give the value, or delete the choice."
+            )
+        self.found[typed] = name
+        return name

@@ -1,0 +1,102 @@
+"""The names of a table's rows: making them, telling equal ones apart, and finding one."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+from whyrank.arrays import Ints
+from whyrank.errors import WhyrankError, either, notify, quoted, unknown
+from whyrank.tables.structure.grid import listing
+from whyrank.tables.values.columns import Column
+from whyrank.tables.values.text import fold
+
+MOST_COMPARED = 1000  # names searched for the nearest one
+_ROW_SUFFIX = re.compile(r" \(row \d+\)$")
+
+
+class Names(Sequence[str]):
+    """A column's texts, or else `row 2` and so on. Scoring needs none, so they are made on first use."""
+
+    def __init__(self, column: Column | None, lines: Ints, source: str) -> None:
+        self._column, self._lines, self._source = column, lines, source
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        texts = [""] * len(self) if self._column is None else self._column.texts()
+        if not all(texts):
+            texts = [text or f"row {line}" for text, line in zip(texts, self._lines.tolist(), strict=True)]
+        return told_apart(texts, self._lines, self._source)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._texts[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._texts == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._texts)
+
+
+def told_apart(names: list[str], lines: Ints, source: str) -> list[str]:
+    """Each name that several rows share gets its row's number, as in `Acme (row 2)`, with a notice."""
+    if len(set(names)) == len(names):
+        return names
+    numbers = lines.tolist()
+    if len(set(numbers)) < len(numbers):  # rows written on one line of the model file
+        numbers = list(range(1, len(names) + 1))
+    rows: dict[str, list[str]] = {}
+    for name, number in zip(names, numbers, strict=True):
+        rows.setdefault(name, []).append(str(number))
+    shared = [name for name in rows if len(rows[name]) > 1]
+    told = (
+        f"{source}: rows {either(rows[name], 'and')} share the name {quoted(name)}. "
+        f"They are told apart as {quoted(f'{name} (row {rows[name][0]})')} and so on."
+        for name in shared
+    )
+    notify(listing(told, len(shared)))
+    numbered = zip(names, numbers, strict=True)
+    return [name if len(rows[name]) == 1 else f"{name} (row {number})" for name, number in numbered]
+
+
+def name_key(name: str) -> str:
+    """What is compared where no name fits as typed."""
+    return fold(_ROW_SUFFIX.sub("", name))
+
+
+def find_name(name: str, names: Sequence[str]) -> int:
+    """The position of the one row that is so called: as typed, or else whatever the case and spacing."""
+    found = [position for position, other in enumerate(names) if other == name]
+    if not found:
+        key = fold(name)
+        found = [position for position, other in enumerate(names) if key in (fold(other), name_key(other))]
+    if not found:
+        raise WhyrankError(unknown_name(name, names))
+    if len(found) > 1:
+        fitting = either([quoted(names[position]) for position in found])
+        raise WhyrankError(f"{len(found):,} rows share the name {quoted(name)}. Expected {fitting}.")
+    return found[0]
+
+
+def unknown_name(name: str, names: Sequence[str]) -> str:
+    if len(names) <= MOST_COMPARED:
+        return unknown("alternative", name, names)
+    # One slip leaves the start or the end whole, so the name meant sorts nearby, forwards or backwards.
+    near: list[str] = []
+    for way in (1, -1):
+        keys = sorted((other.casefold()[::way], other) for other in names)
+        middle = bisect(keys, (name.casefold()[::way], name))
+        near += [
+            other for _, other in keys[max(0, middle - MOST_COMPARED // 2) : middle + MOST_COMPARED // 2]
+        ]
+    if nearest := get_close_matches(name[:200], near, n=1):
+        return unknown("alternative", name, nearest)
+    return f"unknown alternative {quoted(name)}. Expected {either(list(map(quoted, names)))}."
