@@ -8,12 +8,14 @@ import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete, unique_rows
 from whyrank.errors import WhyrankError, either, quoted
+from whyrank.predictors.decisions import decide
 from whyrank.predictors.declared.breakpoints import truth_range
 from whyrank.predictors.protocols import Predictor, Traceable
 from whyrank.results.ranking import FAILED, MET, OPEN, Requirements
 from whyrank.results.trace import Trace
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Outcome, Spec
+from whyrank.spec.cells import Cells
 from whyrank.spec.rules import And, Condition, Not, Or, Test, Veto, columns_read, fold, holds
 from whyrank.spec.spec import pick
 
@@ -79,7 +81,9 @@ class Scorer:
 
     def trace(self, rows: Floats) -> Trace | None:
         return (
-            self.predictor.trace(self.spec.clamped(rows)) if isinstance(self.predictor, Traceable) else None
+            self.predictor.trace(Cells(self.spec.clamped(rows)))
+            if isinstance(self.predictor, Traceable)
+            else None
         )
 
     def score_range(self, rows: Floats) -> Floats:
@@ -102,9 +106,8 @@ class Scorer:
         sure = is_complete(rows)
         if not len(rows):
             return np.empty(0, np.intp), sure
-        by_name = np.argsort(self.outcome.classes)  # so that a tie does not hang on the order declared
-        degrees = self.predictor.predict(imputed(self.spec, rows))[:, by_name]
-        classes = by_name[np.argmax(degrees >= degrees.max(axis=1, keepdims=True) - TOLERANCE, axis=1)]
+        filled = imputed(self.spec, rows)
+        classes = decide(self.predictor, self.outcome, filled, self.predictor.predict(filled))
         if not sure.all():
             outputs = range(self.outcome.outputs)
             ranges = np.array([replace(self, output=output).score_range(rows[~sure]) for output in outputs])

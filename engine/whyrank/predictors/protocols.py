@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints
 from whyrank.results.trace import Trace
+from whyrank.spec.cells import Cells
+
+Group = tuple[int, ...]  # the columns of criteria that are varied together
 
 
 class Predictor(Protocol):
@@ -14,7 +17,53 @@ class Predictor(Protocol):
     def predict(self, rows: Floats) -> Floats:
         """Rows by outputs: one score within the outcome's range, or a degree for each class.
 
+        The degree of a grade is that of reaching at least that grade, so the worst has 1.
         `rows` has no empty cell.
+        """
+
+
+@runtime_checkable
+class HasDecision(Protocol):
+    """Chooses its own class, which need not be the one of greatest degree."""
+
+    def decide(self, rows: Floats, degrees: Floats) -> Ints:
+        """The position of each row's class. `degrees` is what `predict` gave for these rows."""
+
+
+@runtime_checkable
+class HasPossibleClasses(Protocol):
+    """Can work on sets of values, and may leave the class open even where every cell is known."""
+
+    def possible_classes(self, cells: Cells) -> tuple[Bools, Bools]:
+        """Rows by classes: all that some filling gives. By row: whether each is proved to be reached."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extremes:
+    """The lowest and the highest output that varying a group gives. Each array is rows by groups."""
+
+    low: Floats
+    high: Floats
+    exact: Bools  # proved, rather than the best that a search found
+
+
+@runtime_checkable
+class HasExtremes(Protocol):
+    """Finds the extremes of some groups by a method of its own."""
+
+    def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
+        """Outputs that legal values reach. A group that has NaN in `low` for any row is searched instead."""
+
+
+@runtime_checkable
+class HasFewestChanges(Protocol):
+    """Finds by an exact method the fewest changes that give a class, or at least a grade."""
+
+    def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
+        """Up to `count` changed rows, the fewest changes first; none if no change can do it.
+
+        `allowed` has the other values that each criterion may take, the nearest first.
+        No row changes all the criteria that an earlier one does.
         """
 
 
@@ -22,8 +71,7 @@ class Predictor(Protocol):
 class Traceable(Protocol):
     """Can give the steps of its work, as well as the result."""
 
-    def trace(self, rows: Floats) -> Trace:
-        """`rows` may have empty cells."""
+    def trace(self, cells: Cells) -> Trace: ...
 
 
 @runtime_checkable
@@ -44,11 +92,13 @@ class HasHiddenUnits(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """The legal values of one criterion that are worth trying, in rising order."""
+    """The legal values of one criterion that are worth trying, in rising order, so with MISSING first."""
 
     values: Floats
-    complete: bool  # both extremes lie among them, whatever the other criteria are
+    # Whatever the other criteria are, the extremes over any interval lie among them or at its ends.
+    complete: bool
     ends: tuple[float, float] | None = None  # values that always give the lowest and the highest
+    direction: int = 0  # 1 where the output never falls along it, and -1 where it never rises
 
 
 @runtime_checkable

@@ -74,6 +74,24 @@ class Parts:
     prominence: Floats  # the figure that the terms of importance describe
     importance_terms: tuple[Ints, Ints]  # the positions of the term that fits best, and of a second
     utility_terms: tuple[Ints, Ints]
+    # The rest are None without declared weights, and NaN for a part of a graded concept.
+    weight: Floats | None = None  # by slot alone: its share of all weight
+    points_possible: Floats | None = None  # by slot alone: that share of the outcome's range
+    points: Floats | None = None  # earned, after the rules and before any veto; NaN where not known
+
+
+@dataclass(frozen=True, eq=False)
+class Peers:
+    """How some cases stand among the other listed alternatives. The counts are rows by criteria."""
+
+    lower: Ints  # how many of the others have a lower value; 0 where its own is not known or is missing
+    higher: Ints
+    known: Ints  # how many of the others have a value
+    # The best of the others, where there is a ranking and someone else in it that is not ruled out.
+    rivals: Sequence[str | None]
+    rival_scores: Floats  # NaN where there is no rival, or it has only a range
+    rival_rows: Floats
+    unranked: int = 0  # others with unknown cells that the positions leave out, as too slow to search
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +103,7 @@ class Cases:
     positions: Sequence[Position] = ()
     original: Cells | None = None  # for a what-if, the cells before any was changed
     supposed: bool = False  # whether they are not in the ranking as they stand
+    peers: Peers | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from whyrank.arrays import Floats, Ints
 
 
+class Trace:
+    """Each kind of declared preference has a kind of its own."""
+
+
 @dataclass(frozen=True, eq=False)
-class WeightsTrace:
-    shares: Floats  # by criterion: its share of all weight
-    utilities: Floats  # rows by criteria, before any rule; 0 where a criterion has no weight
+class WeightsTrace(Trace):
+    """A figure that depends on a cell that is not known is NaN."""
+
+    shares: Floats  # by subject: its own share of all weight. Only criteria and graded concepts have one
+    utilities: Floats  # rows by subjects, before any rule; 0 where there is no share
     factors: Floats  # rows by rules: the share of its target's utility that each leaves
     scaled: Floats  # the utilities after the rules
+    subjects: Floats  # rows by subjects, as rules read them: the criteria, then each concept's value
 
 
 @dataclass(frozen=True, eq=False)
-class RuleListTrace:
-    deciding: (
-        Ints  # by row: the position of the first rule that holds; -1 where an empty cell comes before it
-    )
-
-
-Trace = WeightsTrace | RuleListTrace
+class RuleListTrace(Trace):
+    deciding: Ints  # by row: the first rule that holds; -1 where that depends on a cell that is not known

@@ -5,15 +5,14 @@ The figures are then the predictor's own scores for them, so a range is never wi
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import prod
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
-from whyrank.predictors.protocols import HasCentroids, Predictor
+from whyrank.predictors.protocols import Extremes, Group, HasCentroids, HasExtremes, Predictor
 from whyrank.search.line_search import line_peaks
 from whyrank.search.multistart import climb
 from whyrank.search.objective import SIGNS, Objective, copies, in_pieces, measured
@@ -24,17 +23,6 @@ from whyrank.spec.spec import pick
 MOST_ENUMERATED = 4096  # combinations of values
 MOST_LINES = 64  # combinations from each of which a smooth predictor is followed along one more criterion
 SAMPLES = 1000  # of the Monte-Carlo method
-
-Group = tuple[int, ...]
-
-
-@dataclass(frozen=True, eq=False)
-class Extremes:
-    """Each is rows by groups."""
-
-    low: Floats
-    high: Floats
-    exact: Bools  # enumerated or in closed form, rather than the best that a search found
 
 
 def find_extremes(
@@ -47,26 +35,30 @@ def find_extremes(
 ) -> Extremes:
     """A range holds the row's own score, and the range of every other group that lies within its group."""
     propose = pick("method", method, METHODS)
-    objective = Objective(predictor, output, criteria)
     ordered = [tuple(sorted(set(group))) for group in groups]
-    distinct = {group: place for place, group in enumerate(dict.fromkeys(ordered))}
-    sets = [set(group) for group in distinct]
-    within = [[place for place, part in enumerate(sets) if part <= whole] for whole in sets]
+    places = {group: place for place, group in enumerate(dict.fromkeys(ordered))}
+    distinct = list(places)
+    low, high = np.full((2, len(rows), len(distinct)), np.nan)
+    exact = np.zeros(low.shape, bool)
+    if propose is _search and isinstance(predictor, HasExtremes) and low.size:
+        own, score = predictor.extremes(rows, distinct, output), predictor.predict(rows)[:, [output]]
+        low, high, exact = np.minimum(own.low, score), np.maximum(own.high, score), own.exact.copy()
+    if len(rest := np.flatnonzero(np.isnan(low).any(axis=0))):
+        objective, searched = Objective(predictor, output, criteria), [distinct[place] for place in rest]
 
-    def piece(rows: Floats) -> Floats:
-        scores = measured(
-            objective.scores, _trials(rows, list(distinct), propose(objective, rows, list(distinct)))
-        ).T
-        ends = np.array([np.minimum(scores[1::2], scores[0]), np.maximum(scores[2::2], scores[0])])
-        for whole, parts in enumerate(within):
-            if len(parts) > 1:
-                ends[:, whole] = ends[0, parts].min(axis=0), ends[1, parts].max(axis=0)
-        return ends[:, [distinct[group] for group in ordered]].transpose(2, 0, 1)
+        def piece(rows: Floats) -> Floats:
+            return measured(objective.scores, _trials(rows, searched, propose(objective, rows, searched)))
 
-    cells = (1 + 2 * len(distinct)) * len(criteria)
-    ends = in_pieces(piece, cells, rows) if len(rows) and groups else np.empty((len(rows), 2, len(groups)))
-    exact = [propose is _search and _is_exact(objective, group) for group in ordered]
-    return Extremes(ends[:, 0], ends[:, 1], np.tile(np.array(exact, dtype=bool), (len(rows), 1)))
+        scores = in_pieces(piece, (1 + 2 * len(searched)) * len(criteria), rows)
+        low[:, rest] = np.minimum(scores[:, 1::2], scores[:, :1])
+        high[:, rest] = np.maximum(scores[:, 2::2], scores[:, :1])
+        exact[:, rest] = [propose is _search and _is_exact(objective, group) for group in searched]
+    for whole, members in enumerate(map(set, distinct)):
+        if len(members) > 1:
+            parts = [place for place, part in enumerate(distinct) if members.issuperset(part)]
+            low[:, whole], high[:, whole] = low[:, parts].min(axis=1), high[:, parts].max(axis=1)
+    asked = [places[group] for group in ordered]
+    return Extremes(low[:, asked], high[:, asked], exact[:, asked])
 
 
 def extreme_rows(

@@ -90,7 +90,7 @@ def _hills(grid: Floats, curves: Floats, signs: Floats) -> Floats:
     rises = heights[..., 1:] > heights[..., :-1]
     heights[..., 1:][~rises] = -np.inf
     heights[..., :-1][rises] = -np.inf
-    gaps = np.diff(grid, prepend=grid[0], append=grid[-1])
+    gaps = np.nan_to_num(np.pad(np.diff(grid), 1), posinf=0)  # nothing lies next to MISSING
     hills = np.empty((*signs.shape, HILLS, 4))
     row, search = np.arange(len(signs))[:, None], np.arange(signs.shape[1])
     for hill in range(HILLS):

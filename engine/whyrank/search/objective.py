@@ -8,6 +8,7 @@ import numpy as np
 from whyrank.arrays import Floats, Ints
 from whyrank.predictors.protocols import Axis, Piecewise, Predictor, Smooth, Sweeping
 from whyrank.spec import Criterion
+from whyrank.spec.criteria import MISSING
 
 CELLS = 1 << 19  # numbers in one working array, which bounds memory
 MOST_STEPS = 256  # a criterion with no more values than this has them all tried
@@ -28,10 +29,18 @@ def in_pieces(function: Callable[..., Floats], cells: int, *arrays: Floats | Int
 
 
 @lru_cache(maxsize=1024)
-def _even_axis(low: float, high: float, step: float | None, ordered: bool) -> Axis:
+def _grid(low: float, high: float, step: float | None, ordered: bool) -> Floats:
     criterion = Criterion("", low, high, step, ordered=ordered)
-    values = criterion.grid(MOST_STEPS if criterion.count <= MOST_STEPS else GRID)
-    return Axis(values, complete=len(values) == criterion.count)
+    return criterion.grid(MOST_STEPS if criterion.count <= MOST_STEPS else GRID)
+
+
+def default_axis(criterion: Criterion) -> Axis:
+    """Every legal value where they are few; otherwise an even grid, and the population's quantiles."""
+    values = _grid(criterion.low, criterion.high, criterion.step, criterion.ordered)
+    complete = len(values) == criterion.count
+    if criterion.quantiles and not complete:
+        values = np.union1d(values, criterion.snap(np.array(criterion.quantiles)))
+    return Axis(values if criterion.missing is None else np.append(MISSING, values), complete)
 
 
 class Objective:
@@ -43,12 +52,10 @@ class Objective:
         self.surface = predictor.surface(output) if isinstance(predictor, Smooth) else None
         self.sweeper = predictor if isinstance(predictor, Sweeping) else None
         self.known = predictor.axes if isinstance(predictor, Piecewise) else [None] * len(criteria)
-        self.axes = [
-            axis or _even_axis(c.low, c.high, c.step, c.ordered)
-            for axis, c in zip(self.known, criteria, strict=True)
-        ]
+        self.axes = [axis or default_axis(c) for axis, c in zip(self.known, criteria, strict=True)]
         # A surface is quickest on batches that stay in the cache, and other predictors on large ones.
         self._cells = len(criteria) * (4 if self.surface else 1)
+        self._missing = any(c.missing is not None for c in criteria)
         self._stepped = np.array([bool(c.step) for c in criteria])
 
     def scores(self, rows: Floats) -> Floats:
@@ -65,7 +72,8 @@ class Objective:
 
     def snap(self, columns: Ints, values: Floats) -> Floats:
         """The legal values nearest to `values`, whose criteria are `columns`, broadcast."""
-        values = np.minimum(np.maximum(values, self.low[columns]), self.high[columns])
+        clipped = np.minimum(np.maximum(values, self.low[columns]), self.high[columns])
+        values = np.where(values == MISSING, MISSING, clipped) if self._missing else clipped
         for column in set(columns[self._stepped[columns]].tolist()):
             values = np.where(columns == column, self.criteria[column].snap(values), values)
         return values

@@ -10,6 +10,7 @@ from whyrank.predictors.declared.breakpoints import class_axis, witnesses
 from whyrank.predictors.protocols import Axis
 from whyrank.results.trace import RuleListTrace
 from whyrank.spec import Criterion, Outcome
+from whyrank.spec.cells import Cells
 from whyrank.spec.rules import ClassRule, columns_read, holds
 
 
@@ -25,13 +26,15 @@ class RuleList:
         """The position of the rule that decides each row."""
         return np.argmax([holds(rule.condition, rows) for rule in self.rules], axis=0)
 
-    def trace(self, rows: Floats) -> RuleListTrace:
+    def trace(self, cells: Cells) -> RuleListTrace:
+        rows = cells.values
         first, empty = self.first(rows), np.isnan(rows)
         unknown = np.logical_or.accumulate([empty[:, columns_read(rule)].any(axis=1) for rule in self.rules])
         return RuleListTrace(np.where(unknown[first, np.arange(len(rows))], -1, first))
 
     def predict(self, rows: Floats) -> Floats:
-        return np.eye(self.outcome.outputs)[[rule.class_ for rule in self.rules]][self.first(rows)]
+        degrees = np.tri if self.outcome.ordered else np.eye
+        return degrees(self.outcome.outputs)[[rule.class_ for rule in self.rules]][self.first(rows)]
 
     @cached_property
     def axes(self) -> list[Axis]:

@@ -10,6 +10,7 @@ from whyrank.predictors.declared.breakpoints import weighted_axis, witnesses
 from whyrank.predictors.protocols import Axis
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Outcome, Spec, Weights
+from whyrank.spec.cells import Cells
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class WeightedMean:
         weights = np.array([self.preference.weights.get(c.name, 0.0) for c in self.spec.criteria])
         return weights / weights.sum()
 
-    def trace(self, rows: Floats) -> WeightsTrace:
-        spec, rules = self.spec, self.preference.rules
+    def trace(self, cells: Cells) -> WeightsTrace:
+        spec, rules, rows = self.spec, self.preference.rules, cells.values
         utilities, factors = np.zeros(rows.shape, order="F"), np.empty((len(rows), len(rules)), order="F")
         for column in np.flatnonzero(self.shares).tolist():
             utilities[:, column] = spec.criteria[column].utility(rows[:, column], self.outcome.name)
@@ -36,12 +37,13 @@ class WeightedMean:
             factors[:, position] = factor = rule.factor(rows)
             for column in spec.columns[rule.target] if rule.target else range(len(spec.criteria)):
                 scaled[:, column] *= factor
-        return WeightsTrace(self.shares, utilities, factors, scaled)
+        return WeightsTrace(self.shares, utilities, factors, scaled, rows)
 
     def predict(self, rows: Floats) -> Floats:
         # Summed a criterion at a time, so that a row is rounded alike in any batch.
         mean = sum(
-            share * utilities for share, utilities in zip(self.shares, self.trace(rows).scaled.T, strict=True)
+            share * utilities
+            for share, utilities in zip(self.shares, self.trace(Cells(rows)).scaled.T, strict=True)
         )
         return (self.outcome.worst + self.outcome.better * self.outcome.span * np.clip(mean, 0, 1))[:, None]
 
