@@ -1,18 +1,24 @@
 """A model file or a saved model to a Model: read, check, train."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from whyrank.analysis.learning import training_set
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, quoted
+from whyrank.language.document import Declaration
+from whyrank.language.reading import read_model, read_templates
 from whyrank.model import Model
 from whyrank.predictors.declared import declared_predictors
 from whyrank.saved.archive import Contents, is_saved, open_saved
-from whyrank.spec import External, Source, Spec
+from whyrank.spec import External, Learning, Source, Spec
 from whyrank.tables.alternatives import given_table
+from whyrank.tables.choices import Choice, Choices, ranking_choices, read_choices, resolve_choices
 from whyrank.tables.table import Table
+
+T = TypeVar("T")
 
 
 def load(
@@ -22,78 +28,102 @@ def load(
     alternatives: Any = None,
     templates: str | PathLike[str] | None = None,
 ) -> Model:
-    """Read a .yaml, .why or .whyrank file, check it, and train its network if it has one.
+    """Read a model, check it, and train its network if it has one.
 
-    `predictor` is a fitted estimator or a function of {column: array}, and takes the place of the
-    file's own preference; only its vetoes stay. `alternatives` is a table, and `templates` a
-    folder, to use in place of those that the file names.
+    path: a .yaml, .why or .dxi model file, or a saved .whyrank file.
+    predictor: a fitted estimator or a function of {column: array}. It takes the place of the file's own
+        preference, and only the vetoes stay.
+    alternatives: a path, a frame or a mapping of columns, to use in place of the table that the file names.
+    templates: a folder to use in place of the one that the file names.
     """
+    if not isinstance(path, str | PathLike):
+        raise WhyrankError(
+            f"found a {quoted(type(path).__name__)}, but expected the path of a model file. "
+            "For a fitted estimator, use whyrank.from_estimator(estimator, X)."
+        )
     model = untrained(
         Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None
     )
-    return trained(model) if model.examples is not None and not model.predictors else model
+    return trained(model) if model.spec.learning and not model.predictors else model
 
 
-def trained(model: Model, examples: Table | None = None) -> Model:
-    """The same model, with its networks trained on these examples, or on its own."""
+def trained(model: Model, examples: Table | None = None, choices: Choices | None = None) -> Model:
+    """The same model, with its networks trained on these examples and choices, or on its own."""
     from whyrank.networks.training import train_networks
 
-    examples = examples or model.examples
+    examples, choices = examples or model.examples, choices or model.choices
     learned = training_set(model.spec, examples)
     networks = train_networks(model.spec, learned.rows, learned.targets) if len(learned.rows) else {}
-    return Model(model.spec, networks, model.alternatives, examples, model.declaration)
+    return Model(model.spec, networks, model.alternatives, examples, model.declaration, choices=choices)
 
 
 def untrained(
     path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None
 ) -> Model:
-    if is_saved(path):
-        saved = open_saved(path)
-        declaration, spec = saved.declaration, saved.declaration.spec
-        if templates:
-            from whyrank.language.reading import read_templates
+    """As `load`, but a network is there only if it was saved."""
+    if not is_saved(path):
+        return assembled(read_model(path, templates), predictor, alternatives)
+    saved = open_saved(path)
+    declaration = saved.declaration
+    if templates:
+        declaration = replace(
+            declaration, spec=replace(declaration.spec, templates=read_templates(templates))
+        )
+    return assembled(declaration, predictor, alternatives, saved)
 
-            spec = replace(spec, templates=read_templates(templates))
-    else:
-        from whyrank.language.reading import read_model  # a saved model need not wait for pydantic
 
-        saved, declaration = None, read_model(path, templates)
-        spec = declaration.spec
-    if predictor is not None:
-        spec = spec.with_preference(External())
+def assembled(
+    declaration: Declaration, predictor: Any = None, alternatives: Any = None, saved: Contents | None = None
+) -> Model:
+    """A checked declaration with its tables. A `saved` model holds those, and never reads their files."""
+    spec = declaration.spec if predictor is None else declaration.spec.with_preference(External())
     given = (Path(alternatives),) if isinstance(alternatives, str | PathLike) else ()
     declaration = replace(declaration, spec=spec, files=declaration.files + given)
-
-    listed, examples = _tables(spec, saved, alternatives)
+    listed, examples, choices = _tables(spec, saved, alternatives)
     if predictor is not None:
         from whyrank.predictors.external.predictor import external_predictors
 
         return Model(spec, external_predictors(predictor, spec), listed, None, declaration)
     predictors = declared_predictors(spec) or (saved.networks if saved else {})
-    return Model(spec, predictors, listed, examples, declaration, saved.assessments if saved else None)
+    return Model(
+        spec, predictors, listed, examples, declaration, saved.assessments if saved else None, choices
+    )
 
 
-def _tables(spec: Spec, saved: Contents | None, alternatives: Any) -> tuple[Table | None, Table | None]:
-    """The alternatives and the examples, with the faults of both at once."""
-    faults = []
+def _tables(
+    spec: Spec, saved: Contents | None, alternatives: Any
+) -> tuple[Table | None, Table | None, Choices | None]:
+    """The alternatives, the examples and the choices, with the faults of all at once."""
+    faults, learning = [], spec.learning or Learning()
 
-    def read(source: Any, examples: bool = False) -> Table | None:
+    def attempt(read: Callable[..., T], source: Any, *more: Any) -> T | None:
         try:
-            return None if source is None else given_table(source, spec, examples)
+            return None if source is None else read(source, *more)
         except WhyrankError as error:
             faults.append(str(error))
             return None
 
-    if saved:  # it holds its tables, and never reads the files that they came from
-        tables = saved.alternatives if alternatives is None else read(alternatives), saved.examples
+    listed = attempt(given_table, alternatives, spec)
+    if saved:
+        own, examples, made = saved.alternatives, saved.examples, saved.choices
     else:
-        taught = spec.learning.examples if spec.learning else Source()
-        # An examples file that is not there yet is one that `teach` will start.
-        there = taught.rows or (taught.file and taught.file.exists())
-        tables = (
-            read(spec.alternatives if alternatives is None else alternatives),
-            read(taught, True) if there else None,
-        )
+        examples = attempt(given_table, _started(learning.examples), spec, True)
+        made = attempt(read_choices, learning.choices) or ()
+        # Choices name the model's own alternatives, whichever others are ranked.
+        needed = alternatives is None or made or learning.ranking
+        own = attempt(given_table, spec.alternatives, spec) if needed else None
     if faults:
         raise WhyrankError("\n\n".join(dict.fromkeys(faults)))
-    return tables
+    return listed or own, examples, _choices(spec, made, own or listed, examples)
+
+
+def _started(examples: Source) -> Source | None:
+    """An examples file that is not there yet is one that `teach` will start."""
+    return examples if examples.rows or (examples.file and examples.file.exists()) else None
+
+
+def _choices(spec: Spec, made: tuple[Choice, ...], *tables: Table | None) -> Choices | None:
+    if not spec.learning:
+        return None
+    ranked = ranking_choices(spec.learning.ranking, spec.learning.ranking_places)
+    return resolve_choices((*ranked, *made), tables, spec) if ranked or made else None

@@ -44,6 +44,7 @@ from whyrank.saved import archive
 from whyrank.spec import External, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed
+from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
 
 if TYPE_CHECKING:
@@ -76,9 +77,11 @@ class Model:
         examples: Table | None = None,
         declaration: Declaration | None = None,
         assessments: Mapping[str, Assessment] | None = None,
+        choices: Choices | None = None,
     ) -> None:
         self.spec, self.predictors, self.declaration = spec, predictors, declaration
-        self.alternatives, self.examples, self.lexicon = alternatives, examples, Lexicon(spec)
+        self.alternatives, self.examples, self.choices = alternatives, examples, choices
+        self.lexicon = Lexicon(spec)
         self._assessments = assessments or {}  # by outcome, as they were saved
         self._rankings: dict[tuple[str, int], Ranking] = {}  # of the listed alternatives, once asked for
 
@@ -327,12 +330,18 @@ class Model:
                 "only a declared or a learned preference can be saved, not an outside predictor."
             )
         fits = self._fits if self.spec.learning else {}
+        # Those of a ranking come first, and stand in the document.
+        ranked = len(self.spec.learning.ranking[1:]) if self.spec.learning else 0
+        made = self.choices.made[ranked:] if self.choices else ()
+        sourced = {"examples": len(self.examples.rows) if self.examples else 0, "choices": len(made)}
         contents = archive.Contents(
             self.declaration,
             self.alternatives,
             self.examples,
+            made,
             {name: fit.network for name, fit in fits.items()},
             {name: fit.assessment for name, fit in fits.items()},
+            {} if archive.is_saved(self.files[0]) else sourced,
         )
         archive.save(contents, Path(path), self.files)
 

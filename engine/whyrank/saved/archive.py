@@ -1,47 +1,28 @@
-"""Saved models: one zip file of JSON and numpy arrays, with no pickle.
+"""Saved models: the document, its templates, its tables and named arrays.
 
-model.json holds the format's version, the checked Spec, the document that it came from (for `convert`),
-the tables' names and notes, and how well each network learned. A network is its arrays, by field name.
+The Spec is rebuilt from the document, so no name of a class or a field is part of the format.
 """
 
-import hashlib
-import io
-import json
-import zipfile
-import zlib
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from whyrank.errors import WhyrankError
-from whyrank.files import replacing
+from whyrank.files import locked, replacing
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Faults, Node, Place
-from whyrank.networks.inka.network import Inka
-from whyrank.networks.value_units.network import ValueUnits
+from whyrank.networks.storage import pack_network, unpack_network
 from whyrank.predictors.protocols import Predictor
 from whyrank.results.learning import Assessment
+from whyrank.saved.container import Arrays, Damaged, entry, read_container, write_container
+from whyrank.saved.migration import FORMAT, migrated
+from whyrank.tables.choices import Choice
+from whyrank.tables.storage import pack_table, unpack_table
 from whyrank.tables.table import Table
 
-FORMAT = 1
-UNPACKED = 1_000_000_000  # bytes in all
-DESCRIPTION = 100_000_000  # of which model.json
-DIGEST = "sha256"  # of each other member
-NETWORKS: Mapping[str, Any] = {"inka": Inka, "value-units": ValueUnits}
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    RuntimeError,
-    MemoryError,
-)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +30,22 @@ class Contents:
     declaration: Declaration
     alternatives: Table | None
     examples: Table | None
+    choices: tuple[Choice, ...]
     networks: Mapping[str, Predictor]  # by outcome, like the assessments
     assessments: Mapping[str, Assessment]
+    # How many of the examples, and of the choices, came from files. Those after them are held here alone.
+    sourced: Mapping[str, int]
+
+    def answers(self) -> dict[str, list[Hashable]]:
+        """The examples and the choices, each as a value that is equal for the same answer in any model."""
+        spec, examples = self.declaration.spec, []
+        for position, row in enumerate(self.examples.rows.tolist() if self.examples else ()):
+            assert self.examples
+            given = ((o, float(self.examples.targets[o.name][position])) for o in spec.outcomes)
+            values = {c.name: c.value(cell) for c, cell in zip(spec.criteria, row, strict=True)}
+            verdicts = {o.name: o.classes[int(t)] if o.classes and t == t else str(t) for o, t in given}
+            examples.append((frozenset(values.items()), frozenset(verdicts.items())))
+        return {"examples": [*examples], "choices": [(c.better, c.worse, c.tie) for c in self.choices]}
 
 
 def is_saved(path: Path) -> bool:
@@ -58,111 +53,112 @@ def is_saved(path: Path) -> bool:
 
 
 def save(contents: Contents, path: Path, inputs: Iterable[Path]) -> None:
+    """Write a saved model, but never over one of the `inputs`, or over answers that it lacks."""
     if not is_saved(path):
         raise WhyrankError(f"{path}: a saved model's name must end in .whyrank.")
-    spec = contents.declaration.spec
-    arrays: dict[str, Any] = {}
-    description: dict[str, Any] = {
+    with locked(path):
+        if path.is_file() and (count := _lost_answers(path, contents)):
+            raise WhyrankError(
+                f"{path}: this file holds {count:,} taught answer{'s' * (count > 1)} that would be lost. "
+                f"Save under another name, or write its tables out with `whyrank convert {path} -o NEW.yaml` "
+                "and train that."
+            )
+        write_saved(contents, path, inputs)
+
+
+def _lost_answers(path: Path, new: Contents) -> int:
+    try:
+        old = open_saved(path)
+    except Damaged:
+        return 0
+    taught = {kind: answers[old.sourced.get(kind, 0) :] for kind, answers in old.answers().items()}
+    if not any(taught.values()):
+        return 0
+    return sum((Counter(taught[kind]) - Counter(kept)).total() for kind, kept in new.answers().items())
+
+
+def write_saved(contents: Contents, path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Write over whatever is at `path`, whole or not at all."""
+    spec, arrays = contents.declaration.spec, {}
+
+    def packed(folder: str, about: Any, own: Arrays) -> Any:
+        arrays.update({f"{folder}/{name}": array for name, array in own.items()})
+        return about
+
+    tables = {"alternatives": contents.alternatives, "examples": contents.examples}
+    description = {
         "format": FORMAT,
         "document": contents.declaration.document.moved(path.parent).plain(),
-        "spec": {"Spec": {"templates": {"Mapping": spec.templates}}},
+        "templates": dict(spec.templates),
+        "tables": {name: packed(name, *pack_table(table)) for name, table in tables.items() if table},
+        "choices": [[c.better, c.worse, c.tie, c.note] for c in contents.choices],
+        "networks": {
+            outcome.name: packed(f"networks/{position}", *pack_network(contents.networks[outcome.name]))
+            for position, outcome in enumerate(spec.outcomes)
+            if outcome.name in contents.networks
+        },
         "assessments": {name: asdict(found) for name, found in contents.assessments.items()},
+        "sourced": dict(contents.sourced),
     }
-    for kind, table in (("alternatives", contents.alternatives), ("examples", contents.examples)):
-        if table is not None:
-            description[kind] = {
-                "source": Path(table.source).name,
-                "names": list(table.names),
-                "notes": list(table.notes),
-            }
-            arrays |= {f"{kind}/rows": table.rows, f"{kind}/lines": table.lines}
-            arrays |= {
-                f"{kind}/targets/{i}": table.targets[o.name]
-                for i, o in enumerate(spec.outcomes)
-                if table.targets
-            }
-    for i, outcome in enumerate(spec.outcomes):
-        if is_dataclass(network := contents.networks.get(outcome.name)):
-            arrays |= {
-                f"networks/{i}/{field.name}": getattr(network, field.name) for field in fields(network)[2:]
-            }
-
-    text = json.dumps(description, allow_nan=False).encode()
-    _check_size(path, len(text), sum([np.asarray(array).nbytes + 1000 for array in arrays.values()]))
-    members = {"model.json": text}
-    for name, array in arrays.items():
-        np.save(packed := io.BytesIO(), array, allow_pickle=False)
-        members[f"{name}.npy"] = packed.getvalue()
-    members[DIGEST] = _digest(io.BytesIO(member) for member in members.values())
-    with replacing(path, inputs) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, member in members.items():
-            # A bare ZipInfo has a fixed date, so that the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, 1)
-
-
-def _digest(members: Iterable[Any]) -> bytes:
-    return b"\n".join(hashlib.file_digest(member, "sha256").hexdigest().encode() for member in members)
-
-
-def _check_size(path: Path, description: int, arrays: int) -> None:
-    if description > DESCRIPTION or description + arrays > UNPACKED:
-        limit = f"{UNPACKED:,} bytes, {DESCRIPTION:,} of them text"
-        raise WhyrankError(f"{path}: unpacked, this model is larger than the limit of {limit}.")
+    with replacing(path, inputs) as file:
+        write_container(file, description | {"arrays": list(arrays)}, arrays, path)
 
 
 def open_saved(path: Path) -> Contents:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if any(member.compress_type > zipfile.ZIP_DEFLATED for member in archive.infolist()):
-                raise ValueError("other methods unpack with no bound")
-            size = archive.getinfo("model.json").file_size
-            _check_size(path, size, sum(member.file_size for member in archive.infolist()) - size)
-            return _contents(archive, path)
-    except DAMAGE:
-        raise WhyrankError(
-            f"{path}: this file is damaged, or is not a saved whyrank model. Save it again."
-        ) from None
-    except OSError as error:
-        raise WhyrankError(f"{path}: cannot be read: {error.strerror or 'it is damaged'}.") from None
-
-
-def _contents(archive: zipfile.ZipFile, path: Path) -> Contents:
-    with archive.open("model.json") as file:
-        description = json.loads(file.read(DESCRIPTION))
-    if description["format"] > FORMAT:
-        versions = f"format {description['format']}, and this one reads up to format {FORMAT}"
-        raise WhyrankError(f"{path}: a newer whyrank saved this file, in {versions}. Upgrade whyrank.")
-    # What was saved had been checked, so whatever is unchanged can be trusted.
-    members = [member for member in archive.infolist() if member.filename != DIGEST]
-    with archive.open(DIGEST) as file:
-        if file.read(DESCRIPTION) != _digest(map(archive.open, members)):
-            raise ValueError("changed since it was saved")
-    document = Node.of(description["document"], Place(path))
-    spec = check_model(document, description["spec"]["Spec"]["templates"]["Mapping"], Faults())
-    declaration = Declaration(spec, document, (path,))
-
-    def array(name: str) -> Any:
-        with archive.open(f"{name}.npy") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
-
-    def table(kind: str) -> Table | None:
-        if not (about := description.get(kind)):
-            return None
-        outcomes = enumerate(spec.outcomes if kind == "examples" else ())
-        targets = {outcome.name: array(f"{kind}/targets/{i}") for i, outcome in outcomes}
-        rows, lines = array(f"{kind}/rows"), array(f"{kind}/lines")
-        return Table(about["source"], about["names"], lines, rows, targets, about["notes"])
-
-    networks = {}
-    for i, outcome in enumerate(spec.outcomes):
-        if spec.learning and outcome.name in description["assessments"]:
-            kind = NETWORKS[spec.learning.network]
-            arrays = (array(f"networks/{i}/{field.name}") for field in fields(kind)[2:])
-            networks[outcome.name] = kind(spec.criteria, outcome, *arrays)
-    return Contents(
-        declaration,
-        table("alternatives"),
-        table("examples"),
-        networks,
-        {name: Assessment(**found) for name, found in description["assessments"].items()},
+    raw, arrays = read_container(path)
+    description = migrated(raw, arrays, path)
+    document, templates, tables, networks, assessments, sourced = (
+        entry(description, key, dict, path)
+        for key in ("document", "templates", "tables", "networks", "assessments", "sourced")
     )
+    if lacking := [name for name in entry(description, "arrays", list, path) if str(name) not in arrays]:
+        raise Damaged(path, f"the array {lacking[0]} is missing")
+
+    def unpacked(unpack: Callable[..., T], *arguments: Any) -> T:
+        try:
+            return unpack(*arguments)
+        except ValueError as error:
+            raise Damaged(path, error) from None
+
+    def within(folder: str) -> Arrays:
+        return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
+
+    node = Node.of(document, Place(path))
+    spec = check_model(node, {name: entry(templates, name, str, path) for name in templates}, Faults())
+    read = {
+        name: unpacked(unpack_table, entry(tables, name, dict, path), within(f"{name}/"), spec)
+        for name in tables
+    }
+    return Contents(
+        Declaration(spec, node, (path,)),
+        read.get("alternatives"),
+        read.get("examples"),
+        tuple(unpacked(_choice, saved) for saved in entry(description, "choices", list, path)),
+        {
+            o.name: unpacked(
+                unpack_network,
+                entry(networks, o.name, dict, path),
+                within(f"networks/{i}/"),
+                spec.criteria,
+                o,
+            )
+            for i, o in enumerate(spec.outcomes)
+            if networks
+        },
+        {name: unpacked(_assessment, entry(assessments, name, dict, path)) for name in assessments},
+        {name: entry(sourced, name, int, path) for name in sourced},
+    )
+
+
+def _choice(saved: Any) -> Choice:
+    match saved:
+        case [str(better), str(worse), bool(tie), str(note)]:
+            return Choice(better, worse, tie, note)
+    raise ValueError("a choice is not two names, a tie and a note")
+
+
+def _assessment(saved: dict[str, Any]) -> Assessment:
+    known = {field.name: field.default for field in fields(Assessment)}
+    if saved.keys() - known.keys() or MISSING in (known | saved).values():
+        raise ValueError("an assessment lacks a figure, or has an unknown one")
+    return Assessment(**saved)

@@ -1,0 +1,34 @@
+"""The description of a saved model of any earlier format, brought up to the present one."""
+
+from pathlib import Path
+from typing import Any
+
+from whyrank.errors import WhyrankError
+from whyrank.saved.container import Arrays, entry
+
+FORMAT = 2
+
+
+def migrated(description: Any, arrays: Arrays, path: Path) -> dict[str, Any]:
+    if (format := entry(description, "format", int, path)) > FORMAT:
+        versions = f"format {format}, and this one reads up to format {FORMAT}"
+        raise WhyrankError(f"{path}: a newer whyrank saved this file, in {versions}. Upgrade whyrank.")
+    return _from_format_1(description, arrays, path) if format == 1 else description
+
+
+def _from_format_1(old: dict[str, Any], arrays: Arrays, path: Path) -> dict[str, Any]:
+    """It held the checked model too, and the templates only within that. Arrays keep their names."""
+    templates = old
+    for key in ("spec", "Spec", "templates", "Mapping"):
+        templates = entry(templates, key, dict, path)
+    kind = "inka" if "networks/0/centroids" in arrays else "value-units"
+    return {
+        "document": old.get("document"),
+        "templates": templates,
+        "tables": {name: old[name] for name in ("alternatives", "examples") if name in old},
+        "choices": [],
+        "networks": {name: {"kind": kind} for name in entry(old, "assessments", dict, path)},
+        "assessments": old["assessments"],
+        "arrays": list(arrays),
+        "sourced": {},  # it did not mark the taught examples, so any may be one
+    }
