@@ -25,6 +25,8 @@ class Term:
     top_end: float
     end: float
     closed: bool = False
+    open_below: bool = False  # it holds for every lower value too
+    open_above: bool = False
 
     @property
     def centre(self) -> float:
@@ -35,7 +37,8 @@ class Term:
         rising = (values - self.start) / rise if rise else values >= self.start
         inside = values <= self.end if self.closed else values < self.end
         falling = (self.end - values) / fall if fall else inside
-        return np.clip(np.minimum(rising, falling, dtype=float), 0, 1)
+        sides = np.maximum(rising, self.open_below), np.maximum(falling, self.open_above)
+        return np.clip(np.minimum(*sides, dtype=float), 0, 1)
 
 
 def nearest_terms(
