@@ -134,7 +134,7 @@ def test_extends_merges_by_key_and_replaces_lists(put):
         len(spec.outcome().vetoes),
         len(spec.outcome().preference.rules),
         spec.alternatives.file.parent.name,
-    ) == (0, 1, "base")
+    ) == (1, 1, "base")
 
 
 @pytest.mark.parametrize(
@@ -188,7 +188,7 @@ def test_effects_reach_only_what_they_name(rule, factors, load):
     ("old", "new", "place", "words"),
     [
         ("step: 1", "stpe: 1", "3:26", 'Did you mean "step"?'),
-        ("[2, 5]", "[200,000, 300,000]", "3:18", "the commas split this range into 4 numbers"),
+        ("[2, 5]", "[200,000, 300,000]", "3:19", "the comma splits 200,000 in two"),
         ("[2, 5]", "[5, 2]", "3:18", "the lowest first"),
         ("[2, 5]", "[2, 5k]", "3:18", 'found "5k", but expected a number'),
         ("step: 1", "step: 2", "3:32", "whole steps"),

@@ -1,38 +1,19 @@
-"""The located document that both readers give, and the faults found in it."""
+"""The document that every reader gives: text, lists and mappings, each with its place."""
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from whyrank.errors import WhyrankError, quoted
-from whyrank.language import limits
+from whyrank.errors import quoted
+from whyrank.files import real_path
+from whyrank.language.faults import Fault, Faults, Place
 from whyrank.spec import Spec
 
 Address = tuple[str | int, ...]  # the keys and positions that lead to a value
-TABLES = (("alternatives",), ("learn", "examples"))
+TABLES = (("alternatives",), ("learn", "examples"), ("learn", "choices"))
 PATHS = (("templates",), *TABLES, *((*table, "file") for table in TABLES))
-EXCERPT = 100  # characters of a line shown with a fault
-
-
-@dataclass(frozen=True)
-class Place:
-    file: Path
-    line: int = 0  # 0 where the document has no text, as in a saved model
-    column: int = 1
-    width: int = 1
-    text: str = ""  # of the whole line
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}" if self.line else str(self.file)
-
-    def marked(self) -> str:
-        """The line, with this place marked under it."""
-        start = max(0, self.column - EXCERPT // 2) if len(self.text) > EXCERPT else 0
-        shown, offset = self.text[start : start + EXCERPT].replace("\t", " "), self.column - 1 - start
-        marks = "^" * max(1, min(self.width, len(shown) - offset))
-        return f"\n{self.line:>5} | {shown}\n      | {' ' * offset}{marks}" if self.line else ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +34,24 @@ class Node:
     def entries(self) -> "dict[str, Node]":
         return self.value if isinstance(self.value, dict) else {}
 
+    @property
+    def items(self) -> "list[Node]":
+        return self.value if isinstance(self.value, list) else []
+
+    def get(self, address: Address) -> "Node | None":
+        """The value at this address, if it was written."""
+        if not address:
+            return self
+        step = address[0]
+        inner = self.entries.get(step) if isinstance(step, str) else next(iter(self.items[step:]), None)
+        return inner and inner.get(address[1:])
+
+    def updated(self, keys: tuple[str, ...], new: "Node | None") -> "Node":
+        """With another value at these keys or, for None, without one."""
+        key, inner = keys[0], self.entries.get(keys[0], Node({}, self.place))
+        entries = self.entries | {key: inner.updated(keys[1:], new) if keys[1:] else new}
+        return replace(self, value={name: node for name, node in entries.items() if node})
+
     def plain(self) -> Any:
         if isinstance(self.value, dict):
             return {key: node.plain() for key, node in self.value.items()}
@@ -71,8 +70,8 @@ class Node:
     def moved(self, folder: Path, address: Address = ()) -> "Node":
         """A document, with its paths relative to another folder."""
         if isinstance(self.value, str) and self.value and address in PATHS:
-            target = (self.place.file.parent / self.value).resolve()
-            return replace(self, value=Path(os.path.relpath(target, folder.resolve())).as_posix())
+            target, start = real_path(self.place.file.parent / self.value), real_path(folder)
+            return replace(self, value=Path(os.path.relpath(target, start)).as_posix())
         entries = {key: node.moved(folder, (*address, key)) for key, node in self.entries.items()}
         return replace(self, value=entries or self.value)
 
@@ -91,41 +90,15 @@ class Declaration:
     spec: Spec
     document: Node
     files: tuple[Path, ...] = ()
+    notices: tuple[Fault, ...] = ()
 
 
-@dataclass
-class Faults:
-    """Collects faults, so that all are reported at once."""
-
-    found: list[tuple[Place, str]] = field(default_factory=list)
-    unread: set[tuple[Path, int]] = field(default_factory=set)  # lines whose syntax is at fault
-
-    def add(self, place: Place, message: str) -> None:
-        if (place.file, place.line) not in self.unread:
-            self.found.append((place, message))
-        if len(self.found) > limits.FAULTS:  # each costs a search for the nearest name
-            raise self.error()
-
-    def stop(self, place: Place, message: str) -> NoReturn:
-        """Add a fault past which nothing can be read."""
-        self.found.append((place, message))
-        raise self.error()
-
-    def error(self) -> WhyrankError:
-        found = sorted(dict.fromkeys(self.found), key=lambda f: (str(f[0].file), f[0].line, f[0].column))
-        told = [f"{place}: {message}{place.marked()}" for place, message in found[: limits.FAULTS]]
-        if len(found) > 1:
-            told.append(
-                "There are more faults." if len(self.found) > limits.FAULTS else f"{len(found)} faults."
-            )
-        return WhyrankError("\n\n".join(told))
-
-    def mapping(self, entries: Iterable[tuple[str, Node]]) -> dict[str, Node]:
-        """Entries by key, where a key may stand only once."""
-        seen: dict[str, Node] = {}
-        for key, node in entries:
-            if (first := seen.setdefault(key, node)) is not node:
-                here, there = node.key or node.place, first.key or first.place
-                lines = f"on line {there.line} and on line {here.line}"
-                self.add(here, f"{quoted(key)} is declared twice, {lines}. Keep one.")
-        return seen
+def mapping(entries: Iterable[tuple[str, Node]], faults: Faults) -> dict[str, Node]:
+    """Entries by key, where a key may stand only once."""
+    seen: dict[str, Node] = {}
+    for key, node in entries:
+        if (first := seen.setdefault(key, node)) is not node:
+            here, there = node.key or node.place, first.key or first.place
+            lines = f"on line {there.line} and on line {here.line}"
+            faults.add(here, f"{quoted(key)} is declared twice, {lines}. Keep one.")
+    return seen

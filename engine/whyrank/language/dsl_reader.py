@@ -1,45 +1,44 @@
 """The text of a .why file to the same located document that YAML gives."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from lark import Token, Transformer, Tree, v_args
 
-from whyrank.language import limits
-from whyrank.language.document import Faults, Node, Place
+from whyrank.language import commas, limits
+from whyrank.language.document import Node, mapping
+from whyrank.language.faults import Faults, Place, Text
+from whyrank.language.grids import grid_of
 from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
 
 Entries = list[tuple[str, Node]]
 GATHERED = ("criteria", "concepts", "outcomes", "strategies", "terms")  # from one statement each
+OWN_PREFERENCE = "preference for"  # an outcome, into whose entry it is merged
 RETRIES = 200_000  # characters parsed again, in all, to find further faults
 
 
 def read_dsl(text: str, file: Path, faults: Faults) -> Node:
-    reader = _Reader(text, file, faults)
+    typed = Text(file, text)
     lines = text.split("\n")
     for keyword in ("criterion", "concept"):  # counted first, since parsing so many would take long
         if beyond := list(re.finditer(rf"(?im)^[ \t]*{keyword}\b", text))[limits.CRITERIA :]:
-            faults.stop(
-                reader.place(beyond[0].start(), 1),
-                f"this {keyword} is past the limit of {limits.CRITERIA:,}.",
-            )
+            message = f"this {keyword} is past the limit of {limits.CRITERIA:,}."
+            faults.stop(typed.place(*beyond[0].span()), message)
     for _ in range(min(20, 1 + RETRIES // (len(text) + 1))):
         try:
-            return transformed(reader, parse("\n".join(lines), "start"))
+            return transformed(_Reader(typed, faults), parse("\n".join(lines), "start"))
         except Unparsed as error:
-            place = reader.place(error.start, error.width)
-            faults.add(place, str(error))
-            if (file, place.line) in faults.unread or not _stands_alone(lines, place.line - 1):
+            place = typed.place(error.start, error.end)
+            again, line = (file, place.line) in faults.unread, typed.line(place.line)
+            faults.misread(place, str(error), error.expected)
+            if again or not _stands_alone(lines, place.line - 1):
                 break
-            faults.unread.add((file, place.line))
             # The name stays declared, so that its uses are not blamed as well.
-            declared = re.match(r"\s*(criterion|concept|outcome)\s+[\w-]+|", place.text)
-            lines[place.line - 1] = (declared[0] if declared else "").ljust(len(place.text))
+            declared = re.match(r"\s*(criterion|concept|outcome)\s+[\w-]+|", line)
+            lines[place.line - 1] = (declared[0] if declared else "").ljust(len(line))
     raise faults.error()
 
 
@@ -54,37 +53,45 @@ def _stands_alone(lines: list[str], index: int) -> bool:
 class _Reader(Transformer[Token, Node]):
     """Each method is named after a rule of the grammar, and gives a node or the entries that it fills."""
 
-    def __init__(self, text: str, file: Path, faults: Faults) -> None:
+    def __init__(self, text: Text, faults: Faults) -> None:
         super().__init__()
-        self.text, self.file, self.faults = text, file, faults
-        self.lines = text.split("\n")
-        self.starts = list(accumulate((len(line) + 1 for line in self.lines), initial=0))
-
-    def place(self, start: int, width: int) -> Place:
-        line = bisect_right(self.starts, start)
-        return Place(self.file, line, start - self.starts[line - 1] + 1, width, self.lines[line - 1])
+        self.text, self.faults = text, faults
 
     def span(self, meta: Any) -> Place:
-        return self.place(meta.start_pos, meta.end_pos - meta.start_pos)
+        return self.text.place(meta.start_pos, meta.end_pos)
 
     def group(self, entries: Iterable[Entries | None], place: Place) -> Node:
-        return Node(self.faults.mapping(entry for some in entries for entry in some or ()), place)
+        return Node(mapping((entry for some in entries for entry in some or ()), self.faults), place)
 
     def named(self, section: str, name: Node, *entries: Entries | None) -> Entries:
         return [(section, Node(dict(self.setting(name, self.group(entries, name.place))), name.place))]
 
-    def WORD(self, token: Token) -> Node:
-        return Node(text_of(token), self.place(token.start_pos or 0, len(token)))
+    def listed(self, items: Sequence[Node], place: Place) -> Node:
+        """With a fault where a comma between the items splits a number."""
+        spans = [((item.key or item.place).start, item.place.end) for item in items]
+        if split := commas.split_number(self.text.content, spans):
+            self.faults.misread(self.text.place(*split[0]), split[1])
+        return Node(list(items), place)
 
-    STRING = WORD
+    def WORD(self, token: Token) -> Node:
+        return Node(text_of(token), self.text.place(token.start_pos or 0, token.end_pos or 0))
+
+    STRING = ROW = WORD
 
     def start(self, *statements: Entries) -> Node:
         entries = [entry for statement in statements for entry in statement]
-        single = [(key, node) for key, node in entries if key not in GATHERED]
+        single = [(key, node) for key, node in entries if key not in (*GATHERED, OWN_PREFERENCE)]
         for section in GATHERED:
             if nodes := [node for key, node in entries if key == section]:
-                single.append((section, self.group((list(n.entries.items()) for n in nodes), nodes[0].place)))
-        return self.group([single], Place(self.file))
+                single.append((section, self.gathered(nodes)))
+        document = self.group([single], Place(self.text.file))
+        if own := [node for key, node in entries if key == OWN_PREFERENCE]:
+            outcomes = Node({"outcomes": self.gathered(own)}, document.place)
+            document = outcomes.over(document)
+        return document
+
+    def gathered(self, nodes: list[Node]) -> Node:
+        return self.group((list(node.entries.items()) for node in nodes), nodes[0].place)
 
     def title(self, title: Node) -> Entries:
         return [("title", title)]
@@ -109,12 +116,26 @@ class _Reader(Transformer[Token, Node]):
         return [("terms", Node(dict(self.setting(measure, terms)), measure.place))]
 
     @v_args(meta=True)
-    def preference(self, meta: Any, clauses: list[Node | Entries]) -> Entries:
-        place = self.place(meta.start_pos, len("preference"))
-        weights = self.group((clause for clause in clauses if isinstance(clause, list)), place)
-        rules = Node([clause for clause in clauses if isinstance(clause, Node)], place)
-        given = {key: node for key, node in (("weights", weights), ("rules", rules)) if node.value}
-        return [("preference", Node(given, place))]
+    def preference(self, meta: Any, children: list[Any]) -> Entries:
+        outcome, *clauses = children
+        place = self.text.place(meta.start_pos, meta.start_pos + len("preference"))
+        entries = [entry for clause in clauses for entry in clause]
+        given = [(key, node) for key, node in entries if key == "grade"]
+        for key in ("weights", "rules", "drop"):
+            if nodes := [node for own, node in entries if own == key]:
+                given.append((key, self.gathered(nodes) if key == "weights" else Node(nodes, place)))
+        if outcome:
+            return self.named(OWN_PREFERENCE, outcome, given)
+        return [("preference", replace(self.group([given], self.span(meta)), key=place))]
+
+    def weights(self, *settings: Entries) -> Entries:
+        return [("weights", self.group(settings, settings[0][0][1].key or settings[0][0][1].place))]
+
+    def grade(self, concept: Node) -> Entries:
+        return [("grade", concept)]
+
+    def drop(self, rule: Tree[Node]) -> Entries:
+        return [("drop", self.verbatim(rule))]
 
     def section(self, keyword: Token) -> Node:
         return replace(self.WORD(keyword), value=keyword.lower())
@@ -124,8 +145,6 @@ class _Reader(Transformer[Token, Node]):
 
     def features(self, *features: Entries) -> Entries:
         return [entry for feature in features for entry in feature]
-
-    weights = features
 
     def interval(self, low: Node, high: Node, unit: Node | None) -> Entries:
         return [("range", self.atoms(low, high)), *([("unit", unit)] if unit else [])]
@@ -146,12 +165,15 @@ class _Reader(Transformer[Token, Node]):
     def order(self, order: Node) -> Entries:
         return [("order", order)]
 
-    def sentence(self, tree: Tree[Node]) -> Node:
+    def sentence(self, rule: Tree[Node]) -> Entries:
+        return [("rules", self.verbatim(rule))]
+
+    def verbatim(self, tree: Tree[Node]) -> Node:
         """Rules stay text, as in YAML, so that one checker reads both."""
-        return Node(one_line(self.text[tree.meta.start_pos : tree.meta.end_pos]), self.span(tree.meta))
+        return Node(one_line(self.span(tree.meta).typed), self.span(tree.meta))
 
     def show(self, condition: Tree[Node]) -> Entries:
-        return [("show", self.sentence(condition))]
+        return [("show", self.verbatim(condition))]
 
     def setting(self, key: Node, value: Node) -> Entries:
         return [(str(key.value), replace(value, key=key.place))]
@@ -161,12 +183,24 @@ class _Reader(Transformer[Token, Node]):
         return self.group([given, list(more.entries.items()) if more else None], file.place)
 
     def atoms(self, *atoms: Node) -> Node:
-        return Node(list(atoms), atoms[0].place)
+        return self.listed(atoms, replace(atoms[0].place, end=atoms[-1].place.end))
 
     @v_args(meta=True)
     def sequence(self, meta: Any, values: list[Node]) -> Node:
-        return Node(values, self.span(meta))
+        return self.listed(values, self.span(meta))
+
+    @v_args(meta=True)
+    def grid(self, meta: Any, rows: list[Node]) -> Node:
+        cells = [
+            [self.cell(row, cell) for cell in re.finditer(r"\|\s*([^|]*?)\s*(?=\|)", row.place.typed)]
+            for row in rows
+        ]
+        return grid_of([Node(own, row.place) for own, row in zip(cells, rows, strict=True)], self.span(meta))
+
+    def cell(self, row: Node, cell: re.Match[str]) -> Node:
+        return Node(cell[1], self.text.place(*(row.place.start + at for at in cell.span(1))))
 
     @v_args(meta=True)
     def mapping(self, meta: Any, settings: list[Entries]) -> Node:
+        self.listed([node for setting in settings for _, node in setting], self.span(meta))
         return self.group(settings, self.span(meta))

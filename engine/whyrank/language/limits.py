@@ -1,6 +1,9 @@
 """How large a model may be. All lie well above real use, and bound what a bad file can cost."""
 
 BYTES = 300_000  # of a model file, with those that it extends
+TABLE_BYTES = 1_000_000  # of the CSV files that hold its rule tables
+DEXI_BYTES = 20_000_000  # of a .dxi file
+FORMULA = 300  # characters
 NESTING = 30  # of brackets, indentation or conditions
 ALIASED = 50_000  # values copied through YAML aliases; a long text counts once for every ten characters
 EXTENDS = 10  # files in a chain

@@ -1,7 +1,7 @@
 """The lark parsers, and their complaints in an author's words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
@@ -12,19 +12,32 @@ from lark.exceptions import VisitError
 from lark.lark import PostLex
 
 from whyrank.errors import either, quoted
-from whyrank.language import limits
+from whyrank.language import commas, limits
 
 QUOTED_OR_COMMENT = r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*'|“[^”\n]*”|#.*"""
-KINDS = {"WORD": "a name or a number", "STRING": "text in quotes", "_NL": "the end of the line"}
+KINDS = {
+    "WORD": "a name or a number",
+    "STRING": "text in quotes",
+    "ROW": "a row between bars",
+    "NUMBER": "a number",
+    "NAME": "a name",
+    "_NL": "the end of the line",
+}
+GRAMMARS = {
+    "start": ("rules", "model"),
+    "rule": ("rules",),
+    "condition": ("rules",),
+    "formula": ("formulas",),
+}
 SYNONYMS = {"==", "≤", "≥", "≠"}
 
 
 class Unparsed(Exception):
     """A fault at an offset in the text that was parsed."""
 
-    def __init__(self, message: str, start: int, width: int = 1) -> None:
+    def __init__(self, message: str, start: int, width: int = 1, expected: Iterable[str] = ()) -> None:
         super().__init__(message)
-        self.start, self.width = start, width
+        self.start, self.end, self.expected = start, start + width, tuple(expected)
 
 
 class _Continuation(PostLex):
@@ -47,17 +60,21 @@ class _Continuation(PostLex):
 
 
 @cache
-def _parser(whole_file: bool) -> Lark:
-    names = ["rules.lark", "model.lark"] if whole_file else ["rules.lark"]
-    grammar = "".join((files("whyrank.grammars") / name).read_text("utf-8") for name in names)
-    start = ["start"] if whole_file else ["rule", "condition"]
-    return Lark(grammar, parser="lalr", start=start, postlex=_Continuation(), propagate_positions=whole_file)
+def _parser(names: tuple[str, ...]) -> Lark:
+    grammar = "".join((files("whyrank.grammars") / f"{name}.lark").read_text("utf-8") for name in names)
+    return Lark(
+        grammar,
+        parser="lalr",
+        start=[start for start, own in GRAMMARS.items() if own == names],
+        postlex=_Continuation() if "rules" in names else None,
+        propagate_positions="model" in names,
+    )
 
 
 def parse(text: str, start: str) -> Tree[Token]:
-    """Parse a `rule`, a `condition`, or from the `start` of a .why file."""
+    """Parse a `rule`, a `condition`, a `formula`, or from the `start` of a .why file."""
     _check_nesting(text)
-    parser = _parser(start == "start")
+    parser = _parser(GRAMMARS[start])
     try:
         return parser.parse(text, start=start)
     except UnexpectedInput as error:
@@ -98,8 +115,8 @@ def _explained(error: Any, text: str, parser: Lark, rule: str) -> Unparsed:
     if found in ('"', "'", "“"):
         return Unparsed("this quote is never closed.", start)
     if number := next((m for m in re.finditer(r"\d+(,\d+)+", text) if m.start() <= start <= m.end()), None):
-        advice = "Write numbers without commas, as in 200000 or 0.5."
-        return Unparsed(f"the comma splits {number[0]} in two. {advice}", number.start(), len(number[0]))
+        _, message = commas.splitting(text, number.start(1))
+        return Unparsed(message, number.start(), len(number[0]))
 
     # The parser that failed has already closed what could have gone on, so a fresh one is asked.
     so_far: Any = parser.parse_interactive(text[:start], rule)
@@ -116,7 +133,8 @@ def _explained(error: Any, text: str, parser: Lark, rule: str) -> Unparsed:
         message += " Leave out any unit after a number."
     elif found[:1].isalnum() and {"IS", "FROM", "THEN"} & accepted:
         message += " Put a name of several words in quotes."
-    return Unparsed(message, start, len(found))
+    accepts = [*(word for word in words if word not in SYNONYMS), *(KINDS[n] for n in KINDS if n in accepted)]
+    return Unparsed(message, start, len(found), accepts)
 
 
 def text_of(token: Token) -> str:
@@ -138,7 +156,7 @@ def spelt(text: str) -> str:
 
 @cache
 def _keywords() -> frozenset[str]:
-    return frozenset(terminal.pattern.value for terminal in _parser(True).terminals)
+    return frozenset(terminal.pattern.value for terminal in _parser(GRAMMARS["start"]).terminals)
 
 
 def one_line(text: str) -> str:

@@ -1,35 +1,69 @@
-"""A model file, with those that it extends and its templates, to a Spec."""
+"""A model file, with those that it extends, its rule tables and its templates, to a Spec."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from whyrank.errors import WhyrankError, quoted
-from whyrank.files import read_text
+from whyrank.files import read_bytes, read_text
 from whyrank.language import limits
 from whyrank.language.check.model import check_model
-from whyrank.language.document import Declaration, Faults, Node
+from whyrank.language.document import Declaration, Node
+from whyrank.language.extending import extended
+from whyrank.language.faults import Fault, Faults, ModelError, Place, in_order
+from whyrank.language.grids import with_tables
+
+TEMPLATE_FILES = ("*.j2", "words.json", "words.*.json")
 
 
-def read_model(path: Path, templates: Path | None = None) -> Declaration:
-    """`templates` is a folder to use in place of the one that the file names."""
+@dataclass(frozen=True)
+class Checked:
+    """All that is wrong or doubtful in a model file. There is a declaration only where there is no fault."""
+
+    declaration: Declaration | None
+    faults: tuple[Fault, ...]
+    notices: tuple[Fault, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {kind: [each.to_dict() for each in getattr(self, kind)] for kind in ("faults", "notices")}
+
+
+def check_file(path: Path, templates: Path | None = None, text: str | None = None) -> Checked:
+    """As `read_model`, but the faults are returned and not raised."""
+    try:
+        declaration = read_model(path, templates, text)
+    except ModelError as error:
+        return Checked(None, error.faults, ())
+    except WhyrankError as error:
+        return Checked(None, (Fault(Place(path), str(error).removeprefix(f"{path}: ")),), ())
+    return Checked(declaration, (), declaration.notices)
+
+
+def read_model(path: Path, templates: Path | None = None, text: str | None = None) -> Declaration:
+    """Read and check a model file, or `text` as if the file held it.
+
+    `templates` is a folder to use in place of the one that the file names.
+    """
     faults = Faults()
-    document, files = _extended(path, faults)
+    documents = _lineage(read_document(path, faults, text), faults)
+    document = reduce(lambda base, child: extended(base, child, faults), reversed(documents))
+    document, files = with_tables(document, faults)
     if templates is None and (named := document.entries.get("templates")) and isinstance(named.value, str):
         templates = named.place.file.parent / named.value if named.value else None
     own = read_templates(templates) if templates else {}
-    files += tuple(templates / name for name in own) if templates else ()
+    files += [templates / name for name in own] if templates else []
     spec = check_model(document, own, faults)
-    sources = (spec.alternatives, spec.learning and spec.learning.examples)
-    return Declaration(
-        spec, document, (*files, *(source.file for source in sources if source and source.file))
-    )
+    learned = (spec.learning.examples, spec.learning.choices) if spec.learning else ()
+    files += [source.file for source in (spec.alternatives, *learned) if source and source.file]
+    return Declaration(spec, document, (*(d.place.file for d in documents), *files), in_order(faults.notices))
 
 
 def read_templates(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
         raise WhyrankError(f"{folder}: there is no such folder of templates.")
-    found = chain.from_iterable(map(folder.glob, ("*.j2", "*/*.j2", "words.json", "*/words.json")))
+    found = chain.from_iterable(folder.glob(inner + name) for inner in ("", "*/") for name in TEMPLATE_FILES)
     paths = sorted(islice(found, limits.TEMPLATES + 1))
     if len(paths) > limits.TEMPLATES:
         raise WhyrankError(
@@ -38,22 +72,23 @@ def read_templates(folder: Path) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): read_text(path, limits.BYTES) for path in paths}
 
 
-def _extended(path: Path, faults: Faults) -> tuple[Node, tuple[Path, ...]]:
-    document, files = _read(path, faults), [path]
-    while (base := document.entries.get("extends")) and isinstance(base.value, str) and base.value:
+def _lineage(document: Node, faults: Faults) -> list[Node]:
+    """The document, the one that it extends, and so on."""
+    documents = [document]
+    while (base := documents[-1].entries.get("extends")) and isinstance(base.value, str) and base.value:
         path = base.place.file.parent / base.value
         if not path.is_file():
             faults.stop(base.place, f"there is no file {quoted(path)}. Paths are relative to this file.")
+        files = [each.place.file for each in documents if each.place.file.exists()]
         if any(path.samefile(file) for file in files):
             circle = " → ".join(file.name for file in (*files, path))
             faults.stop(base.place, f"these files extend each other in a cycle: {circle}.")
-        files.append(path)
-        if len(files) > limits.EXTENDS or sum(file.stat().st_size for file in files) > limits.BYTES:
+        size = sum(file.stat().st_size for file in (*files, path) if file.suffix.lower() != ".dxi")
+        if len(documents) == limits.EXTENDS or size > limits.BYTES:
             most = f"{limits.EXTENDS} files and {limits.BYTES:,} bytes"
             faults.stop(base.place, f"this chain of extended files is past the limit of {most}.")
-        own = {key: node for key, node in document.entries.items() if key != "extends"}
-        document = replace(document, value=own).over(_read(path, faults))
-    return document, tuple(files)
+        documents.append(read_document(path, faults))
+    return documents
 
 
 def is_dsl(path: Path) -> bool:
@@ -62,13 +97,20 @@ def is_dsl(path: Path) -> bool:
     return path.suffix.lower() == ".why"
 
 
-def _read(path: Path, faults: Faults) -> Node:
+def read_document(path: Path, faults: Faults, text: str | None = None) -> Node:
+    """What one file says, before it is merged or checked."""
     # Each parser is slow to import, and most files need only one.
+    if path.suffix.lower() == ".dxi":
+        from whyrank.language.dexi import read_dexi
+
+        return read_dexi(read_bytes(path, limits.DEXI_BYTES), path, faults)
     if is_dsl(path):
         from whyrank.language.dsl_reader import read_dsl as read
     else:
         from whyrank.language.yaml_reader import read_yaml as read
-    document = read(read_text(path, limits.BYTES), path, faults)
+    if text is not None and len(text.encode(errors="replace")) > limits.BYTES:
+        faults.stop(Place(path), f"the text is larger than the limit of {limits.BYTES:,} bytes.")
+    document = read(read_text(path, limits.BYTES) if text is None else text, path, faults)
     if not isinstance(document.value, dict):
         faults.stop(document.place, "a model file holds keys with values, such as criteria: and preference:.")
     return document

@@ -27,13 +27,13 @@ def _whole(least: int, most: int) -> BeforeValidator:
 
 def _range(value: Any) -> Any:
     if not isinstance(value, list):
-        raise ValueError(f"found {values.described(value)}, but expected [lowest, highest].")
+        raise values.unexpected(value, "[lowest, highest]")
     if len(value) > 2:
         raise ValueError(
             f"the commas split this range into {len(value)} numbers ({'; '.join(map(str, value[:6]))}). "
             "Write two, without thousands separators and with a decimal point, as in [200000, 300000]."
         )
-    if len(value) < 2 or values.number(value[0]) >= values.number(value[1]):
+    if len(value) < 2 or values.number(value[0]) > values.number(value[1]):
         raise ValueError("a range is two numbers, the lowest first, as in [0, 100].")
     return value
 
@@ -53,9 +53,20 @@ def _source(value: Any) -> Any:
 
 
 def _language(value: Any) -> str:
-    if not re.fullmatch(r"[a-z]{2,3}([-_]\w{2,4})?", typed := str(value).lower()):
-        raise ValueError(f"found {values.described(value)}, but expected a language code such as en or fr.")
-    return typed.replace("-", "_")
+    if not (code := re.fullmatch(r"([a-z]{2,3})(?:[-_](\w{2,4}))?", str(value).lower())):
+        raise values.unexpected(value, "a language code such as en or fr")
+    language, region = code.groups()
+    return f"{language}_{region.title() if len(region) == 4 else region.upper()}" if region else language
+
+
+def _table(value: Any) -> Any:
+    def is_entry(entry: Any) -> bool:
+        inner = entry.values() if isinstance(entry, dict) else [entry] if isinstance(entry, str) else entry
+        return all(isinstance(label, str) for label in inner)
+
+    if not isinstance(value, list) or not all(isinstance(r, list) and all(map(is_entry, r)) for r in value):
+        raise ValueError("a table is a CSV file's name, or a list of rows such as [high, any, high].")
+    return value
 
 
 # Editors read 010 or yes as a number or a truth value, where we keep the text.
@@ -69,7 +80,10 @@ Range = Annotated[list[Number], _read(_range)]
 _Better = Literal["higher", "lower", "none"]
 _Gender = Literal["masculine", "feminine", "neuter"]
 _Count = Literal["singular", "plural", "mass"]
-_Outside = Literal["error", "clamp"]
+_Outside = Literal["error", "clamp", "allow"]
+_Beyond = Literal["error", "allow"]
+_Among = Literal["passing", "all"]
+_Combine = Literal["mean", "median"]
 _Decimal = Literal[".", ","]
 _Network = Literal["inka", "value-units"]
 _Training = Literal["fast", "paper"]
@@ -83,7 +97,9 @@ def key(description: str, default: Any = None) -> Any:
 
 class Entry(BaseModel):
     # Unknown keys are kept, so that the checker can offer the nearest known one.
-    model_config = ConfigDict(extra="allow", json_schema_extra={"additionalProperties": False})
+    model_config = ConfigDict(
+        extra="allow", defer_build=True, json_schema_extra={"additionalProperties": False}
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -95,20 +111,27 @@ class Entry(BaseModel):
 
 class Named(Entry):
     label: Text | None = key("What sentences call it. By default, its key.")
+    description: Text = key("A remark for those who read this file.", "")
     gender: Annotated[_Gender, _one_of(_Gender)] = key("Of the label, for agreement.", "masculine")
     number: Annotated[_Count, _one_of(_Count)] = key("Of the label, for agreement.", "singular")
+    words: dict[str, Text] = key("What sentences call its labels, terms or classes.", {})
+    levels: list[Text] | None = key("Ordered, evenly spaced labels, the lowest first.")
 
 
 class Measured(Named):
     column: Text | None = key("Its column in tables. By default, its key.")
     unit: Text = key("Told after its values.", "")
     range: Range | None = key("[lowest, highest].")
-    words: dict[str, Text] = key("What sentences call its labels, terms or classes.", {})
+    quantiles: list[Number] = key("Of a reference population, at even steps from its least to its most.", [])
 
 
-class CriterionEntry(Measured):
-    step: Number | None = key("Only the lowest value and whole steps above it are legal.")
-    levels: list[Text] | None = key("Ordered, evenly spaced labels, the lowest first.")
+class PhrasesEntry(Entry):
+    good: Text = key("What to say where it is good, as in `protects the water well`.", "")
+    poor: Text = key("What to say where it is poor.", "")
+
+
+class PartEntry(Named):
+    phrases: PhrasesEntry | None = key("Your own words for it.")
     categories: list[Text] | None = key("Labels with no order.")
     better: Annotated[
         dict[str, Better],
@@ -117,18 +140,43 @@ class CriterionEntry(Measured):
     curve: Annotated[dict[str, Share], _read(_curve, dict[str, float | str] | list[list[Text]])] = key(
         "Utility (0 to 1) by value, with straight lines in between.", {}
     )
+
+
+class CriterionEntry(PartEntry, Measured):
+    step: Number | None = key("Only the lowest value and whole steps above it are legal.")
+    utility: str | None = key("A formula of value, lowest, highest and mean, as in `lowest / value`.")
+    among: Annotated[_Among, _one_of(_Among)] = key("Whom the formula's statistics range over.", "passing")
+    descriptors: dict[str, Text] = key("What each mark means.", {})
+    comment: Text | None = key("The column with the reasons for its marks.")
+    mark: Flag | None = key("Whether evaluators judge it. If not, their rows must agree on it.")
+    missing: Text | None = key("The word for an empty cell, where an estimator takes that as a value.")
+    dummies: dict[str, Text] = key("By label, the estimator's 0/1 column. One label may have none.", {})
     terms: dict[str, list[Number]] = key("Words for its values: a range, a triangle or a trapezoid.", {})
     fixed: Flag = key("Improvements leave it alone.", False)
     outside: Annotated[_Outside, _one_of(_Outside)] = key("What a value outside the range gives.", "error")
 
 
-class ConceptEntry(Named):
+class ConceptEntry(PartEntry):
     parts: list[Text] = key("Criteria or other concepts.", [])
+    table: Annotated[list[list[Any]], _read(_table, str | list[list[Any]])] = key(
+        "Its level by its parts: rows with an entry for each part and then the result, or a CSV file.", []
+    )
 
 
-class OutcomeEntry(Measured):
-    classes: list[Text] | None = key("In place of a range.")
+class PreferenceEntry(Entry):
+    weights: dict[str, Scaled] = key("By criterion or concept, on any scale.", {})
+    rules: list[str] = key("Fades, scalings, vetoes or class rules.", [])
+    grade: Text | None = key("The concept whose level is the outcome.")
+    drop: Annotated[Any, WithJsonSchema({"type": ["array", "string"]})] = key(
+        "Rules of the extended file that do not hold here, or `all`.", []
+    )
+
+
+class OutcomeEntry(Measured, PreferenceEntry):
+    classes: list[Text] | None = key("Labels with no order, in place of a range.")
     better: Better = key("Lower, for a cost.", "higher")
+    outside: Annotated[_Beyond, _one_of(_Beyond)] = key("What a score outside the range gives.", "error")
+    threshold: Share | None = key("Of two classes, the degree from which an estimator gives the last.")
 
 
 class SourceEntry(Entry):
@@ -139,6 +187,8 @@ class SourceEntry(Entry):
     sheet: Text | None = key("The workbook's sheet. By default, the one with the model's columns.")
     encoding: Text | None = key("Needed only beyond UTF-8, UTF-16 and Windows-1252.")
     decimal: Annotated[_Decimal, _one_of(_Decimal)] | None = key("The decimal mark, where it is in doubt.")
+    evaluator: Text | None = key("The column that names who gave a row's marks.")
+    combine: Annotated[_Combine, _one_of(_Combine)] = key("How the evaluators' marks are combined.", "mean")
 
 
 Rows = Annotated[SourceEntry, _read(_source, SourceEntry | str | list[dict[str, Text]])]
@@ -149,14 +199,11 @@ class TermsEntry(Entry):
     importance: dict[str, list[Share]] = key("Words for importances. They must cover 0 to 1.", {})
 
 
-class PreferenceEntry(Entry):
-    weights: dict[str, Scaled] = key("By criterion, on any scale.", {})
-    rules: list[str] = key("Fades, scalings, vetoes or class rules.", [])
-
-
 class LearnEntry(Entry):
     network: Annotated[_Network, _one_of(_Network)] = key("The kind of network.", "inka")
     examples: Rows | None = key("Alternatives with their known outcomes.")
+    choices: Rows | None = key("Pairs, in the columns `better`, `worse` and perhaps `tie`.")
+    ranking: list[Text] = key("Names of alternatives, the best first.", [])
     seed: Annotated[int, _whole(0, 2**32 - 1)] = key("Of every random choice.", 0)
     d2: Number | None = key("INKA: the kernel's squared width. It selects the paper's plain algorithm.")
     min_distance: Number = key("Plain INKA: the least distance between neurons, the paper's c.", 0.0)
@@ -184,6 +231,7 @@ class ModelFile(Entry):
     """A whyrank model."""
 
     title: Text = key("The decision's name.", "")
+    description: Text = key("A remark for those who read this file.", "")
     extends: Text | None = key("A model file that this one adds to, key by key.")
     language: Annotated[str, _read(_language)] = key("Of the labels in this file, and of the prose.", "en")
     templates: Text | None = key("A folder with your own templates.")
@@ -198,8 +246,8 @@ class ModelFile(Entry):
     ] = key("Groups of criteria, to any depth.", {})
     view: list[Text] | None = key("The concepts and criteria of an explanation's top level.")
     outcomes: dict[str, OutcomeEntry] = key("What is predicted. By default, a score from 0 to 100.", {})
-    terms: TermsEntry = key("Words for figures, in place of the built-in ones.", TermsEntry())
+    terms: TermsEntry = key("Words for figures, in place of the built-in ones.", TermsEntry.model_construct())
     words: dict[str, Text] = key("What sentences call those terms.", {})
-    preference: PreferenceEntry = key("Weights and rules.", PreferenceEntry())
+    preference: PreferenceEntry = key("Weights and rules.", PreferenceEntry.model_construct())
     learn: LearnEntry | None = key("A network to learn from examples.")
     strategies: dict[str, StrategyEntry] = key("Ways of explaining, by name.", {})

@@ -10,11 +10,14 @@ import yaml
 
 from whyrank.errors import plain
 from whyrank.language.document import Node
+from whyrank.language.grids import cell_of, entry_of
 from whyrank.language.parsing import QUOTED_OR_COMMENT, one_line, spelt
 from whyrank.language.reading import is_dsl
 from whyrank.language.values import NUMBER, YES
 from whyrank.spec import Criterion, Outcome
-from whyrank.spec.rules import ALWAYS, Among, And, ClassRule, Compare, Condition, Not
+from whyrank.spec.rules import ALWAYS, Among, ClassRule, Compare, Condition, Test, fold
+
+PREFERENCE = ("grade", "weights", "rules")  # the keys of an outcome that the DSL writes apart
 
 
 def model_text(document: Node, path: Path) -> str:
@@ -51,23 +54,24 @@ def rule_text(rule: ClassRule, criteria: Sequence[Criterion], outcome: Outcome) 
 
 
 def condition_text(condition: Condition, criteria: Sequence[Criterion]) -> str:
-    """The conjunctions that rule extraction gives, in the rule language."""
+    """A condition in the rule language."""
 
     def test(column: int, verb: str, values: Sequence[float]) -> str:
         criterion = criteria[column]
         told = [spelt(criterion.labels[int(v)]) if criterion.labels else plain(v) for v in values]
         return f"{spelt(criterion.name)} {verb} " + (told[0] if len(told) == 1 else f"{{{', '.join(told)}}}")
 
-    match condition:
-        case Compare(column, sign, value):
-            return test(column, sign, [value])
-        case Among(column, values):
-            return test(column, "is" if len(values) == 1 else "in", values)
-        case Not(Among(column, values)):
-            return test(column, "is not" if len(values) == 1 else "not in", values)
-        case And(parts):
-            return " and ".join(condition_text(part, criteria) for part in parts)
-    raise TypeError(f"not a conjunction: {condition}")
+    def literal(own: Test, positive: bool) -> str:
+        if isinstance(own, Compare):
+            return ("" if positive else "not ") + test(own.column, own.operator, [own.value])
+        if isinstance(own, Among) and len(own.values) > 1:
+            return test(own.column, "in" if positive else "not in", own.values)
+        verb = "is" if positive else "is not"
+        if isinstance(own, Among):
+            return test(own.column, verb, own.values)
+        return f"{spelt(criteria[own.column].name)} {verb} {spelt(own.term.name)}"
+
+    return fold(condition, literal, " and ".join, lambda options: f"({' or '.join(options)})")
 
 
 def _without_blanks(data: dict[str, Any]) -> dict[str, Any]:
@@ -78,8 +82,9 @@ def _without_blanks(data: dict[str, Any]) -> dict[str, Any]:
             name: {"parts": e} if isinstance(e, list) else e or {} for name, e in data[section].items()
         }
         data[section] = {name: {k: v for k, v in entry.items() if v} for name, entry in entries.items()}
-    if rules := data.get("preference", {}).get("rules"):
-        data["preference"]["rules"] = [_tidy(rule) for rule in rules]
+    for holder in (data.get("preference", {}), *data.get("outcomes", {}).values()):
+        if holder.get("rules"):
+            holder["rules"] = [_tidy(rule) for rule in holder["rules"]]
     return data
 
 
@@ -100,7 +105,20 @@ class _Dumper(yaml.SafeDumper):
         return super().represent_sequence(tag, sequence, False if sentences else flow_style)
 
 
+class _Row(list[Any]):
+    """Of a rule table, and written on one line."""
+
+
+_Dumper.add_representer(
+    _Row,
+    lambda dumper, row: yaml.SafeDumper.represent_sequence(dumper, dumper.DEFAULT_SEQUENCE_TAG, row, True),
+)
+
+
 def _yaml(data: Mapping[str, Any]) -> str:
+    for concept in data.get("concepts", {}).values():
+        if "table" in concept:
+            concept["table"] = [_Row(row) for row in concept["table"]]
     options: dict[str, Any] = {"Dumper": _Dumper, "sort_keys": False, "allow_unicode": True, "width": 110}
     sections = (
         yaml.dump({key: value}, default_flow_style=False if isinstance(value, str) else None, **options)
@@ -114,16 +132,21 @@ def _statements(data: Mapping[str, Any]) -> Iterator[str]:
         match key:
             case "title":
                 yield f"model {spelt(value)}"
-            case "criteria" | "outcomes":
+            case "criteria":
                 yield ""
-                keyword = "criterion" if key == "criteria" else "outcome"
-                yield from (
-                    f"{keyword} {spelt(name)}{_features(dict(entry))}" for name, entry in value.items()
-                )
+                yield from (f"criterion {spelt(name)}{_measured(entry)}" for name, entry in value.items())
+            case "outcomes":
+                yield ""
+                for name, entry in value.items():
+                    own = {key: entry.pop(key) for key in PREFERENCE if key in entry}
+                    yield f"outcome {spelt(name)}{_measured(entry)}"
+                    yield from _preference(f"preference for {spelt(name)}", own) if own else ()
             case "concepts":
                 yield ""
                 for name, entry in value.items():
-                    more = _settings({key: inner for key, inner in entry.items() if key != "parts"})
+                    rest = {key: inner for key, inner in entry.items() if key not in ("parts", "table")}
+                    table = [f"table {_table(name, data)}\n"] if "table" in entry else []
+                    more = ", ".join(_features(rest) + table)
                     yield f"concept {spelt(name)} = {_names(entry['parts'])}" + (
                         f" with {more}" if more else ""
                     )
@@ -132,13 +155,7 @@ def _statements(data: Mapping[str, Any]) -> Iterator[str]:
             case "terms":
                 yield from (f"terms {measure} {_value(terms)}" for measure, terms in value.items())
             case "preference":
-                weights = [f"weights {_settings(value['weights'])}"] if value.get("weights") else []
-                yield from (
-                    "",
-                    "preference {",
-                    *(f"  {line}" for line in [*weights, *value.get("rules", ())]),
-                    "}",
-                )
+                yield from ("", *_preference(key, value))
             case "strategies":
                 yield ""
                 for name, entry in value.items():
@@ -148,22 +165,53 @@ def _statements(data: Mapping[str, Any]) -> Iterator[str]:
                 yield _setting(key, value)
 
 
-def _features(entry: dict[str, Any]) -> str:
+def _preference(head: str, entry: Mapping[str, Any]) -> list[str]:
+    clauses = [f"grade {spelt(entry['grade'])}"] if entry.get("grade") else []
+    clauses += [f"weights {_settings(entry['weights'])}"] if entry.get("weights") else []
+    return [f"{head} {{", *(f"  {clause}" for clause in [*clauses, *entry.get("rules", ())]), "}"]
+
+
+def _table(name: str, data: Mapping[str, Any]) -> str:
+    """As a grid or, where its cells would read back as something else, as a list of rows."""
+    concept, entries = data["concepts"][name], data["criteria"] | data["concepts"]
+    header = [*concept["parts"], name]
+    scales = [
+        entries[n].get("levels") or entries[n].get("categories") or entries[n].get("terms", ())
+        for n in header
+    ]
+    grid = [header, *([cell_of(entry) for entry in row] for row in concept["table"])]
+    faithful = all(
+        isinstance(entry, str) or entry_of(cell_of(entry), labels) == entry
+        for row in concept["table"]
+        for entry, labels in zip(row, scales, strict=True)
+    )
+    if not faithful or any(re.search(r"[|#\n]|^\s|\s$|^[-: ]*$", cell) for row in grid for cell in row):
+        return "[\n" + "".join(f"  {_value(row, inline=True)},\n" for row in concept["table"]) + "]"
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    return "{\n" + "".join(f"  | {' | '.join(map(str.ljust, row, widths))} |\n" for row in grid) + "}"
+
+
+def _measured(entry: dict[str, Any]) -> str:
     column = f" from {spelt(entry.pop('column'))}" if "column" in entry else ""
+    features = ", ".join(_features(entry))
+    return f"{column}: {features}" if features else column
+
+
+def _features(entry: dict[str, Any]) -> list[str]:
     features = []
     if ends := entry.pop("range", None):
         unit = spelt(entry.pop("unit")) if "unit" in entry else ""
         unit = f'"{unit}"' if unit and unit[0] != '"' else unit
         features.append(f"{spelt(ends[0])} to {spelt(ends[1])} {unit}".rstrip())
-    if levels := entry.pop("levels", None):
-        features.append(" < ".join(map(spelt, levels)))
+    if len(entry.get("levels", ())) > 1:
+        features.append(" < ".join(map(spelt, entry.pop("levels"))))
     if labels := entry.pop("categories", None) or entry.pop("classes", None):
         features.append(f"one of {{{_names(labels)}}}")
     if entry.get("better") in ("higher", "lower"):
         features.append(f"{entry.pop('better')} is better")
     if entry.pop("fixed", "").strip().lower() in YES:
         features.append("fixed")
-    return f"{column}: {', '.join(filter(None, [*features, _settings(entry)]))}"
+    return [*features, _settings(entry)] if entry else features
 
 
 def _tactic(key: str, value: Any) -> str:
@@ -173,7 +221,7 @@ def _tactic(key: str, value: Any) -> str:
 
 
 def _setting(key: str, value: Any) -> str:
-    if key in ("alternatives", "examples") and isinstance(value, dict) and value.get("file"):
+    if key in ("alternatives", "examples", "choices") and isinstance(value, dict) and value.get("file"):
         named = f" named by {spelt(value['name'])}" if value.get("name") else ""
         more = {name: inner for name, inner in value.items() if name not in ("file", "name")}
         return f"{key} from {spelt(value['file'])}{named}" + (f" {_value(more)}" if more else "")
@@ -189,9 +237,9 @@ def _names(names: Sequence[str]) -> str:
     return ", ".join(map(spelt, names))
 
 
-def _value(value: Any) -> str:
+def _value(value: Any, inline: bool = False) -> str:
     if isinstance(value, dict):
         return f"{{{_settings(value)}}}"
-    if isinstance(value, list) and value and isinstance(value[0], dict):
+    if isinstance(value, list) and value and isinstance(value[0], dict) and not inline:
         return "[\n" + "".join(f"  {_value(row)},\n" for row in value) + "]"
     return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else spelt(value)

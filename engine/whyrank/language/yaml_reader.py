@@ -1,15 +1,19 @@
 """YAML text to a located document, with every scalar left as it was typed."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from whyrank.language import limits
-from whyrank.language.document import Faults, Node, Place
+from whyrank.errors import quoted
+from whyrank.language import commas, limits
+from whyrank.language.document import Node, mapping
+from whyrank.language.faults import Faults, Place, Text
 from whyrank.language.limits import TOO_DEEP
 
 # What the parser's complaints mean to someone who typed the file.
@@ -34,46 +38,57 @@ OPENED_EARLIER = ("expected ','", "could not find", "end of stream")
 
 
 def read_yaml(text: str, file: Path, faults: Faults) -> Node:
-    # YAML forbids the tabs and hard spaces that editors and pasting put in indentation.
-    text = re.sub(r"(?m)^[ \t\xa0]+", lambda indent: indent[0].replace("\xa0", " ").expandtabs(4), text)
-    text = text.replace(":\xa0", ": ")
-    reader = _Reader(text, file, faults)
+    reader = _Reader(Text(file, text), faults)
     try:
         return reader.document()
     except yaml.MarkedYAMLError as error:
         problem = error.problem or ""
         earlier = any(words in problem for words in OPENED_EARLIER)
-        mark = (earlier and error.context_mark) or error.problem_mark
+        mark: Any = (earlier and error.context_mark) or error.problem_mark
         advice = [advice for words, advice in ADVICE.items() if words in problem]
-        faults.stop(reader.place(mark), advice[0] if advice else f"this is not valid YAML: {problem}.")
+        place = reader.place(mark.index, mark.index + 1)
+        faults.stop(place, advice[0] if advice else f"this is not valid YAML: {problem}.")
     except yaml.reader.ReaderError as error:
-        line = text.encode()[: error.position].count(b"\n")
-        place = Place(file, line + 1, text=reader.lines[line])
-        faults.stop(place, "this line holds a control character. Remove it.")
+        index = len(reader.parsed.encode()[: error.position].decode(errors="ignore"))
+        faults.stop(reader.place(index, index + 1), "this line holds a control character. Remove it.")
 
 
 class _Reader:
     """Builds nodes from the parser's events, so that depth and aliases are bounded as they come."""
 
-    def __init__(self, text: str, file: Path, faults: Faults) -> None:
-        self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
-        self.lines, self.file, self.faults = text.split("\n"), file, faults
+    def __init__(self, text: Text, faults: Faults) -> None:
+        self.text, self.faults = text, faults
+        self.shifts = [(0, 0)]  # from each offset in the parsed text, how far it is ahead of the typed one
+        # YAML forbids the tabs and hard spaces that editors and pasting put in indentation.
+        self.parsed = re.sub(r"(?m)^[ \t\xa0]+", self.spaces, text.content).replace(":\xa0", ": ")
+        self.events: Iterator[Any] = yaml.parse(self.parsed, yaml.CBaseLoader)
         self.anchors: dict[str, tuple[Node, int, int]] = {}  # with its count of values, and its height
         self.values = self.aliased = self.deepest = 0
 
-    def place(self, start: Any, width: int = 1) -> Place:
-        line = min(start.line, len(self.lines) - 1)
-        return Place(self.file, line + 1, start.column + 1, width, self.lines[line])
+    def spaces(self, indent: re.Match[str]) -> str:
+        spaces = indent[0].replace("\xa0", " ").expandtabs(4)
+        if more := len(spaces) - len(indent[0]):
+            shift = self.shifts[-1][1] + more
+            self.shifts.append((indent.end() + shift, shift))
+        return spaces
+
+    def place(self, start: int, end: int) -> Place:
+        """In the text as typed, from offsets in the parsed one."""
+        start, end = (
+            min(at - self.shifts[bisect_left(self.shifts, (at + 1,)) - 1][1], len(self.text.content))
+            for at in (start, end)
+        )
+        return self.text.place(start, end)
 
     def document(self) -> Node:
         roots = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
         roots = [root for root in roots if root.value]
         if len(roots) > 1:
             self.faults.stop(roots[1].place, "a second document starts here. Remove the --- above it.")
-        return roots[0] if roots else Node({}, Place(self.file))
+        return roots[0] if roots else Node({}, Place(self.text.file))
 
     def node(self, event: Any, depth: int) -> Node:
-        place = self.place(event.start_mark, event.end_mark.index - event.start_mark.index)
+        place = self.place(event.start_mark.index, event.end_mark.index)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event.anchor or "", place, depth)
         before, deepest, self.deepest = self.values, self.deepest, 0
@@ -81,14 +96,41 @@ class _Reader:
         if isinstance(event, yaml.ScalarEvent):
             node = Node(event.value, place)
         else:
-            items = []
+            items, spans = [], []
+            inner: Any
             while not isinstance(inner := next(self.events), yaml.CollectionEndEvent):
                 items.append(self.node(inner, depth + 1))
-            node = Node(self.mapping(items) if isinstance(event, yaml.MappingStartEvent) else items, place)
+                aliased = isinstance(inner, yaml.AliasEvent)
+                at = self.place(inner.start_mark.index, inner.end_mark.index) if aliased else items[-1].place
+                spans.append((at.start, at.end))
+            end = self.place(0, inner.end_mark.index).end if event.flow_style else spans[-1][1]
+            keyed = isinstance(event, yaml.MappingStartEvent)
+            if event.flow_style:
+                self.check_commas(spans, keyed)
+            node = Node(self.mapping(items) if keyed else items, replace(place, end=end))
         if event.anchor:
             self.anchors[event.anchor] = node, self.values - before, self.deepest - depth
         self.deepest = max(deepest, self.deepest)
         return node
+
+    def check_commas(self, spans: list[commas.Span], keyed: bool) -> None:
+        """Within brackets or braces a comma ends a value, and YAML takes what is left for another."""
+        text = self.text.content
+        if not keyed:
+            if split := commas.split_number(text, spans):
+                self.faults.misread(self.text.place(*split[0]), split[1])
+            return
+        entries = list(zip(spans[::2], spans[1::2], strict=True))
+        for (_, before), (key, value) in pairwise([((0, 0), (0, 0)), *entries]):
+            if ":" in text[key[0] : value[0]] or value[1] > value[0]:
+                continue
+            if tight := [at for at in (key[0] - 1, key[1]) if commas.is_tight(text, at)]:
+                span, message = commas.splitting(text, tight[0])
+                self.faults.misread(self.text.place(*span), message)
+            elif before[1] > before[0] and text[before[0]] not in "[{'\"*":
+                place = self.text.place(before[0], key[1])
+                advice = "Put text with a comma in quotes, and a colon after each key."
+                self.faults.misread(place, f"the comma splits {quoted(place.typed)} in two. {advice}")
 
     def count(self, values: int, depth: int, place: Place) -> None:
         self.values, self.deepest = self.values + values, max(self.deepest, depth)
@@ -116,4 +158,4 @@ class _Reader:
                     inherited = base.entries | inherited
             else:
                 entries.append((key.value, replace(value, key=key.place)))
-        return inherited | self.faults.mapping(entries)
+        return inherited | mapping(entries, self.faults)

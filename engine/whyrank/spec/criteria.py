@@ -51,6 +51,7 @@ class Criterion:
     terms: tuple[Term, ...] = ()
     fixed: bool = False
     clamp: bool = False
+    open: bool = False  # a value may lie beyond the range, and is scored as it is
     column: str = ""
     unit: str = ""
     noun: Noun = Noun()
@@ -59,13 +60,19 @@ class Criterion:
     descriptors: Mapping[float, str] = field(default_factory=dict)  # what each mark means, by rising value
     formula: Formula | None = None  # its utility, in place of a curve
     comment: str | None = None  # the column with the reasons for its marks
+    mark: bool | None = None  # whether evaluators judge it; None where the file does not say
     missing: str | None = None  # the word for MISSING, where that is one of its values
+    vary_missing: bool = True  # whether a search tries that value
     dummies: tuple[str, ...] = ()  # by label, the 0/1 column that stands for it; "" for the one left out
     quantiles: tuple[float, ...] = ()  # of a reference population, at even steps from its least to its most
 
     @property
     def span(self) -> float:
         return self.high - self.low
+
+    @property
+    def tries_missing(self) -> bool:
+        return self.missing is not None and self.vary_missing
 
     @property
     def count(self) -> float:

@@ -88,6 +88,12 @@ class Spec:
 
     def with_preference(self, preference: Preference) -> "Spec":
         """The same model, with this preference for every outcome. Vetoes stay."""
+        for veto in (veto for outcome in self.outcomes for veto in outcome.vetoes):
+            if max(columns_read(veto)) >= len(self.criteria):
+                raise WhyrankError(
+                    f"`{veto.text}` reads a concept, which has a value only in the file's own preference. "
+                    "Name its criteria, or drop the veto."
+                )
         return replace(self, outcomes=tuple(replace(o, preference=preference) for o in self.outcomes))
 
     def clamped(self, rows: Floats) -> Floats:

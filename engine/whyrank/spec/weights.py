@@ -37,7 +37,7 @@ def multiplied_out(tree: Mapping[str, Mapping[str, Any]], root: str = TOP) -> di
 
     The weights may be arrays, as of random draws.
     """
-    final = {}
+    final: dict[str, Any] = {}
     for name, weight in tree[root].items():
         if name in tree:
             inner = multiplied_out(tree, name)

@@ -2,24 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from whyrank.errors import quoted
 from whyrank.language import limits
 from whyrank.language.check.checker import Checker
-from whyrank.language.check.criteria import noun
+from whyrank.language.check.criteria import check_scale, noun, one_kind, phrases
 from whyrank.language.document import Address
-from whyrank.spec import Concept
+from whyrank.language.grids import entry_of
+from whyrank.language.schema import ConceptEntry
+from whyrank.spec import Concept, Criterion
+from whyrank.spec.rule_tables import RuleTable
 
 
 class Hierarchy:
-    """The sound concepts, each after its parts, and the criteria under each."""
+    """The sound concepts, each after its parts, and the criteria or graded concepts under each."""
 
-    def __init__(self, check: Checker) -> None:
+    def __init__(self, check: Checker, criteria: Mapping[str, Criterion | None]) -> None:
         self.check = check
         self.known = dict.fromkeys(check.names("criteria", "concepts"))
         self.under: dict[str, frozenset[str]] = {name: frozenset([name]) for name in check.names("criteria")}
         self.concepts: list[Concept] = []
+        self.scales = dict(criteria)  # of all that can enter a table, and None where it is at fault
+        holders = (*check.file.outcomes.values(), check.file.preference)
+        self.grades = [holder.grade for holder in holders if holder.grade]
         entries = check.file.concepts
         depths: dict[str, int] = {}
         for name in self._in_order({name: entry.parts for name, entry in entries.items()}):
@@ -32,8 +39,56 @@ class Hierarchy:
             elif depths[name] == limits.CONCEPT_DEPTH + 1:
                 check.fault(here, f"concepts are nested deeper than the limit of {limits.CONCEPT_DEPTH}.")
             else:
-                self.under[name] = frozenset(self._criteria(self.view((*here, "parts"), parts)))
-                self.concepts.append(Concept(name, tuple(parts), noun(name, entries[name])))
+                self.concepts.append(self._concept(name, entries[name]))
+
+    def _concept(self, name: str, entry: ConceptEntry) -> Concept:
+        check, here = self.check, ("concepts", name)
+        graded = entry.levels or entry.categories or entry.table or (*here, "table") in check.faulty
+        # The parts of a table may share a criterion, since nothing is added up.
+        parts = self.view((*here, "parts"), entry.parts, may_overlap=bool(graded))
+        self.under[name] = frozenset([name] if graded else self._criteria(parts))
+        concept = Concept(name, parts, noun(name, entry), phrases(entry))
+        if not graded:
+            for key in sorted(entry.model_fields_set & {"better", "curve", "words"}):
+                check.fault((*here, key), f"{key} goes with a concept's own levels and table.", on_key=True)
+            return concept
+        self.scales[name] = None
+        if not (entry.levels or entry.categories):
+            check.lacks(here, f"{quoted(name)} has a table, so it needs levels, as in levels: [low, high].")
+        elif one_kind(check, here, entry, ("levels", "categories")):
+            scale = check_scale(check, here, entry)
+            if name in self.grades and scale.ordered and scale.better is None:
+                scale = replace(scale, better=1)  # as an outcome's levels, these stand worst first
+            self.scales[name] = scale
+            return replace(concept, scale=scale, table=self._table(here, entry, scale))
+        return concept
+
+    def _table(self, here: Address, entry: ConceptEntry, scale: Criterion) -> RuleTable | None:
+        check = self.check
+        if not entry.table:
+            check.lacks(here, f"{quoted(scale.name)} has levels, so it needs a table that gives them.")
+        for position, part in enumerate(entry.parts):
+            if part in self.under and part not in self.scales:
+                check.fault(
+                    (*here, "parts", position), f"{quoted(part)} needs levels and a table of its own."
+                )
+        parts = [own for part in entry.parts if (own := self.scales.get(part))]
+        if here in check.faulty or len(parts) < len(entry.parts):
+            check.mark_faulty(here)
+            return None
+        labels = [own.labels or [term.name for term in own.terms] for own in (*parts, scale)]
+        rows = [
+            [
+                entry_of(cell, own) if isinstance(cell, str) else cell
+                for cell, own in zip(row, labels, strict=True)
+            ]
+            if len(row) == len(labels)
+            else row
+            for row in entry.table
+        ]
+        from whyrank.language.check.rule_tables import check_table
+
+        return check_table(check, (*here, "table"), rows, parts, scale)
 
     def _in_order(self, parts: Mapping[str, Sequence[str]]) -> list[str]:
         try:
@@ -47,17 +102,20 @@ class Hierarchy:
     def _criteria(self, parts: Iterable[str]) -> Counter[str]:
         return Counter(criterion for part in parts for criterion in self.under.get(part, ()))
 
-    def view(self, here: Address, parts: Sequence[str]) -> tuple[str, ...]:
+    def view(self, here: Address, parts: Sequence[str], may_overlap: bool = False) -> tuple[str, ...]:
         """Parts that stand side by side, and so may share no criterion."""
         for position, part in enumerate(parts):
             self.check.knows((*here, position), "criterion or concept", part, self.known)
-        if twice := sorted(name for name, count in self._criteria(parts).items() if count > 1):
+        counts = Counter(parts) if may_overlap else self._criteria(parts)
+        if twice := sorted(name for name, count in counts.items() if count > 1):
             self.check.fault(here, f"{quoted(twice[0])} stands twice under these parts. Keep it in one.")
         return tuple(parts)
 
     def default_view(self) -> tuple[str, ...]:
         if self.check.file.view:
             return self.view(("view",), self.check.file.view)
+        if len(set(self.grades)) == 1 and self.grades[0] in self.check.file.concepts:
+            return tuple(self.check.file.concepts[self.grades[0]].parts)
         inner = {part for concept in self.concepts for part in concept.parts}
         tops = [name for name in self.known if name not in inner]
         overlap = max(self._criteria(tops).values(), default=0) > 1

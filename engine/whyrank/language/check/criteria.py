@@ -1,87 +1,146 @@
-"""Criteria, outcomes and terms, checked."""
+"""Criteria, checked, with the labels, words and curves that concepts and outcomes have too."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
-
 from whyrank.errors import either, plain, quoted
 from whyrank.language import limits, values
 from whyrank.language.check.checker import Checker
+from whyrank.language.check.terms import check_terms
 from whyrank.language.document import Address
-from whyrank.language.schema import EVERY_OUTCOME, CriterionEntry, Measured, Named, OutcomeEntry
-from whyrank.spec import Criterion, Noun, Outcome, Term
+from whyrank.language.schema import EVERY_OUTCOME, CriterionEntry, Measured, Named, PartEntry
+from whyrank.spec import Criterion, Noun, Phrases
 from whyrank.spec.criteria import Direction
+from whyrank.spec.formulas import Formula
 
 DIRECTIONS: Mapping[str, Direction] = {"higher": 1, "lower": -1, "none": 0}
+NUMERIC = {"step", "terms", "outside", "utility", "among", "descriptors", "quantiles"}  # need a range
 
 
 def noun(name: str, entry: Named) -> Noun:
     return Noun(entry.label or name.replace("_", " "), entry.gender, entry.number)
 
 
-def check_criterion(check: Checker, name: str, entry: CriterionEntry) -> Criterion | None:
-    here = ("criteria", name)
-    if not _one_kind(check, here, entry, ("range", "levels", "categories")):
-        return None
-    labels = _labels(
-        check, (*here, "levels" if entry.levels else "categories"), entry.levels or entry.categories
-    )
-    low, high = entry.range or (0, max(1, len(labels) - 1))
+def phrases(entry: PartEntry) -> Phrases:
+    return Phrases(entry.phrases.good, entry.phrases.poor) if entry.phrases else Phrases()
+
+
+def check_scale(
+    check: Checker, here: Address, entry: PartEntry, ends: Sequence[float] | None = None
+) -> Criterion:
+    """What a criterion and a graded concept share: labels or a range, and which values are better."""
+    name = str(here[-1])
+    kind = "levels" if entry.levels else "categories"
+    labels = check_labels(check, (*here, kind), entry.levels or entry.categories, least=1)
+    low, high = ends or (0, len(labels) - 1)
     better = {outcome: DIRECTIONS[way] for outcome, way in entry.better.items()}
-    criterion = Criterion(
+    scale = Criterion(
         name,
         low,
         high,
-        step=1 if labels else entry.step,
+        step=1 if labels else None,
         labels=labels,
         ordered=not entry.categories,
         better=better.pop(EVERY_OUTCOME, None),
         better_for=better,
-        terms=() if labels else check_terms(check, (*here, "terms"), entry.terms, low, high),
-        fixed=entry.fixed,
-        clamp=entry.outside == "clamp",
-        column=entry.column or name,
-        unit=entry.unit,
         noun=noun(name, entry),
         words=entry.words,
+        phrases=phrases(entry),
     )
+    outcomes = check.names("outcomes") or [check.file.preference.grade or "score"]
     for outcome in better:
-        check.knows(
-            (*here, "better", outcome), "outcome", outcome, check.names("outcomes") or ["score"], on_key=True
-        )
+        check.knows((*here, "better", outcome), "outcome", outcome, outcomes, on_key=True)
     if entry.categories and set(entry.better.values()) - {"none"}:
         check.fault((*here, "better"), "categories have no order. Call them levels, or give a curve.")
-    for key in sorted({"step", "terms", "outside"} & entry.model_fields_set) if labels else ():
-        check.fault((*here, key), f"{key} goes with a range, not with labels. Remove it.", on_key=True)
-    if entry.step is not None and not labels:
-        steps = criterion.span / entry.step if entry.step > 0 else 0.5
-        if not 0.9 < steps < 1e15 or abs(steps - round(steps)) > 1e-6:
-            ends = f"from {plain(low)} to {plain(high)}"
-            check.fault((*here, "step"), f"the step must be above 0 and lead {ends} in whole steps.")
-    check_words(check, here, entry.words, labels or entry.terms)
-    return replace(criterion, curve=_curve(check, (*here, "curve"), entry.curve, criterion))
+    check_words(check, here, entry.words, labels or getattr(entry, "terms", ()))
+    return replace(scale, curve=_curve(check, (*here, "curve"), entry.curve, scale))
 
 
-def check_outcome(check: Checker, name: str, entry: OutcomeEntry) -> Outcome | None:
-    here = ("outcomes", name)
-    if not _one_kind(check, here, entry, ("range", "classes")):
+def check_criterion(check: Checker, name: str, entry: CriterionEntry) -> Criterion | None:
+    here = ("criteria", name)
+    if not one_kind(check, here, entry, ("range", "levels", "categories")):
         return None
-    classes = _labels(check, (*here, "classes"), entry.classes)
-    if entry.better == "none" or (classes and entry.better != "higher"):
-        check.fault(
-            (*here, "better"), "a score is better higher or lower; of classes, list the better one last."
-        )
-    check_words(check, here, entry.words, classes)
-    low, high = entry.range or (0, 1)
-    better = DIRECTIONS[entry.better]
-    return Outcome(
-        name, low, high, classes, better, entry.column or name, entry.unit, noun(name, entry), entry.words
+    scale = check_scale(check, here, entry, entry.range)
+    criterion = replace(
+        scale,
+        fixed=entry.fixed,
+        column=entry.column or name,
+        unit=entry.unit,
+        comment=entry.comment,
+        mark=entry.mark,
+        missing=entry.missing,
+    )
+    if entry.mark and entry.categories:
+        check.fault((*here, "mark"), "categories have no order, so marks of them cannot be combined.")
+    given = entry.model_fields_set
+    for key in sorted(given & (NUMERIC if scale.labels else {"dummies"})):
+        kinds = "a range, not with labels" if scale.labels else "labels, not with a range"
+        check.fault((*here, key), f"{key} goes with {kinds}. Remove it.", on_key=True)
+    if scale.labels:
+        return replace(criterion, dummies=_dummies(check, (*here, "dummies"), entry.dummies, scale.labels))
+    if entry.step is not None:
+        steps = scale.span / entry.step if entry.step > 0 else 0.5
+        if not (steps == 0 or 0.9 < steps < 1e15) or abs(steps - round(steps)) > 1e-6:
+            ends = f"from {plain(scale.low)} to {plain(scale.high)}"
+            check.fault((*here, "step"), f"the step must be above 0 and lead {ends} in whole steps.")
+    return replace(
+        criterion,
+        step=entry.step,
+        terms=check_terms(check, (*here, "terms"), entry.terms, scale.low, scale.high),
+        clamp=entry.outside == "clamp",
+        open=entry.outside == "allow",
+        descriptors=_descriptors(check, (*here, "descriptors"), entry.descriptors, scale),
+        formula=_formula(check, here, entry),
+        quantiles=check_quantiles(check, here, entry),
     )
 
 
-def _one_kind(check: Checker, here: Address, entry: Measured, kinds: tuple[str, ...]) -> bool:
+def _dummies(
+    check: Checker, here: Address, typed: Mapping[str, str], labels: Sequence[str]
+) -> tuple[str, ...]:
+    for label in typed:
+        check.knows((*here, label), "label", label, labels, on_key=True)
+    columns = tuple(typed.get(label, "") for label in labels) if typed else ()
+    if len(set(columns)) < len(columns):
+        check.lacks(here, "each label needs a column of its own, and only one may have none.")
+    return columns
+
+
+def _descriptors(
+    check: Checker, here: Address, typed: Mapping[str, str], scale: Criterion
+) -> dict[float, str]:
+    found = {}
+    for text, words in typed.items():
+        if (mark := check.read((*here, text), values.number, text)) is None:
+            continue
+        if mark in found or not scale.low <= mark <= scale.high:
+            ends = f"{plain(scale.low)} to {plain(scale.high)}"
+            check.fault((*here, text), f"describe each mark once, within the range, {ends}.", on_key=True)
+        found[mark] = words
+    return dict(sorted(found.items()))
+
+
+def _formula(check: Checker, here: Address, entry: CriterionEntry) -> Formula | None:
+    formula = None
+    if entry.utility:
+        from whyrank.language.check.formulas import read_formula  # lark is slow to import
+
+        formula = read_formula(check, (*here, "utility"), entry.utility, entry.among == "all")
+        if entry.curve:
+            check.fault((*here, "utility"), "a formula and a curve both give the utility. Keep one.")
+    if "among" in entry.model_fields_set and not (formula and formula.statistics):
+        check.lacks(here, "among goes with a utility formula that reads lowest, highest or mean.")
+    return formula
+
+
+def check_quantiles(check: Checker, here: Address, entry: Measured) -> tuple[float, ...]:
+    if len(entry.quantiles) == 1 or entry.quantiles != sorted(entry.quantiles):
+        check.fault((*here, "quantiles"), "quantiles are two numbers or more, in rising order.")
+    return tuple(entry.quantiles)
+
+
+def one_kind(check: Checker, here: Address, entry: Named, kinds: tuple[str, ...]) -> bool:
     given = [kind for kind in kinds if getattr(entry, kind)]
     if not given:
         check.lacks(here, f"{quoted(here[-1])} needs {either(kinds)}, as in range: [0, 100].")
@@ -90,18 +149,18 @@ def _one_kind(check: Checker, here: Address, entry: Measured, kinds: tuple[str, 
     return len(given) == 1
 
 
-def _labels(check: Checker, here: Address, labels: Sequence[str] | None) -> tuple[str, ...]:
-    if labels and not 2 <= len(labels) <= limits.CRITERIA:
-        check.fault(
-            here, f"found {len(labels):,}, but expected from 2 labels to the limit of {limits.CRITERIA:,}."
-        )
+def check_labels(check: Checker, here: Address, labels: Sequence[str] | None, least: int) -> tuple[str, ...]:
+    if labels and not least <= len(labels) <= limits.CRITERIA:
+        most = f"the limit of {limits.CRITERIA:,}"
+        check.fault(here, f"found {len(labels):,}, but expected from {least} to {most} labels.")
+    # Tables are read folded. An estimator's categories are its own, and may differ in case alone.
+    fitted = here[-1] == "categories" and not (check.file.learn or check.file.preference.weights)
     seen = set()
     for position, label in enumerate(labels or ()):
-        folded = " ".join(label.casefold().split())  # as tables are read
+        folded = label if fitted or not check.is_typed(here) else values.folded(label)
         if not folded or folded in seen:
-            check.fault(
-                (*here, position), f"{quoted(label)} is empty or listed twice. Each label must differ."
-            )
+            message = f"{quoted(label)} is empty or listed twice. Each label must differ."
+            check.fault((*here, position), message)
         seen.add(folded)
     return tuple(labels or ())
 
@@ -126,40 +185,8 @@ def _curve(
         return ()
     if absent := [quoted(label) for label in criterion.labels if label not in typed]:
         check.lacks(here, f"the curve also needs a utility for {either(absent, 'and')}.")
-    elif len(curve) < max(2, len(typed)):
+    elif len(curve) < max(2 if criterion.span else 1, len(typed)):
         check.lacks(here, "a curve needs two points or more, each at a value of its own.")
     elif any((after - before) * (criterion.better or 0) < 0 for (_, before), (_, after) in pairwise(curve)):
         check.lacks(here, "this curve goes against the direction that is declared better. Keep one of them.")
     return curve
-
-
-def check_terms(
-    check: Checker, here: Address, typed: Mapping[str, list[float]], low: float, high: float
-) -> tuple[Term, ...]:
-    """Terms by rising value."""
-    terms = []
-    for name, corners in typed.items():
-        if not 2 <= len(corners) <= 4 or corners != sorted(corners) or corners[0] == corners[-1]:
-            shapes = "a range [a, b], a triangle [a, b, c] or a trapezoid [a, b, c, d]"
-            check.fault((*here, name), f"a term is {shapes}, in rising order and without thousands commas.")
-        elif corners[0] > high or corners[-1] <= low:
-            check.fault((*here, name), f"this term lies outside the range, {plain(low)} to {plain(high)}.")
-        else:
-            top = corners[1:-1] or corners
-            terms.append(Term(name, corners[0], top[0], top[-1], corners[-1], corners[-1] >= high))
-    return tuple(sorted(terms, key=lambda term: term.centre))
-
-
-def check_scale(check: Checker, measure: str, typed: Mapping[str, list[float]]) -> tuple[Term, ...]:
-    """Terms for utility or importance, which must have a word for every figure."""
-    here = ("terms", measure)
-    terms = check_terms(check, here, typed, 0, 1)
-    if terms:
-        corners = np.unique([0, 1, *(corner for term in terms for corner in (term.start, term.end))])
-        for start, end in [*pairwise(corners), *zip(corners, corners, strict=True)]:
-            if not any(term.membership(np.array((start + end) / 2)) for term in terms):
-                gap = plain(start) if start == end else f"{plain(start)} to {plain(end)}"
-                check.lacks(
-                    here, f"the {measure} terms leave a gap: none covers {gap}. They must cover 0 to 1."
-                )
-    return terms

@@ -9,15 +9,16 @@ from whyrank.errors import quoted
 from whyrank.language import limits
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.concepts import Hierarchy
-from whyrank.language.check.criteria import check_criterion, check_outcome, check_scale, check_words
-from whyrank.language.check.preference import check_preference, check_source
-from whyrank.language.document import Faults, Node
-from whyrank.language.schema import OutcomeEntry
+from whyrank.language.check.criteria import check_criterion, check_words
+from whyrank.language.check.learning import check_source
+from whyrank.language.check.outcomes import check_outcomes
+from whyrank.language.check.preference import check_preference
+from whyrank.language.check.terms import check_figure_terms
+from whyrank.language.document import Node
+from whyrank.language.faults import Faults
 from whyrank.spec import Criterion, Spec, Strategy, Term
 from whyrank.spec.strategies import BUILT_IN, MEASURES, PROMINENCE
 from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
-
-DEFAULT_OUTCOMES = {"score": OutcomeEntry.model_validate({"range": ["0", "100"]})}
 
 
 def check_model(document: Node, templates: Mapping[str, str], faults: Faults) -> Spec:
@@ -33,17 +34,19 @@ def check_model(document: Node, templates: Mapping[str, str], faults: Faults) ->
         name: check_criterion(check, name, file.criteria[name]) if name in file.criteria else None
         for name in check.names("criteria")
     }
-    outcomes = [check_outcome(check, *entry) for entry in (file.outcomes or DEFAULT_OUTCOMES).items()]
-    hierarchy = Hierarchy(check)
-    utility_terms = check_scale(check, "utility", file.terms.utility)
-    importance_terms = check_scale(check, "importance", file.terms.importance)
+    for section in ("criteria", "concepts", "outcomes"):
+        for name in check.names(section):
+            if not name.strip() and check.is_typed((section, name)):
+                check.fault((section, name), "this name is empty. Give it one.", on_key=True)
+    hierarchy = Hierarchy(check, criteria)
+    utility_terms = check_figure_terms(check, "utility", file.terms.utility)
+    importance_terms = check_figure_terms(check, "importance", file.terms.importance)
     terms = {"utility": utility_terms or UTILITY_TERMS, "importance": importance_terms or IMPORTANCE_TERMS}
     check_words(
         check, (), file.words, [t.name for t in terms["utility"] + terms["importance"] + SUPPORT_TERMS]
     )
     spec = Spec(
         criteria=tuple(filter(None, criteria.values())),
-        outcomes=tuple(filter(None, outcomes)),
         concepts=tuple(hierarchy.concepts),
         view=hierarchy.default_view(),
         alternatives=check_source(check, ("alternatives",), file.alternatives),
@@ -55,7 +58,24 @@ def check_model(document: Node, templates: Mapping[str, str], faults: Faults) ->
         language=file.language,
         templates=templates,
     )
-    spec = check_preference(check, spec, criteria, hierarchy)
+    spec = replace(spec, outcomes=check_outcomes(check, spec))
+    sound = {
+        c.name: c for c in spec.subjects[len(spec.criteria) :] if ("concepts", c.name) not in check.faulty
+    }
+    subjects = (
+        criteria | sound | {name: None for name in check.names("concepts") if name not in {*sound, *criteria}}
+    )
+    spec = check_preference(check, spec, subjects)
+    if spec.language.startswith("fr") and all(
+        node.noun.gender == "masculine" for node in spec.nodes.values()
+    ):
+        check.notice(
+            ("language",), "every label is told as masculine. Mark any that is not with `gender: feminine`."
+        )
+    if not faults.found and any(concept.table for concept in spec.concepts):
+        from whyrank.language.check.rule_tables import check_tables
+
+        check_tables(check, spec)
     if faults.found:
         raise faults.error()
     return spec
@@ -69,7 +89,10 @@ def _strategies(
     }
     languages |= {Path(name).parent.name for name in templates if name.endswith("/words.json")}
     check.knows(("language",), "language", check.file.language.partition("_")[0], sorted(languages))
-    known = ["brief", "report", "detailed", *(Path(name).stem for name in templates if name.endswith(".j2"))]
+    known = [
+        *dict.fromkeys(s.template for s in BUILT_IN.values()),
+        *(Path(name).stem for name in templates if name.endswith(".j2")),
+    ]
 
     strategies = {}
     for name, entry in check.file.strategies.items():

@@ -1,199 +1,163 @@
-"""Where the scores come from, checked: weights and rules, or examples to learn from."""
+"""Each outcome's preference, checked: its own weights and rules, merged over the shared ones."""
 
-import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from whyrank.errors import quoted
 from whyrank.language.check.checker import Checker
-from whyrank.language.check.concepts import Hierarchy
+from whyrank.language.check.conditions import check_conditions
+from whyrank.language.check.learning import check_learning
+from whyrank.language.check.outcomes import outcome_entries
+from whyrank.language.check.weights import check_weights
 from whyrank.language.document import Address
-from whyrank.language.schema import SourceEntry
-from whyrank.spec import (
-    ClassRules,
-    Criterion,
-    External,
-    Learning,
-    PaperInka,
-    Preference,
-    Source,
-    Spec,
-    Weights,
-)
-from whyrank.spec.rules import ALWAYS, OPERATORS, ClassRule, Compare, Rule, Scaling, Veto, columns_read, tests
-from whyrank.spec.weights import TOP
+from whyrank.language.schema import PreferenceEntry
+from whyrank.spec import ClassRules, Criterion, External, Grade, Learning, Outcome, Spec, Weights
+from whyrank.spec.rules import ALWAYS, ClassRule, Rule, Scaling, Veto, columns_read
 
-WEIGHTS, RULES = ("preference", "weights"), ("preference", "rules")
-PLAIN_INKA = ("min_distance", "error_goal", "prune")
-SETTINGS = {"inka": ("d2", "max_neurons", *PLAIN_INKA), "value-units": ("hidden", "training")}
+SHARED = ("preference",)
+Rules = Mapping[Address, Rule]
+Subjects = Mapping[str, Criterion | None]  # by the column that a rule reads; None where it is at fault
 
 
-def check_preference(
-    check: Checker, spec: Spec, criteria: Mapping[str, Criterion | None], hierarchy: Hierarchy
-) -> Spec:
-    weights = check.file.preference.weights
-    rules: dict[Address, Rule] = {}
-    if texts := check.file.preference.rules:
-        from whyrank.language.check.rules import RuleReader  # lark is slow to import
-
-        reader = RuleReader(check, criteria, spec.outcomes[0] if spec.outcomes else None)
-        read = {(*RULES, i): reader.read((*RULES, i), text, "rule") for i, text in enumerate(texts)}
-        rules = {
-            here: replace(rule, text=texts[int(here[-1])].strip()) for here, rule in read.items() if rule
-        }
-    vetoes = tuple(rule for rule in rules.values() if isinstance(rule, Veto))
-    class_rules = tuple(rule for rule in rules.values() if isinstance(rule, ClassRule))
-    preference: Preference = check_learning(check, spec) or External()
-    if weights:
-        scalings = tuple(rule for rule in rules.values() if isinstance(rule, Scaling))
-        preference = Weights(weights, scalings, weights, {TOP: weights})
-    elif class_rules:
-        preference = ClassRules(class_rules)
-    outcomes = (replace(o, preference=preference, vetoes=() if o.classes else vetoes) for o in spec.outcomes)
+def check_preference(check: Checker, spec: Spec, subjects: Subjects) -> Spec:
+    """The same model, with a preference and vetoes for each outcome."""
+    entries, learning = outcome_entries(check), check_learning(check, spec)
+    classes = next((outcome.classes for outcome in spec.outcomes if outcome.classes), ())
+    shared = _read_rules(check, SHARED, check.file.preference, subjects, classes)
+    scores = any(not outcome.classes for outcome in spec.outcomes)
+    if spec.outcomes and not scores:
+        _refuse_scoring(check, SHARED, check.file.preference, shared)
+    outcomes: list[Outcome] = []
+    rules: list[Rules] = []
+    for outcome in spec.outcomes:
+        here, entry = ("outcomes", outcome.name), entries[outcome.name]
+        own = _read_rules(check, here, entry, subjects, outcome.classes)
+        if outcome.classes:
+            _refuse_scoring(check, here, entry, own)
+            fitting = shared if outcome.classes == classes else {}
+            rules.append({at: rule for at, rule in (fitting | own).items() if isinstance(rule, ClassRule)})
+            outcomes.append(_with_class_rules(check, outcome, own, rules[-1]))
+        else:
+            rules.append(_merged(shared, own))
+            outcomes.append(_with_weights(check, spec, outcome, entry, rules[-1]))
+    declared = [outcome for outcome in outcomes if not isinstance(outcome.preference, External)]
+    if declared and learning:
+        message = "a model has a declared preference or learns one. Beside learn, keep only vetoes."
+        check.fault(("learn",), message)
+    elif learning:
+        outcomes = [replace(outcome, preference=learning) for outcome in outcomes]
     spec = replace(spec, outcomes=tuple(outcomes))
     # What is left out can be judged only where everything that was written could be read.
-    whole = not check.faults.unread and ("preference",) not in check.faulty
-    _check_rules(check, spec, rules, hierarchy, whole)
-    if weights:
-        _check_weights(check, spec, criteria, rules.values(), whole)
-    if (weights or class_rules) and check.file.learn:
-        check.fault(
-            ("learn",), "a model has a declared preference or learns one. Beside learn, keep only vetoes."
-        )
-    elif (weights or class_rules) and len(spec.outcomes) > 1:
-        check.fault(("outcomes",), "a declared preference gives one outcome. Keep one, or learn them.")
+    whole = not (check.faults.unread or {SHARED, ("outcomes",), ("concepts",)} & check.faulty)
+    if len(spec.criteria) == len(check.names("criteria")) and ("concepts",) not in check.faulty:
+        for outcome, merged in zip(outcomes, rules, strict=True):
+            check_conditions(check, spec, outcome, merged, whole)
+    if whole and declared and not learning:
+        _check_complete(check, spec, subjects)
     return spec
 
 
-def _check_rules(
-    check: Checker, spec: Spec, rules: Mapping[Address, Rule], hierarchy: Hierarchy, whole: bool
-) -> None:
-    closed, weights = False, check.file.preference.weights
-    for here, rule in rules.items():
-        if not isinstance(rule, Veto) and len(spec.criteria) == len(check.names("criteria")):
-            _check_clamped(check, here, rule, spec)
-        if isinstance(rule, ClassRule):
-            if closed:
-                check.fault(here, "this rule comes after `otherwise`, and could never apply. Move it up.")
-            closed = closed or rule.condition == ALWAYS
-        elif spec.outcomes and all(outcome.classes for outcome in spec.outcomes):
+def _read_rules(
+    check: Checker, here: Address, entry: PreferenceEntry, subjects: Subjects, classes: Sequence[str]
+) -> dict[Address, Rule]:
+    if entry.drop:
+        check.fault(
+            (*here, "drop"), "there is no rule here to drop: no extended file gives one.", on_key=True
+        )
+    if not entry.rules:
+        return {}
+    from whyrank.language.check.rules import RuleReader  # lark is slow to import
+
+    reader, rules = RuleReader(check, subjects, classes), {}
+    for position, text in enumerate(entry.rules):
+        if rule := reader.read(at := (*here, "rules", position), text, "rule"):
+            rules[at] = replace(rule, text=text.strip())
+            if isinstance(rule, Veto) and rule.condition == ALWAYS:
+                check.fault(at, "this would veto every alternative. Write `if ... then veto`.")
+    return rules
+
+
+def _refuse_scoring(check: Checker, here: Address, entry: PreferenceEntry, rules: Rules) -> None:
+    if entry.weights:
+        check.fault((*here, "weights"), "weights give a score, but the outcome has classes. Give it a range.")
+    for at, rule in rules.items():
+        if not isinstance(rule, ClassRule):
             check.fault(
-                here, "this rule changes a score, but the outcome has classes. Use `then class is ...`."
+                at, "this rule changes a score, but the outcome has classes. Use `then class is ...`."
             )
-        elif isinstance(rule, Veto):
-            if rule.condition == ALWAYS:
-                check.fault(here, "this would veto every alternative. Write `if ... then veto`.")
-        elif whole and not weights.keys() & hierarchy.under.get(rule.target or "", weights):
-            check.fault(here, "this rule changes utilities, but nothing that it names has a weight.")
-    if any(isinstance(rule, ClassRule) for rule in rules.values()) and whole and not closed:
-        check.fault(RULES, "class rules must end with `otherwise class is ...`.", on_key=True)
 
 
-def _check_clamped(check: Checker, here: Address, rule: Rule, spec: Spec) -> None:
-    for test in tests(rule.condition):
-        criterion = spec.criteria[test.column]
-        if criterion.clamp and isinstance(test, Compare):
-            at_ends = {OPERATORS[test.operator](end, test.value) for end in (criterion.low, criterion.high)}
-            if len(at_ends) == 1:
-                advice = "Widen its range; only a veto sees the value as it was given."
-                check.fault(
-                    here, f"{quoted(criterion.name)} is clamped, so it never passes this limit. {advice}"
-                )
+def _merged(shared: Rules, own: Rules) -> dict[Address, Rule]:
+    """A score's own rules follow the shared ones, and replace any that differ only in degree or reason."""
+
+    def subject(rule: Rule) -> object:
+        return rule.condition, (rule.target, rule.fade) if isinstance(rule, Scaling) else None
+
+    replaced = set(map(subject, own.values()))
+    kept = {at: r for at, r in shared.items() if not isinstance(r, ClassRule) and subject(r) not in replaced}
+    return kept | dict(own)
 
 
-def _check_weights(
-    check: Checker, spec: Spec, criteria: Mapping[str, Criterion | None], rules: Iterable[Rule], whole: bool
-) -> None:
-    weights = check.file.preference.weights
-    if spec.outcomes and spec.outcomes[0].classes:
-        check.fault(WEIGHTS, "weights give a score, but the outcome has classes. Give it a range.")
-    typed = {
-        name: str(check.document.at((*WEIGHTS, name)).value) for name, weight in weights.items() if weight
+def _with_weights(
+    check: Checker, spec: Spec, outcome: Outcome, entry: PreferenceEntry, rules: Rules
+) -> Outcome:
+    outcome = replace(outcome, vetoes=tuple(rule for rule in rules.values() if isinstance(rule, Veto)))
+    holders = {SHARED: check.file.preference, ("outcomes", outcome.name): entry}
+    given: dict[Address, float] = {
+        (*at, "weights", name): w for at, held in holders.items() for name, w in held.weights.items()
     }
-    percents = [name for name, text in typed.items() if "%" in text]
-    if percents and any(weights[name] >= 1 for name in typed if name not in percents):
-        check.fault(
-            (*WEIGHTS, percents[0]), "these weights mix percentages with plain numbers. Write them all alike."
-        )
-    if not any(weights.values()):
-        check.fault(WEIGHTS, "every weight is 0. At least one must be above 0.")
-    for name, weight in weights.items():
-        if name in check.file.concepts:
+    if not given:
+        return outcome
+    scalings = tuple(rule for rule in rules.values() if isinstance(rule, Scaling))
+    return replace(outcome, preference=replace(check_weights(check, spec, outcome, given), rules=scalings))
+
+
+def _with_class_rules(check: Checker, outcome: Outcome, own: Rules, rules: Rules) -> Outcome:
+    """Its own rules are tried before the shared ones."""
+    if isinstance(outcome.preference, Grade):
+        for at in rules:
             check.fault(
-                (*WEIGHTS, name), f"{quoted(name)} is a concept. Give weights to its criteria.", on_key=True
+                at, f"a table gives {quoted(outcome.name)} its grade, so no rule can. Keep one of them."
             )
-        elif not check.knows((*WEIGHTS, name), "criterion", name, criteria, on_key=True):
-            whole = False
-        elif weight < 0:
-            check.fault((*WEIGHTS, name), "a weight is 0 or more. Where less is better, say better: lower.")
-        elif weight and (c := criteria[name]) and not (c.curve or c.better or any(c.better_for.values())):
-            needs = "better: higher, better: lower or a curve" if c.ordered else "a curve, {label: utility}"
-            check.lacks(("criteria", name), f"{quoted(name)} has a weight, so it needs {needs}.")
-    read = {column for rule in rules for column in columns_read(rule)}
-    for column, name in enumerate(criteria):
-        if whole and name not in weights and column not in read:
-            check.lacks(
-                ("criteria", name),
-                f"nothing uses {quoted(name)}. Give it a weight (0 will do), or remove it.",
-            )
+        return outcome
+    tried: list[ClassRule] = []
+    for at in sorted(rules, key=lambda at: at not in own):
+        if not (tried and tried[-1].condition == ALWAYS):
+            tried += [rule] if isinstance(rule := rules[at], ClassRule) else []
+            last = at
+        elif at[:-1] == last[:-1]:
+            check.fault(at, "this rule comes after `otherwise`, and could never apply. Move it up.")
+    if tried and tried[-1].condition != ALWAYS and not check.faults.unread:
+        check.lacks(last[:-1], "class rules must end with `otherwise class is ...`.")
+    return replace(outcome, preference=ClassRules(tuple(tried))) if tried else outcome
 
 
-def check_learning(check: Checker, spec: Spec) -> Learning | None:
-    if not (entry := check.file.learn):
-        return None
-    examples = check_source(check, ("learn", "examples"), entry.examples)
-    if not examples:
-        check.lacks(("learn",), "learn needs examples, as in examples: examples.csv.")
-    for network, settings in SETTINGS.items():
-        for key in (key for key in settings if key in entry.model_fields_set):
-            if network != entry.network and ("learn", "network") not in check.faulty:
-                check.fault(("learn", key), f"{key} goes with network: {network}.", on_key=True)
-            elif key in PLAIN_INKA and entry.d2 is None and ("learn", "d2") not in check.faulty:
-                check.fault(
-                    ("learn", key), f"{key} is a setting of the plain algorithm. Give d2 too.", on_key=True
-                )
-    if entry.d2 is not None and entry.d2 <= 0:
-        check.fault(("learn", "d2"), "d2 must be above 0. The paper has 1.")
-    if entry.min_distance < 0:
-        check.fault(("learn", "min_distance"), "a distance is 0 or more.")
+def _check_complete(check: Checker, spec: Spec, subjects: Subjects) -> None:
+    """Of a declared model: each outcome has a preference, and with weights each criterion has a use."""
+    names = list(subjects)
+    used = {names[column] for rule in spec.rules for column in columns_read(rule)}
     for outcome in spec.outcomes:
-        if entry.network == "value-units" and not outcome.classes:
-            check.fault(
-                ("learn", "network"), f"value units learn classes, and {quoted(outcome.name)} has none."
-            )
-        if any(criterion.column == outcome.column for criterion in spec.criteria):
-            check.fault(
-                ("outcomes", outcome.name), f"the column {quoted(outcome.column)} is a criterion too."
-            )
-    plain = (
-        None if entry.d2 is None else PaperInka(entry.d2, entry.min_distance, entry.error_goal, entry.prune)
-    )
-    paper = entry.training == "paper"
-    return Learning(
-        entry.network, examples or Source(), entry.seed, plain, entry.max_neurons, entry.hidden, paper
-    )
-
-
-def check_source(check: Checker, here: Address, entry: SourceEntry | None) -> Source | None:
-    if entry is None:
-        return None
-    if bool(entry.file) == bool(entry.rows):
-        check.lacks(here, "give either a file or rows.")
-    try:
-        codecs.lookup(entry.encoding or "utf-8")
-    except LookupError:
-        check.fault(
-            (*here, "encoding"), f"unknown encoding {quoted(entry.encoding)}. Expected one such as cp1250."
-        )
-    folder = check.document.at((*here, "file")).place.file.parent
-    places = (check.document.at((*here, "rows", row)).place for row in range(len(entry.rows)))
-    return Source(
-        folder / entry.file if entry.file else None,
-        tuple(entry.rows),
-        tuple(f"{place.file}:{place.line}" for place in places),
-        entry.name,
-        entry.note,
-        entry.sheet,
-        entry.encoding,
-        entry.decimal,
-    )
+        match outcome.preference:
+            case Weights(weights):
+                used |= weights.keys()
+            case Grade(name):
+                used.add(name)
+            case External() | Learning():
+                message = (
+                    f"{quoted(outcome.name)} needs weights, rules or a grade, as the other outcomes have."
+                )
+                check.fault(("outcomes", outcome.name), message, on_key=True)
+    for concept in reversed(spec.concepts):
+        used |= set(concept.parts) if concept.scale and concept.name in used else set()
+    weighted = any(isinstance(outcome.preference, Weights) for outcome in spec.outcomes)
+    for name in check.names("criteria"):
+        if weighted and name not in used:
+            message = f"nothing uses {quoted(name)}. Give it a weight (0 will do), or remove it."
+            check.lacks(("criteria", name), message)
+    for criterion in spec.criteria:
+        if criterion.open:
+            message = "a declared utility ends with the range. Widen that, or say outside: clamp."
+            check.fault(("criteria", criterion.name, "outside"), message)
+        if criterion.missing is not None:
+            message = "only a fitted estimator takes a missing value. Here an empty cell is unknown."
+            check.fault(("criteria", criterion.name, "missing"), message, on_key=True)

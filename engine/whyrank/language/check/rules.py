@@ -1,80 +1,52 @@
-"""The text of rules and conditions, checked against the criteria."""
+"""The text of rules and conditions, checked against the criteria and concepts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
-from lark import Token, Transformer, Tree, v_args
+from lark import Token, Tree, v_args
 
-from whyrank.errors import WhyrankError, plain, quoted
+from whyrank.errors import plain, quoted
 from whyrank.language import values
 from whyrank.language.check.checker import Checker
-from whyrank.language.document import Address
-from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
-from whyrank.spec import Criterion, Outcome
+from whyrank.language.check.sentences import FAULTY, SentenceReader
+from whyrank.language.parsing import text_of
+from whyrank.spec import Criterion
 from whyrank.spec import rules as r
-from whyrank.spec.spec import pick
 from whyrank.spec.strategies import MEASURES, PROMINENCE
 
-T = TypeVar("T")
 SIGNS = {"≤": "<=", "≥": ">=", "==": "=", "≠": "!="}
-FAULTY: Any = None  # stands for a piece whose fault has been reported
 
 
 @v_args(inline=True)
-class RuleReader(Transformer[Token, Any]):
-    """Each method is named after a rule of the grammar."""
-
-    kind = "criterion"
+class RuleReader(SentenceReader):
+    """Each method is named after a rule of the grammar. `subjects` are by column, and None where at fault."""
 
     def __init__(
-        self, check: Checker, criteria: Mapping[str, Criterion | None], outcome: Outcome | None = None
+        self, check: Checker, subjects: Mapping[str, Criterion | None], classes: Sequence[str] = ()
     ) -> None:
-        super().__init__()
-        self.check, self.outcome = check, outcome
-        self.criteria = {name: (column, c) for column, (name, c) in enumerate(criteria.items())}
-        self.here: Address = ()
+        super().__init__(check)
+        self.subjects = {name: (column, c) for column, (name, c) in enumerate(subjects.items())}
+        self.classes = classes
 
-    def read(self, here: Address, text: str, start: str) -> Any:
-        """A `rule` or a `condition`, or None where it is at fault."""
-        self.here = here
-        try:
-            meaning = transformed(self, parse(one_line(text), start))
-        except Unparsed as error:
-            self.fault_at(error.start, error.width, str(error))
-        return None if here in self.check.faulty else meaning
-
-    def fault_at(self, start: int, width: int, message: str) -> None:
-        node = self.check.document.at(self.here)
-        place = node.place
-        # A rule that is folded over lines, or escaped, can only be marked as a whole.
-        if (offset := place.text.find(str(node.value), place.column - 1)) >= 0:
-            place = replace(place, column=offset + start + 1, width=width)
-        self.check.faults.add(place, message)
-        self.check.taint(self.here)
-
-    def fault(self, token: Token, message: str) -> Any:
-        self.fault_at(token.start_pos or 0, len(token), message)
-        return FAULTY
-
-    def meaning(self, token: Token, reader: Callable[[str], T]) -> T:
-        try:
-            return reader(text_of(token))
-        except (ValueError, WhyrankError) as error:
-            return self.fault(token, str(error))
+    @property
+    def kind(self) -> str:
+        return "criterion or concept" if self.check.file.concepts else "criterion"
 
     def one_of(self, token: Token, kind: str, known: Sequence[str]) -> int:
-        return self.meaning(token, lambda name: pick(kind, name, {k: i for i, k in enumerate(known)}))
+        return self.named(token, kind, {name: position for position, name in enumerate(known)})
 
     def subject(self, token: Token) -> tuple[int, Criterion | None]:
-        found = self.meaning(token, lambda name: pick(self.kind, name, self.criteria)) or (0, None)
+        found = self.named(token, self.kind, self.subjects) or (0, None)
         if found[1] is None:
-            self.check.taint(self.here)
+            self.check.mark_faulty(self.here)
         return found
 
     def value(self, criterion: Criterion, token: Token) -> float:
         if criterion.labels:
             return self.one_of(token, "level" if criterion.ordered else "category", criterion.labels)
+        if criterion.name in self.check.file.concepts:
+            return self.meaning(token, values.share)
         return self.meaning(token, lambda text: values.number(text.removesuffix(criterion.unit)))
 
     def rule(self, condition: r.Condition | None, effect: r.Rule | None, reason: str | None) -> Any:
@@ -88,9 +60,7 @@ class RuleReader(Transformer[Token, Any]):
 
     def scale(self, target: Token | None, final: Token) -> r.Scaling:
         names = self.check.names("criteria", "concepts")
-        name = target and self.meaning(
-            target, lambda t: pick("criterion or concept", t, {n: n for n in names})
-        )
+        name = target and self.named(target, "criterion or concept", {name: name for name in names})
         return r.Scaling(r.ALWAYS, name, self.meaning(final, values.share))
 
     def fade(self, target: Token | None, shape: str | None, final: Token, name: Token, *ends: Token) -> Any:
@@ -116,9 +86,9 @@ class RuleReader(Transformer[Token, Any]):
         return r.Veto(r.ALWAYS)
 
     def class_is(self, name: Token) -> Any:
-        if self.outcome is None or not self.outcome.classes:
+        if not self.classes:
             return self.fault(name, "the outcome has no classes. Declare them, as in classes: [no, yes].")
-        return r.ClassRule(r.ALWAYS, self.one_of(name, "class", self.outcome.classes))
+        return r.ClassRule(r.ALWAYS, self.one_of(name, "class", self.classes))
 
     def condition(self, condition: r.Condition) -> r.Condition:
         return condition
@@ -171,7 +141,7 @@ class RuleReader(Transformer[Token, Any]):
                 token, f"{quoted(criterion.name)} has no terms. Declare some, or give a number."
             )
         terms = {term.name: term for term in criterion.terms}
-        return r.Is(column, self.meaning(token, lambda name: pick("term", name, terms)))
+        return r.Is(column, self.named(token, "term", terms))
 
     def legal(self, criterion: Criterion, token: Token) -> float:
         value = self.value(criterion, token)
@@ -181,13 +151,17 @@ class RuleReader(Transformer[Token, Any]):
         return value
 
     def choice(self, atoms: Tree[Token]) -> list[Any]:
-        return atoms.children
+        tokens: list[Any] = atoms.children
+        self.check_commas(self.text, [(token.start_pos, token.end_pos) for token in tokens])
+        return tokens
 
 
 class ShowReader(RuleReader):
     """Reads a strategy's `show`, whose subjects are a part's figures."""
 
-    kind = "figure"
+    @property
+    def kind(self) -> str:
+        return "figure"
 
     def value(self, criterion: Criterion, token: Token) -> float:
         return self.meaning(token, values.share)

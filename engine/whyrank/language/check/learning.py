@@ -1,0 +1,114 @@
+"""The settings of a learned preference, and the sources of tables, checked."""
+
+import codecs
+
+from whyrank.errors import quoted
+from whyrank.language.check.checker import Checker
+from whyrank.language.document import Address
+from whyrank.language.schema import LearnEntry, SourceEntry
+from whyrank.language.values import folded
+from whyrank.spec import Learning, PaperInka, Source, Spec
+
+PLAIN_INKA = ("min_distance", "error_goal", "prune")
+SETTINGS = {
+    "inka": ("d2", "max_neurons", "choices", "ranking", *PLAIN_INKA),
+    "value-units": ("hidden", "training"),
+}
+
+
+def check_learning(check: Checker, spec: Spec) -> Learning | None:
+    if not (entry := check.file.learn):
+        return None
+    examples = check_source(check, ("learn", "examples"), entry.examples)
+    if not (examples or entry.choices or entry.ranking):
+        check.lacks(("learn",), "learn needs examples, choices or a ranking, as in examples: examples.csv.")
+    _check_choices(check, entry)
+    for network, settings in SETTINGS.items():
+        for key in (key for key in settings if key in entry.model_fields_set):
+            if network != entry.network and ("learn", "network") not in check.faulty:
+                check.fault(("learn", key), f"{key} goes with network: {network}.", on_key=True)
+            elif key in PLAIN_INKA and entry.d2 is None and ("learn", "d2") not in check.faulty:
+                check.fault(
+                    ("learn", key), f"{key} is a setting of the plain algorithm. Give d2 too.", on_key=True
+                )
+    if entry.d2 is not None and entry.d2 <= 0:
+        check.fault(("learn", "d2"), "d2 must be above 0. The paper has 1.")
+    if entry.min_distance < 0:
+        check.fault(("learn", "min_distance"), "a distance is 0 or more.")
+    for outcome in spec.outcomes:
+        if entry.network == "value-units" and not outcome.classes:
+            check.fault(
+                ("learn", "network"), f"value units learn classes, and {quoted(outcome.name)} has none."
+            )
+        if any(criterion.column == outcome.column for criterion in spec.criteria):
+            check.fault(
+                ("outcomes", outcome.name), f"the column {quoted(outcome.column)} is a criterion too."
+            )
+        bound = any(criterion.direction(outcome.name) for criterion in spec.criteria)
+        if bound and len(outcome.classes) > 2 and not outcome.ordered:
+            advice = "If they are grades, call them `levels`, the worst first."
+            message = f"these classes have no order, so `better` cannot bind them. {advice}"
+            check.notice(("outcomes", outcome.name, "classes"), message, on_key=True)
+    plain = (
+        None if entry.d2 is None else PaperInka(entry.d2, entry.min_distance, entry.error_goal, entry.prune)
+    )
+    return Learning(
+        entry.network,
+        examples or Source(),
+        entry.seed,
+        plain,
+        entry.max_neurons,
+        entry.hidden,
+        entry.training == "paper",
+        check_source(check, ("learn", "choices"), entry.choices),
+        tuple(entry.ranking),
+        _lines(check, ("learn", "ranking"), len(entry.ranking)),
+    )
+
+
+def _check_choices(check: Checker, entry: LearnEntry) -> None:
+    if entry.d2 is not None and (entry.choices or entry.ranking):
+        check.fault(("learn", "d2"), "the plain algorithm learns only from scores. Remove d2.", on_key=True)
+    if len(entry.ranking) == 1:
+        check.fault(("learn", "ranking"), "a ranking needs two names or more, the best first.")
+    seen = set()
+    for position, name in enumerate(entry.ranking):
+        if folded(name) in seen:
+            check.fault(("learn", "ranking", position), f"{quoted(name)} is ranked twice. Keep one.")
+        seen.add(folded(name))
+
+
+def _lines(check: Checker, here: Address, count: int) -> tuple[str, ...]:
+    """Where each item of a list was written, as `model.yaml:12`."""
+    places = (check.document.at((*here, position)).place for position in range(count))
+    return tuple(f"{place.file}:{place.line}" for place in places)
+
+
+def check_source(check: Checker, here: Address, entry: SourceEntry | None) -> Source | None:
+    if entry is None:
+        return None
+    if bool(entry.file) == bool(entry.rows):
+        check.lacks(here, "give either a file or rows.")
+    try:
+        codecs.lookup(entry.encoding or "utf-8")
+    except LookupError:
+        check.fault(
+            (*here, "encoding"), f"unknown encoding {quoted(entry.encoding)}. Expected one such as cp1250."
+        )
+    folder = check.document.at((*here, "file")).place.file.parent
+    if entry.evaluator and here != ("alternatives",):
+        check.fault((*here, "evaluator"), "evaluators mark the alternatives. Remove it here.", on_key=True)
+    if "combine" in entry.model_fields_set and not entry.evaluator:
+        check.fault((*here, "combine"), "combine needs `evaluator`, the column that names them.", on_key=True)
+    return Source(
+        folder / entry.file if entry.file else None,
+        tuple(entry.rows),
+        _lines(check, (*here, "rows"), len(entry.rows)),
+        entry.name,
+        entry.note,
+        entry.sheet,
+        entry.encoding,
+        entry.decimal,
+        entry.evaluator,
+        entry.combine,
+    )

@@ -1,0 +1,117 @@
+"""Rule tables written as grids: in a CSV file, or between bars in the DSL.
+
+A grid's first row names the parts, in any order, and its last column is the result. A cell is a label,
+`any` or `*`, `a or b`, `a to b`, `>= a` or `<= b`.
+"""
+
+import csv
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from whyrank.errors import either, quoted
+from whyrank.files import read_text
+from whyrank.language import limits
+from whyrank.language.document import Node
+from whyrank.language.faults import Faults, Place, Text
+from whyrank.language.values import folded
+
+Entry = str | list[str] | dict[str, str]  # a label or `any`; several labels; `from` and `to`
+GRID = "|"  # the key that marks a grid in a document, until its columns are put in order
+
+
+def grid_of(rows: list[Node], place: Place) -> Node:
+    return Node({GRID: Node(rows, place)}, place)
+
+
+def with_tables(document: Node, faults: Faults) -> tuple[Node, list[Path]]:
+    """The document with each grid as a list of rows, so that it stands alone; and the files read."""
+    files = []
+    for name, concept in document.at(("concepts",)).entries.items():
+        if (table := concept.entries.get("table")) is None:
+            continue
+        if isinstance(table.value, str) and table.value:
+            files.append(table.place.file.parent / table.value)
+            if not files[-1].is_file():
+                faults.stop(
+                    table.place, f"there is no file {quoted(files[-1])}. Paths are relative to this file."
+                )
+            if sum(file.stat().st_size for file in files) > limits.TABLE_BYTES:
+                faults.stop(
+                    table.place, f"the tables' files are past the limit of {limits.TABLE_BYTES:,} bytes."
+                )
+            grid = _csv_rows(Text(files[-1], read_text(files[-1], limits.TABLE_BYTES)), faults)
+        elif GRID in table.entries:
+            grid = table.entries[GRID].items
+        else:
+            continue
+        parts = [str(part.value) for part in concept.at(("parts",)).items]
+        rows = Node(_by_part(grid, parts, table.place, faults), table.place, table.key)
+        document = document.updated(("concepts", name, "table"), rows)
+    return document, files
+
+
+def _csv_rows(text: Text, faults: Faults) -> list[Node]:
+    lines = text.content.split("\n")
+    reader = csv.reader(
+        lines,
+        delimiter=max(",;\t", key=text.content.lstrip().partition("\n")[0].count),
+        skipinitialspace=True,
+    )
+    rows = []
+    try:
+        for cells in reader:
+            start = text.starts[reader.line_num - 1]
+            place = text.place(start, start + len(lines[reader.line_num - 1]))
+            while cells and not cells[-1].strip():
+                cells.pop()
+            rows.append(Node.of([cell.strip() for cell in cells], place))
+    except csv.Error as error:
+        faults.stop(Place(text.file), f"this is not a CSV table: {error}.")
+    return rows
+
+
+def _by_part(grid: list[Node], parts: Sequence[str], place: Place, faults: Faults) -> list[Node]:
+    """The rows under the header, with their cells in the order of the parts."""
+    rows = [row for row in grid if any(str(cell.value).strip("-: ") for cell in row.items)]
+    header = [str(cell.value) for cell in rows[0].items[:-1]] if rows else []
+    if sorted(header) != sorted(parts):
+        header, parts = [folded(name) for name in header], [folded(part) for part in parts]
+    if sorted(header) != sorted(parts):
+        names = either([quoted(part) for part in parts], "and") or "the concept's parts"
+        faults.stop(rows[0].place if rows else place, f"a table's first row names {names}, then the result.")
+    order = [*map(header.index, parts), len(parts)]
+    return [
+        Node([row.items[i] for i in order], row.place) if len(row.items) == len(order) else row
+        for row in rows[1:]
+    ]
+
+
+def entry_of(cell: str, labels: Collection[str]) -> Entry:
+    """What a cell says, in the form that YAML has for it. Any other text is left to the checker."""
+    if cell == "any" or cell in labels:
+        return cell
+    own = {folded(label): label for label in labels}
+
+    def label(text: str) -> str:
+        return own.get(folded(text), text.strip())
+
+    if folded(cell) in own:
+        return label(cell)
+    if folded(cell) in ("*", "any"):
+        return "any"
+    if (bound := re.fullmatch(r"(>=|≥|<=|≤)(.+)", cell)) and folded(bound[2]) in own:
+        return {"from" if bound[1] in (">=", "≥") else "to": label(bound[2])}
+    if " or " in cell:
+        return [label(text) for text in cell.split(" or ")]
+    if len(ends := cell.split(" to ")) == 2:
+        return {"from": label(ends[0]), "to": label(ends[1])}
+    return cell
+
+
+def cell_of(entry: Entry) -> str:
+    """The text of an entry in a grid."""
+    if isinstance(entry, dict):
+        low, high = entry.get("from"), entry.get("to")
+        return f"{low} to {high}" if low and high else f">= {low}" if low else f"<= {high}"
+    return " or ".join(entry) if isinstance(entry, list) else entry
