@@ -3,14 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 
 if TYPE_CHECKING:
+    from whyrank.checking import check
     from whyrank.loading import load
     from whyrank.model import Model
 
-__all__ = ["Model", "WhyrankError", "load"]
-_HOMES = {"load": "whyrank.loading", "Model": "whyrank.model"}
+__all__ = ["Model", "Notice", "WhyrankError", "check", "load"]
+_HOMES = {"check": "whyrank.checking", "load": "whyrank.loading", "Model": "whyrank.model"}
 
 
 def __getattr__(name: str) -> Any:

@@ -36,14 +36,7 @@ def load(
     alternatives: a path, a frame or a mapping of columns, to use in place of the table that the file names.
     templates: a folder to use in place of the one that the file names.
     """
-    if not isinstance(path, str | PathLike):
-        raise WhyrankError(
-            f"found a {quoted(type(path).__name__)}, but expected the path of a model file. "
-            "For a fitted estimator, use whyrank.from_estimator(estimator, X)."
-        )
-    model = untrained(
-        Path(path), predictor, alternatives=alternatives, templates=Path(templates) if templates else None
-    )
+    model = untrained(path, predictor, alternatives=alternatives, templates=templates)
     return trained(model) if model.spec.learning and not model.predictors else model
 
 
@@ -58,11 +51,22 @@ def trained(model: Model, examples: Table | None = None, choices: Choices | None
 
 
 def untrained(
-    path: Path, predictor: Any = None, *, alternatives: Any = None, templates: Path | None = None
+    path: str | PathLike[str],
+    predictor: Any = None,
+    *,
+    alternatives: Any = None,
+    templates: str | PathLike[str] | None = None,
+    text: str | None = None,
 ) -> Model:
-    """As `load`, but a network is there only if it was saved."""
+    """As `load`, but a network is there only if it was saved. `text` stands for a model file's content."""
+    if not isinstance(path, str | PathLike):
+        raise WhyrankError(
+            f"found a {quoted(type(path).__name__)}, but expected the path of a model file. "
+            "For a fitted estimator, use whyrank.from_estimator(estimator, X)."
+        )
+    path, templates = Path(path), Path(templates) if templates else None
     if not is_saved(path):
-        return assembled(read_model(path, templates), predictor, alternatives)
+        return assembled(read_model(path, templates, text), predictor, alternatives)
     saved = open_saved(path)
     declaration = saved.declaration
     if templates:

@@ -3,60 +3,63 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import whyrank
 from whyrank.cli import options
 from whyrank.cli.output import draw, notice, write
 from whyrank.escaping import escape_controls
+from whyrank.language.faults import Faults
 
 if TYPE_CHECKING:
     from whyrank.model import Model
 
 
 @click.command()
-@options.with_model(train=False)
+@options.model
+@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="JSON is for editors.")
 @options.plot("the terms")
-def check(model: "Model", plot: Path | None) -> None:
+def check(model: Path, predictor: str | None, format: str, plot: Path | None, **given: Any) -> None:
     """Report every fault in a model, its tables and its templates."""
-    spec = model.spec
-    model.lexicon.renderer.check(spec.templates)
-    draw(model.plot_terms, plot, model.files)
+    checked = whyrank.check(model, options.imported(predictor)[0] if predictor else None, **given)
+    if checked.model:
+        draw(checked.model.plot_terms, plot, checked.model.files)
+    if format == "json":
+        write([json.dumps(checked.to_dict(), indent=2), "\n"], None)
+    elif checked.model:
+        write([escape_controls(_summary(checked.model)), *_weights(checked.model, checked.weights)], None)
+        for each in checked.notices:
+            notice(str(each))
+    else:
+        notice(str(Faults(list(checked.faults)).error()))
+    click.get_current_context().exit(2 if checked.faults else 0)
+
+
+def _summary(model: "Model") -> str:
     tables = {"alternative": model.alternatives, "example": model.examples}
-    counts = {"criterion": len(spec.criteria), "concept": len(spec.concepts)}
+    counts = {"criterion": len(model.spec.criteria), "concept": len(model.spec.concepts)}
     counts |= {kind: len(table.rows) for kind, table in tables.items() if table}
+    counts["choice"] = len(model.choices.made) if model.choices else 0
     told = (
         f"{n:,} {kind if n == 1 else 'criteria' if kind == 'criterion' else kind + 's'}"
         for kind, n in counts.items()
         if n
     )
-    write([escape_controls(f"{model.files[0]} has no faults: {', '.join(told)}.\n")], None)
-    for doubt in doubts(model):
-        notice(doubt)
-    if spec.learning and not (model.examples and len(model.examples.complete.rows)):
-        notice(f"It has no examples yet in {spec.learning.examples.file}. `whyrank teach` asks for some.")
-    elif not (spec.learning or model.predictors):
-        notice("It has neither `preference` nor `learn`, so it needs a predictor to give scores.")
+    return f"{model.files[0]} has no faults: {', '.join(told)}.\n"
 
 
-def doubts(model: "Model") -> Iterator[str]:
-    """What is legal, but seldom meant."""
-    from whyrank.predictors.declared.breakpoints import truth_range
-    from whyrank.spec.rules import tests
+def _weights(model: "Model", shares: dict[str, dict[str, float]]) -> Iterator[str]:
+    """What each criterion ends up with, where the file does not show it: under weights on concepts."""
+    from whyrank.render import layout
 
-    spec = model.spec
-    for rule in spec.rules:
-        for test in tests(rule.condition):
-            criterion = spec.criteria[test.column]
-            least, most = truth_range(test, criterion)
-            if least == most:
-                how = "always" if most else "never"
-                yield f"In `{rule.text}`, the test of {criterion.name} is {how} true within its range."
-    if spec.language.startswith("fr") and all(
-        node.noun.gender == "masculine" for node in spec.nodes.values()
-    ):
-        yield "Every label is told as masculine. Mark any that is not with `gender: feminine`."
+    if not any(len(getattr(outcome.preference, "tree", ())) > 1 for outcome in model.spec.outcomes):
+        return
+    names = [name for name in model.spec.nodes if any(name in own for own in shares.values())]
+    columns = [[f"{100 * own.get(name, 0):.4g}%" for name in names] for own in shares.values()]
+    header = ["Criterion", *(shares if len(shares) > 1 else ["Weight"])]
+    yield f"\n{layout.text([layout.Grid(header, [names, *columns], '<' + '>' * len(columns))])}\n"
 
 
 @click.command()

@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
+import whyrank
 from whyrank.errors import WhyrankError, quoted
+from whyrank.files import real_path
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)
@@ -21,7 +23,7 @@ output = click.option("-o", "--output", type=FILE, metavar="FILE", help="Write t
 strategy = click.option(
     "--strategy",
     metavar="NAME",
-    help="brief, report (the default), strengths, weaknesses, detailed or your own.",
+    help="brief, report (the default), strengths, weaknesses, detailed, paper or your own.",
 )
 concept = click.option("--concept", metavar="NAME", help="Tell only of this concept.")
 depth = click.option("--depth", type=click.IntRange(1), metavar="N", help="How many levels to tell.")
@@ -52,35 +54,36 @@ changes = click.option(
 )
 
 
-def with_model(train: bool = True) -> Callable[[Command], Command]:
-    """Adds MODEL and the options that say how to load it, and hands the command the model."""
+def model(command: Command) -> Command:
+    """Adds MODEL, and the options that say how to load it."""
+    loading = [
+        click.option("--templates", type=FILE, metavar="FOLDER", help="Use your own templates."),
+        click.option(
+            "--predictor", metavar="MODULE:NAME", help="Score with this Python estimator or function."
+        ),
+        click.option(
+            "--alternatives", type=FILE, metavar="FILE", help="Use this table, not the model's own."
+        ),
+        click.argument("model", type=FILE),
+    ]
+    return reduce(lambda inner, option: option(inner), loading, command)
+
+
+def with_model() -> Callable[[Command], Command]:
+    """As `model`, and hands the command the model once it is loaded."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def loaded(
             model: Path, alternatives: Path | None, predictor: str | None, templates: Path | None, **rest: Any
         ) -> None:
-            from whyrank.loading import load, untrained
-
-            outside, code = imported(predictor) if predictor else (None, ())
-            found = (load if train else untrained)(
-                model, outside, alternatives=alternatives, templates=templates
-            )
+            external, code = imported(predictor) if predictor else (None, ())
+            found = whyrank.load(model, external, alternatives=alternatives, templates=templates)
             if code and found.declaration:  # the predictor's own file is an input too
                 found.declaration = replace(found.declaration, files=found.files + code)
             command(found, **rest)
 
-        loading = [
-            click.option("--templates", type=FILE, metavar="FOLDER", help="Use your own templates."),
-            click.option(
-                "--predictor", metavar="MODULE:NAME", help="Score with this Python estimator or function."
-            ),
-            click.option(
-                "--alternatives", type=FILE, metavar="FILE", help="Use this table, not the model's own."
-            ),
-            click.argument("model", type=FILE),
-        ]
-        return reduce(lambda inner, option: option(inner), loading, loaded)
+        return model(loaded)
 
     return decorate
 
@@ -93,7 +96,7 @@ def imported(address: str) -> tuple[Any, tuple[Path, ...]]:
             f"--predictor is {quoted(address)}, but expected MODULE:NAME, as in houses:pipeline."
         )
     file = Path(module)
-    sys.path.insert(0, str(file.parent.resolve() if file.suffix == ".py" else Path.cwd()))
+    sys.path.insert(0, str(real_path(file.parent) if file.suffix == ".py" else Path.cwd()))
     try:
         home = import_module(file.stem if file.suffix == ".py" else module)
         return reduce(getattr, name.split("."), home), (Path(home.__file__ or module),)

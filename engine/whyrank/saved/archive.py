@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from whyrank.errors import WhyrankError
 from whyrank.files import locked, replacing
 from whyrank.language.check.model import check_model
-from whyrank.language.document import Declaration, Faults, Node, Place
+from whyrank.language.document import Declaration, Node
+from whyrank.language.faults import Faults, Place, in_order
 from whyrank.networks.storage import pack_network, unpack_network
 from whyrank.predictors.protocols import Predictor
 from whyrank.results.learning import Assessment
@@ -123,14 +124,14 @@ def open_saved(path: Path) -> Contents:
     def within(folder: str) -> Arrays:
         return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
 
-    node = Node.of(document, Place(path))
-    spec = check_model(node, {name: entry(templates, name, str, path) for name in templates}, Faults())
+    node, faults = Node.of(document, Place(path)), Faults()
+    spec = check_model(node, {name: entry(templates, name, str, path) for name in templates}, faults)
     read = {
         name: unpacked(unpack_table, entry(tables, name, dict, path), within(f"{name}/"), spec)
         for name in tables
     }
     return Contents(
-        Declaration(spec, node, (path,)),
+        Declaration(spec, node, (path,), in_order(faults.notices)),
         read.get("alternatives"),
         read.get("examples"),
         tuple(unpacked(_choice, saved) for saved in entry(description, "choices", list, path)),
