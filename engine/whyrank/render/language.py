@@ -1,7 +1,6 @@
 """A language's words, and its way with numbers, ordinals and lists."""
 
 import json
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatch
@@ -13,9 +12,9 @@ from babel.lists import format_list
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from whyrank.errors import WhyrankError
+from whyrank.render.rounding import decimals_apart, rounded
 
 WORDS = "words*.json"
-HALVES_UP = 1 + 1e-13  # so that 12.5 rounds the same way however it was computed
 
 
 class Language:
@@ -43,6 +42,8 @@ class Language:
             raise WhyrankError(f"unknown language {region}. Expected a code such as de or fr-CA.") from None
         marks = {",": get_group_symbol(self.locale), ".": get_decimal_symbol(self.locale)}
         self.marks = str.maketrans(marks)
+        last, others = self.locale.decimal_formats[None].grouping  # 3 and 2 in India: 12,34,567
+        self.group_ends = re.compile(rf"(?<=\d)(?=(?:\d{{{others}}})*\d{{{last}}}$)")
 
     def _add(self, name: str, text: str) -> None:
         try:
@@ -70,13 +71,15 @@ class Language:
         )
 
     def number(self, value: float, decimals: int = 0, *, trim: bool = True, grouped: bool = True) -> str:
-        digits = f"{round(value * HALVES_UP, decimals) + 0.0:{',' if grouped else ''}.{max(decimals, 0)}f}"
-        return (digits.rstrip("0").rstrip(".") if trim and decimals > 0 else digits).translate(self.marks)
+        """Rounded to `decimals`. With `trim`, zeros at the end of the fraction are dropped."""
+        whole, _, fraction = f"{rounded(value, decimals):.{max(decimals, 0)}f}".partition(".")
+        whole = self.group_ends.sub(",", whole) if grouped and len(whole) > 3 else whole
+        fraction = fraction.rstrip("0") if trim else fraction
+        return (f"{whole}.{fraction}" if fraction else whole).translate(self.marks)
 
     def percent(self, share: float, strict: bool = False) -> str:
-        """In whole points, with a decimal under half a point. If `strict`, it is never rounded to an end."""
-        from_end = 100 * (min(share, 1 - share) if strict else share)
-        decimals = -math.floor(math.log10(from_end)) if (1e-7 if strict else 0.05) < from_end <= 0.5 else 0
+        """In whole points, or finely enough not to be taken for 0% or, if `strict`, for 100%."""
+        decimals = decimals_apart([100 * share, 0, 100] if strict else [100 * share, 0], 0, 1e-7)
         return self.with_unit(self.number(100 * share, decimals), "%")
 
     def with_unit(self, number: str, unit: str) -> str:

@@ -9,10 +9,16 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.render.jinja import Renderer, renderer
-from whyrank.render.language import HALVES_UP, Language
+from whyrank.render.isolation import IsolatedRenderer, renderer
+from whyrank.render.jinja import Renderer
+from whyrank.render.language import Language
 from whyrank.render.layout import Prose
+from whyrank.render.messages import Message
+from whyrank.render.rounding import HALVES_UP, decimals_apart, rounded
 from whyrank.spec import Criterion, Outcome, Spec, Term
+from whyrank.spec.cells import Interval, Labels, ValueSet
+from whyrank.spec.criteria import MISSING
+from whyrank.spec.rules import Among, Compare, tests
 
 Data = dict[str, Any]
 TYPED = 10  # a value with more significant digits was computed, and is rounded for telling
@@ -27,7 +33,7 @@ class Lexicon:
         return tuple(self.spec.templates.items())
 
     @property
-    def renderer(self) -> Renderer:
+    def renderer(self) -> Renderer | IsolatedRenderer:
         return renderer(self.spec.language, self._own)
 
     @property
@@ -35,7 +41,14 @@ class Lexicon:
         return self.renderer.language
 
     def say(self, template: str, data: Mapping[str, Any]) -> list[Prose]:
-        return self.renderer.render(f"{template}.j2", data)
+        """A template's blocks. The data must be what JSON can hold, or messages."""
+        return [
+            Prose(kind, text, about) for kind, about, text in self.renderer.render(f"{template}.j2", data)
+        ]
+
+    def words(self, *sentences: Message | None) -> str:
+        """Messages as one paragraph."""
+        return "".join(block.text for block in self.say("paragraph", {"sentences": list(sentences)}))
 
     def terms(self, terms: tuple[Term, ...]) -> list[str]:
         """The words for a scale of utility or importance."""
@@ -54,30 +67,74 @@ class Lexicon:
             "concept": concept,
         }
 
-    def value(self, criterion: Criterion, value: float, unit: bool = True) -> str | None:
-        """A cell as it was typed, with its unit."""
+    @cached_property
+    def _limits(self) -> dict[str, list[float]]:
+        """For each criterion and concept, the values that rules compare it with."""
+        limits: dict[str, list[float]] = {}
+        for test in (test for rule in self.spec.rules for test in tests(rule.condition)):
+            values = (
+                [test.value]
+                if isinstance(test, Compare)
+                else test.values
+                if isinstance(test, Among)
+                else (test.term.start, test.term.end)
+            )
+            limits.setdefault(self.spec.subjects[test.column].name, []).extend(values)
+        return limits
+
+    def value(
+        self, criterion: Criterion, value: float, unit: bool = True, beside: Iterable[float] = ()
+    ) -> str | None:
+        """A cell as it was typed, with its unit. A concept's mean utility is a percentage.
+
+        A computed one is rounded, but stays apart from 0, from the rules' limits and from those `beside` it.
+        """
         if math.isnan(value):
             return None
+        if value == MISSING:
+            return criterion.missing or self.language.label("none")
         if criterion.labels:
             label = criterion.labels[int(value)]
             return criterion.words.get(label, label)
-        mantissa, _, exponent = f"{value:.12e}".partition("e")
+        concept = not isinstance(self.spec.nodes.get(criterion.name, criterion), Criterion)
+        scale, symbol = (100, "%") if concept else (1, criterion.unit)
+        mantissa, _, exponent = f"{value * scale:.12e}".partition("e")
         digits = len(mantissa.lstrip("-").rstrip("0")) - 1
-        decimals = digits - 1 - int(exponent) if digits <= TYPED else max(0, criterion.decimals)
-        year = not criterion.unit and 1000 <= criterion.low < criterion.high <= 3000
-        number = self.language.number(value, max(0, decimals), grouped=not year)
-        return self.language.with_unit(number, criterion.unit if unit else "")
+        decimals = max(0, digits - 1 - int(exponent))
+        others = [*beside, *self._limits.get(criterion.name, ())]
+        decimals = min(decimals, 1) if concept and value not in others else decimals
+        if digits > TYPED or others:
+            least = decimals if digits <= TYPED else 1 if concept else max(0, criterion.decimals)
+            noise = 1e-12 * scale if concept else 0
+            decimals = max(
+                decimals_apart([value * scale, other * scale], least, noise) for other in [0, *others]
+            )
+        year = not symbol and 1000 <= criterion.low < criterion.high <= 3000
+        number = self.language.number(value * scale, decimals, grouped=not year)
+        return self.language.with_unit(number, symbol if unit else "")
 
-    def cell(self, column: int, row: Floats) -> Data:
-        criterion = self.spec.criteria[column]
-        return self.noun(criterion.name) | {
-            "text": self.value(criterion, float(row[column])),
-            "labelled": bool(criterion.labels),
+    def possible(self, criterion: Criterion, values: ValueSet) -> str | None:
+        """A cell that is not one value: "550 m to 800 m" or "clay or marl". None if it is empty."""
+        if isinstance(values, Labels):
+            return self.language.listed([self.value(criterion, at) for at in values.positions], joint="or")
+        if isinstance(values, Interval):
+            ends = values.low, values.high
+            low, high = (self.value(criterion, end, beside=ends) for end in ends)
+            return self.language.label("between", low=low, high=high)
+        return None
+
+    def cell(self, column: int, row: Floats, beside: Iterable[float] = ()) -> Data:
+        """Of a criterion or, past those, a concept. It has no text where the row holds no value for it."""
+        subject, value = self.spec.subjects[column], float(row[column]) if column < len(row) else math.nan
+        return self.noun(subject.name) | {
+            "text": self.value(subject, value, beside=beside),
+            "labelled": bool(subject.labels),
         }
 
     def changes(self, columns: Iterable[int], before: Floats, after: Floats) -> list[Data]:
         return [
-            self.cell(column, after) | {"before": self.cell(column, before)["text"]} for column in columns
+            self.cell(c, after, [before[c]]) | {"before": self.cell(c, before, [after[c]])["text"]}
+            for c in columns
         ]
 
     def decimals(self, outcome: Outcome) -> int:
@@ -85,20 +142,28 @@ class Lexicon:
         return max(0, -math.floor(math.log10(outcome.span / 200)))
 
     def score(self, outcome: Outcome, score: float, more: int = 0) -> str | None:
-        """With its unit, and `more` decimals than usual. A class's degree is a percentage."""
+        """With its unit, and `more` decimals than usual. A class's degree is a percentage.
+
+        It has the digits that keep it apart from 0 and from the ends of its range.
+        """
         if math.isnan(score):
             return None
         if outcome.classes:
-            return self.language.percent(score)
-        return self.language.with_unit(
-            self.language.number(score, self.decimals(outcome) + more, trim=not more), outcome.unit
-        )
+            return (
+                self.language.percent(score)
+                if not more
+                else self.language.with_unit(self.language.number(100 * score, more), "%")
+            )
+        least, ends = self.decimals(outcome) + more, {0, outcome.low, outcome.high}
+        decimals = max(decimals_apart([score, end], least, outcome.tolerance) for end in ends)
+        return self.language.with_unit(self.language.number(score, decimals, trim=not more), outcome.unit)
 
-    def scores(self, outcome: Outcome, scores: Floats) -> list[str]:
-        """For a column of a table, all with the same decimals."""
+    def scores(self, outcome: Outcome, scores: Floats, apart: Iterable[float] = ()) -> list[str]:
+        """For a column of a table, all with the same decimals: enough to tell those `apart` that differ."""
         decimals, scale, unit = (
             (1, 100, "%") if outcome.classes else (self.decimals(outcome), 1, outcome.unit)
         )
+        decimals = decimals_apart((score * scale for score in apart), decimals, outcome.tolerance * scale)
         language, scores = self.language, scores * scale
         # A long column holds few distinct figures once it is rounded.
         _, firsts, which = np.unique(
@@ -115,25 +180,24 @@ class Lexicon:
         usual = self.decimals(outcome)
         if outcome.classes or not abs(a - b) > outcome.tolerance:
             return 0
+        least = decimals_apart([a, b], usual)
         agreeing = (
-            d for d in range(usual, 16) if 0 != round(a - b, d) == round(round(a, d) - round(b, d), d)
+            d
+            for d in range(least, least + 3)
+            if rounded(abs(a - b), d) == round(abs(rounded(a, d) - rounded(b, d)), d)
         )
-        return min(next(agreeing, usual), max(usual + 2, -math.floor(math.log10(abs(a - b))))) - usual
+        return next(agreeing, least) - usual
 
     def amount(self, outcome: Outcome, difference: float, more: int = 0, trim: bool = True) -> Data:
         """The size of a difference, never rounded to nothing. Without a unit it is in points."""
-        size, decimals = (
-            (100 * abs(difference), 0)
-            if outcome.classes
-            else (abs(difference), self.decimals(outcome) + more)
-        )
-        if size > outcome.tolerance and not round(size, decimals):
-            decimals = -math.floor(math.log10(size))
+        scale, decimals = (100, more) if outcome.classes else (1, self.decimals(outcome) + more)
+        size = scale * abs(difference)
+        decimals = decimals_apart([size, 0], decimals, scale * outcome.tolerance)
         text = self.language.with_unit(self.language.number(size, decimals, trim=trim), outcome.unit)
         return {
             "text": text,
             "points": not outcome.unit,
-            "plural": self.language.plural(round(size, decimals)),
+            "plural": self.language.plural(rounded(size, decimals)),
         }
 
     def signed(self, outcome: Outcome, difference: float) -> str:
