@@ -7,9 +7,10 @@ import pytest
 from scipy.optimize import nnls
 
 from whyrank.errors import WhyrankError
-from whyrank.networks.inka.directions import multipliers
+from whyrank.networks.inka.directions import least_distance
+from whyrank.networks.inka.prior import Prior
 from whyrank.networks.inka.sweeps import Probes
-from whyrank.networks.inka.tuning import LEAST_NOISE, Process, unlikelihood
+from whyrank.networks.inka.tuning import LEAST_NOISE, negative_log_likelihood
 from whyrank.networks.regression import Regression
 from whyrank.networks.training import train
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
@@ -185,12 +186,12 @@ def test_the_likelihoods_gradient_matches_its_differences():
     features, wanted, owner = uniform(12, 3), uniform(12, 2, 1), np.array([0, 1, 1])
 
     def at(logs):
-        bends, growing, slopes, alike, noise, *widths = np.exp(logs)
+        signal, merit, slopes, alike, noise, *widths = np.exp(logs)
         directions = np.array([1.0, 0, 0])
         causes = np.column_stack([slopes**0.5 * np.eye(3), alike**0.5 * directions])
         middle, widths = np.full(3, 0.5), np.array(widths)[owner]
-        process = Process(middle, widths, directions, bends, growing, causes, 10, noise + LEAST_NOISE)
-        return unlikelihood(process, features, wanted, owner)
+        prior = Prior(middle, widths, directions, signal, merit, causes, 10, noise + LEAST_NOISE)
+        return negative_log_likelihood(prior, features, wanted, owner)
 
     logs = -uniform(1, 7, 2)[0]
     differences = [(at(logs + step)[0] - at(logs - step)[0]) / 2e-6 for step in 1e-6 * np.eye(7)]
@@ -224,4 +225,4 @@ def test_constraints_are_solved_as_scipy_solves_them(seed):
     normals, least = random.normal(size=(20, 30)), random.normal(size=20)
     root = np.linalg.cholesky(normals @ normals.T)
     expected = nnls(root.T, np.linalg.solve(root, least))[0]
-    assert multipliers(normals, least, random.random(20)) == pytest.approx(expected, abs=1e-3)
+    assert least_distance(normals, least, random.random(20)) == pytest.approx(expected, abs=1e-3)

@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from whyrank.analysis.rule_extraction.inspection import inspect
 from whyrank.analysis.similarity import Remoteness, closest, remoteness
+from whyrank.analysis.suggestion import suggest
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
+from whyrank.networks import training as networks
+from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
+from whyrank.networks.contradiction import require_directions
+from whyrank.networks.inka.network import Inka, Posterior
+from whyrank.networks.inka.tuned import calibrated_posterior
 from whyrank.networks.value_units.network import ValueUnits
 from whyrank.predictors.protocols import HasHiddenUnits, Predictor
 from whyrank.results.inspection import Inspection, Wiretap
@@ -17,6 +23,7 @@ from whyrank.results.learning import Assessment, Convergence, Neighbour, Similar
 from whyrank.spec import Learning, Outcome, Spec
 from whyrank.spec.rules import holds
 from whyrank.tables.alternatives import Alternative
+from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
 
 
@@ -29,8 +36,21 @@ def require_learning(spec: Spec) -> Learning:
 def training_set(spec: Spec, examples: Table | None) -> Table:
     """The examples as a network sees them: those with no empty cell, clamped."""
     if examples is None:
-        return Table("", [], np.empty(0, np.intp), np.empty((0, len(spec.criteria))))
+        targets = {outcome.name: np.empty(0) for outcome in spec.outcomes}
+        return Table("", [], np.empty(0, np.intp), np.empty((0, len(spec.criteria))), targets)
     return replace(examples.complete, rows=spec.clamped(examples.complete.rows))
+
+
+def train(spec: Spec, examples: Table | None, choices: Choices | None) -> dict[str, Predictor]:
+    """By outcome; none with nothing to learn from. Value units that go against a direction are refused."""
+    learned = training_set(spec, examples)
+    found = (
+        networks.train(spec, learned.rows, learned.targets, choices) if len(learned.rows) or choices else {}
+    )
+    for name, network in found.items():
+        if isinstance(network, ValueUnits):
+            require_directions(network, spec.criteria, spec.outcome(name), learned.rows)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +62,49 @@ class Fit:
     network: Predictor
     examples: Table
     saved_assessment: Assessment | None = None
+    choices: Choices | None = None
+
+    @property
+    def target(self) -> Floats:
+        return self.examples.targets[self.outcome.name]
 
     @cached_property
     def assessment(self) -> Assessment:
-        if self.saved_assessment:
-            return self.saved_assessment
-        from whyrank.networks.assessment import assess
+        return self.saved_assessment or assess(
+            self.spec, self.outcome, self.network, self.examples.rows, self.target, self.choices
+        )
 
-        targets = self.examples.targets[self.outcome.name]
-        return assess(self.spec, self.outcome, self.network, self.examples.rows, targets)
+    @cached_property
+    def guessing(self) -> bool:
+        """Whether cross-validation finds it no better than guessing."""
+        if not self.saved_assessment and beats_guessing(
+            self.spec, self.outcome, self.network, self.examples.rows, self.target
+        ):
+            return False
+        error = self.assessment.error
+        return (
+            error is not None
+            and error > NO_BETTER * guess_error(self.outcome, self.target) > self.outcome.tolerance
+        )
+
+    @cached_property
+    def posterior(self) -> Posterior | None:
+        """None for the paper's INKA, and for value units."""
+        learning = require_learning(self.spec)
+        if not isinstance(self.network, Inka) or learning.paper_inka:
+            return None
+        return self.network.posterior or calibrated_posterior(
+            self.spec.criteria, self.outcome, self.examples.rows, self.target, learning
+        )
+
+    @cached_property
+    def complete_network(self) -> Predictor:
+        """With its posterior, if it has one."""
+        return (
+            replace(self.network, posterior=self.posterior)
+            if isinstance(self.network, Inka)
+            else self.network
+        )
 
     @cached_property
     def remote(self) -> Remoteness:
@@ -62,21 +116,14 @@ class Fit:
         return self.inspect(faithful=False) if isinstance(self.network, HasHiddenUnits) else None
 
     def inspect(self, faithful: bool) -> Inspection:
-        from whyrank.analysis.rule_extraction.inspection import inspect
-
-        network: Any = self.network
-        classes, seed = (
-            self.examples.targets[self.outcome.name].astype(np.intp),
+        assert isinstance(self.network, ValueUnits)
+        rows, classes, seed = (
+            self.examples.rows,
+            self.target.astype(np.intp),
             require_learning(self.spec).seed,
         )
         return inspect(
-            network,
-            self.spec.criteria,
-            self.outcome,
-            self.examples.rows,
-            classes,
-            faithful=faithful,
-            seed=seed,
+            self.network, self.spec.criteria, self.outcome, rows, classes, faithful=faithful, seed=seed
         )
 
     def wiretap(self, row: Floats) -> Wiretap | None:
@@ -130,8 +177,6 @@ def suggestions(
     examples: Table | None,
     count: int,
 ) -> Suggestions:
-    from whyrank.analysis.suggestion import suggest
-
     require_learning(spec)
     learned = training_set(spec, examples).rows
     known = learned if alternatives is None else spec.clamped(alternatives.rows)

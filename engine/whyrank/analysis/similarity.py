@@ -48,15 +48,15 @@ def squared_distances(some: Floats, others: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
-    """The ground that the examples cover in one metric."""
+class Neighbourhood:
+    """The points within a radius of some example, in one metric."""
 
     embed: Embedding
     points: Floats
     radius: float
 
     @classmethod
-    def of(cls, embed: Embedding, criteria: Sequence[Criterion], examples: Floats) -> "Reach":
+    def of(cls, embed: Embedding, criteria: Sequence[Criterion], examples: Floats) -> "Neighbourhood":
         """`examples` are distinct, and in a random order."""
         points, usual = embed(examples), usual_distance(embed, criteria)
         squares = squared_distances(points[:BLOCK], points[: 16 * BLOCK])
@@ -82,15 +82,15 @@ class Reach:
 class Remoteness:
     """Tells which rows lie far from every example. A row with an empty cell is judged by the limits alone."""
 
-    reaches: tuple[Reach, ...]
+    neighbourhoods: tuple[Neighbourhood, ...]
     low: Floats  # by criterion: limits well beyond the examples' values
     high: Floats
 
     def __call__(self, rows: Floats) -> Bools:
         far = np.count_nonzero((rows < self.low) | (rows > self.high), axis=1) > 0
         whole = is_complete(rows)
-        for reach in self.reaches:
-            far[whole] |= reach.misses(rows[whole])
+        for near in self.neighbourhoods:
+            far[whole] |= near.misses(rows[whole])
         return far
 
 
@@ -104,5 +104,5 @@ def remoteness(predictor: Predictor, criteria: Sequence[Criterion], examples: Fl
     share = LEAST_BEYOND + 1 / len(examples)  # a few examples show little of what is usual
     least = [max(share * c.span, 1.5 * (c.step or 0)) if c.ordered else np.inf for c in criteria]
     beyond = np.maximum(np.ptp(examples, axis=0), least)
-    reaches = tuple(Reach.of(embed, criteria, examples) for embed in embeddings)
-    return Remoteness(reaches, examples.min(axis=0) - beyond, examples.max(axis=0) + beyond)
+    neighbourhoods = tuple(Neighbourhood.of(embed, criteria, examples) for embed in embeddings)
+    return Remoteness(neighbourhoods, examples.min(axis=0) - beyond, examples.max(axis=0) + beyond)

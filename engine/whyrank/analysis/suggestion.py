@@ -8,7 +8,7 @@ import numpy as np
 from whyrank.arrays import Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.inka.tuning import LEVEL, Process
+from whyrank.networks.inka.prior import CONSTANT_VARIANCE, Prior
 from whyrank.networks.outputs import directions_wanted
 from whyrank.predictors.protocols import HasMetric, Predictor
 from whyrank.results.learning import Suggestion
@@ -21,7 +21,7 @@ CANDIDATES = 1_200
 MOST_KNOWN = 600  # of more examples, a sample tells what is known
 VALUES = 7  # to which a number is moved
 WIDEST = 1.0  # no width is taken to exceed this times the root of the number of criteria
-NOISE = 0.05  # as a share of the bends' variance
+NOISE = 0.05  # as a share of the signal variance
 
 
 def suggest(
@@ -32,7 +32,7 @@ def suggest(
     examples: Floats,
     count: int,
 ) -> list[Suggestion]:
-    """Up to `count`, the most telling first, and none an example. Either table may have no rows."""
+    """Up to `count`, the most informative first, and none an example. Either table may have no rows."""
     if count > MOST:
         raise WhyrankError(f"{count:,} suggestions were asked for, and the limit is {MOST} at a time.")
     random = np.random.default_rng(spec.learning.seed if spec.learning else 0)
@@ -43,7 +43,7 @@ def suggest(
         return ends[:count]
     known = encode(spec.criteria, known[distinct(known, MOST_KNOWN, random)])
     features = encode(spec.criteria, np.array([candidate.row for candidate in pool]))
-    order = most_telling(beliefs(spec.criteria, outcome, predictor), known, features)
+    order = most_informative(design_prior(spec.criteria, outcome, predictor), known, features)
     return ends + [pool[position] for position in islice(order, count - len(ends))]
 
 
@@ -115,29 +115,38 @@ def candidates(
     ]
 
 
-def beliefs(criteria: Sequence[Criterion], outcome: Outcome, predictor: Predictor | None) -> Process:
-    """The preference may bend along any criterion, and most where the network has learned that it does."""
+def design_prior(criteria: Sequence[Criterion], outcome: Outcome, predictor: Predictor | None) -> Prior:
+    """The preference may curve along any criterion, and most where the network has learned that it does."""
     owner, directions = owners(criteria), directions_wanted(criteria, outcome)
-    sharpness = np.full(len(criteria), 1 / (WIDEST**2 * len(criteria)))
+    precisions = np.full(len(criteria), 1 / (WIDEST**2 * len(criteria)))
     if isinstance(predictor, HasMetric):
         low, high = np.array([(c.low, c.high) for c in criteria], float).T
         crossed = predictor.embed(low + np.diag(high - low)) - predictor.embed(low[None])
-        sharpness += np.square(crossed).sum(axis=1) / [1 if c.ordered else 2 for c in criteria]
+        precisions += np.square(crossed).sum(axis=1) / [1 if c.ordered else 2 for c in criteria]
     slopes = np.column_stack([np.eye(len(owner)), directions]) / np.sqrt(len(criteria))
-    return Process(
-        np.full(len(owner), 0.5), sharpness[owner] ** -0.5, directions, 1.0, 1.0, slopes, LEVEL, NOISE
+    return Prior(
+        np.full(len(owner), 0.5),
+        precisions[owner] ** -0.5,
+        directions,
+        1.0,
+        1.0,
+        slopes,
+        CONSTANT_VARIANCE,
+        NOISE,
     )
 
 
-def most_telling(process: Process, known: Floats, pool: Floats) -> Iterator[int]:
-    """Positions in `pool`: each time the one whose score would most reduce the doubt about all of them."""
-    shared = process.covariance(known, pool)
-    noisy = process.covariance(known, known) + process.noise * np.eye(len(known))
-    doubt = process.covariance(pool, pool) - shared.T @ np.linalg.solve(noisy, shared)
+def most_informative(prior: Prior, known: Floats, pool: Floats) -> Iterator[int]:
+    """Positions in `pool`: each time the one whose score would most reduce their variance (Cohn, 1996)."""
+    shared = prior.covariance(known, pool)
+    noisy = prior.covariance(known, known) + prior.noise_variance * np.eye(len(known))
+    covariance = prior.covariance(pool, pool) - shared.T @ np.linalg.solve(noisy, shared)
     waiting = np.ones(len(pool), bool)
     while waiting.any():
-        variances = doubt.diagonal() + process.noise
-        best = int(np.argmax(np.where(waiting, np.einsum("ij,ij->i", doubt, doubt) / variances, -1)))
+        variances = covariance.diagonal() + prior.noise_variance
+        best = int(
+            np.argmax(np.where(waiting, np.einsum("ij,ij->i", covariance, covariance) / variances, -1))
+        )
         yield best
         waiting[best] = False
-        doubt -= np.outer(doubt[best], doubt[best] / variances[best])
+        covariance -= np.outer(covariance[best], covariance[best] / variances[best])

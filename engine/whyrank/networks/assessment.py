@@ -1,5 +1,6 @@
 """How far to trust a trained network, and which examples deserve a second look."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,32 +8,37 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints, unique_rows
 from whyrank.networks.contradiction import contradicted
 from whyrank.networks.encoding import encode
-from whyrank.networks.outputs import outputs_wanted, places
+from whyrank.networks.outputs import latent_wanted, outputs_wanted, places
 from whyrank.networks.regression import Regression
 from whyrank.networks.training import train
+from whyrank.networks.validation import folds
+from whyrank.predictors.decisions import class_by_degrees
 from whyrank.predictors.protocols import HasCentroids, HasHiddenUnits, Predictor
 from whyrank.results.learning import Assessment
 from whyrank.spec import Learning, Outcome, Spec
+from whyrank.tables.choices import Choices
 
-FOLDS = 5
 ENOUGH_HELD_OUT = 300  # examples, after which no further fold is trained
-MOST_VALIDATED = 6_000  # of a larger table, a sample of this size is cross-validated
 WORST = 5
 FITTED = 0.005  # an example this close, as a share of the outcome's range, is not among the worst
+# Errors, as shares of that of a guess: one that is no better, and one that is clearly better.
+NO_BETTER, CLEARLY_BETTER = 0.95, 0.85
+FEWEST_SCREENED = 20  # examples
 
 
-def assess(spec: Spec, outcome: Outcome, predictor: Predictor, rows: Floats, target: Floats) -> Assessment:
-    learning = spec.learning or Learning()
-    random = np.random.default_rng(learning.seed)
+def assess(
+    spec: Spec,
+    outcome: Outcome,
+    predictor: Predictor,
+    rows: Floats,
+    target: Floats,
+    choices: Choices | None = None,
+) -> Assessment:
+    random = np.random.default_rng((spec.learning or Learning()).seed)
     firsts, kind = unique_rows(rows)
-    enough = len(firsts) >= FOLDS
-    error, linear_error = (
-        cross_validate(spec, outcome, rows, target, kind, random) if enough else (None, None)
-    )
     return Assessment(
         neurons(predictor, rows),
-        error,
-        linear_error,
+        *cross_validate(spec, outcome, rows, target, choices, random),
         worst_fitted(outcome, predictor.predict(rows), target),
         conflicts(kind, np.abs(target - target[firsts][kind]) > outcome.tolerance),
         contradicted(spec.criteria, outcome, rows, target, random),
@@ -46,57 +52,77 @@ def neurons(predictor: Predictor, rows: Floats) -> int:
 
 
 def cross_validate(
-    spec: Spec, outcome: Outcome, rows: Floats, target: Floats, kind: Ints, random: np.random.Generator
-) -> tuple[float, float]:
-    """The network's error and a linear model's. Each fold is tuned afresh, and twins share a fold."""
-    spec = replace(spec, outcomes=(outcome,))
-    sample = np.sort(random.permutation(len(rows))[:MOST_VALIDATED])
-    sample = np.union1d(sample, np.unique(kind, return_index=True)[1][:FOLDS])  # so that no fold is empty
-    present, kind = np.unique(kind[sample], return_inverse=True)
-    rows, target, folds = rows[sample], target[sample], random.permutation(len(present))[kind] % FOLDS
+    spec: Spec,
+    outcome: Outcome,
+    rows: Floats,
+    target: Floats,
+    choices: Choices | None,
+    random: np.random.Generator,
+) -> tuple[float, float] | tuple[None, None]:
+    """The network's error and a linear model's, or None for too few examples. Each fold is tuned afresh."""
+    spec, unordered = replace(spec, outcomes=(outcome,)), replace(outcome, ordered=False)
     features, wanted = encode(spec.criteria, rows), outputs_wanted(outcome, target)
-    losses = np.empty((2, 0))
-    for fold in range(FOLDS):
-        held = folds == fold
-        network = train(spec, rows[~held], {outcome.name: target[~held]})[outcome.name]
-        linear = ridge(features[~held], wanted[~held], features[held]).clip(0, 1)[:, places(outcome)]
-        guesses = network.predict(rows[held]), outcome.low + outcome.span * linear
-        losses = np.hstack([losses, [loss(outcome, guess, target[held]) for guess in guesses]])
-        if losses.shape[1] >= ENOUGH_HELD_OUT:
-            break
-    error, linear_error = losses.mean(axis=1) ** (1 if outcome.classes else 0.5)
-    return float(error), float(linear_error)
+    own, linear, given = [], [], []
+    for kept, held in folds(rows, ENOUGH_HELD_OUT, random):
+        network = train(spec, rows[kept], {outcome.name: target[kept]}, choices, rows[held])[outcome.name]
+        outputs = ridge(features[kept], wanted[kept])[0](features[held]).clip(0, 1)[:, places(outcome)]
+        own.append(verdicts(outcome, network.predict(rows[held])))
+        linear.append(verdicts(unordered, outcome.low + outcome.span * outputs))
+        given.append(target[held])
+    if not given:
+        return None, None
+    wanted = np.concatenate(given)
+    return error(outcome, np.concatenate(own), wanted), error(outcome, np.concatenate(linear), wanted)
 
 
-def ridge(features: Floats, wanted: Floats, others: Floats) -> Floats:
-    """What a linear model gives for `others`, smoothed so as to predict each example best from the rest."""
-    middle, level = features.mean(axis=0), wanted.mean(axis=0)
+def ridge(features: Floats, wanted: Floats) -> tuple[Callable[[Floats], Floats], float]:
+    """The linear model with the least leave-one-out error, and that error."""
+    centre, level = features.mean(axis=0), wanted.mean(axis=0)
 
     def design(part: Floats) -> Floats:
-        return np.column_stack([np.full(len(part), 100.0), part - middle])  # the constant is hardly smoothed
+        return np.column_stack([np.full(len(part), 100.0), part - centre])  # the constant is hardly smoothed
 
     regression = Regression.of(design, features, wanted - level)
-    noise, _ = regression.best_noise(np.logspace(-6, 2, 17))
-    return level + design(others) @ regression.coefficients(noise)
+    noise, least = regression.best_noise(np.logspace(-6, 2, 17))
+    return lambda others: level + design(others) @ regression.posterior(noise).mean, least
 
 
 def verdicts(outcome: Outcome, outputs: Floats) -> Floats:
-    """Scores, or the positions of the classes of highest degree."""
-    order = np.argsort(places(outcome))  # a tie is not settled by the order declared
-    return order[outputs[:, order].argmax(axis=1)].astype(float) if outcome.classes else outputs[:, 0]
+    """Scores, or the positions of classes."""
+    return class_by_degrees(outcome, outputs).astype(float) if outcome.classes else outputs[:, 0]
 
 
-def loss(outcome: Outcome, outputs: Floats, target: Floats) -> Floats:
-    misses = verdicts(outcome, outputs) - target
-    return (misses != 0).astype(float) if outcome.classes else misses**2
+def error(outcome: Outcome, found: Floats, target: Floats) -> float:
+    """The RMSE, or the share misclassified."""
+    return float(np.mean(found != target) if outcome.classes else np.sqrt(np.mean(np.square(found - target))))
+
+
+def guess_error(outcome: Outcome, target: Floats) -> float:
+    """That of always answering with the mean score, or the commonest class."""
+    guess = np.bincount(target.astype(np.intp)).argmax() if outcome.classes else target.mean()
+    return error(outcome, np.full(len(target), guess), target)
+
+
+def beats_guessing(spec: Spec, outcome: Outcome, predictor: Predictor, rows: Floats, target: Floats) -> bool:
+    """A screen that spares a cross-validation: the network fits, and even a linear model generalises."""
+    firsts = unique_rows(rows)[0][:: 1 + len(rows) // 2_000]
+    rows, target, wanted = rows[firsts], target[firsts], latent_wanted(outcome, target[firsts])
+    if len(rows) < FEWEST_SCREENED:
+        return False
+    fits = error(outcome, verdicts(outcome, predictor.predict(rows)), target) < CLEARLY_BETTER * guess_error(
+        outcome, target
+    )
+    return (
+        fits
+        and ridge(encode(spec.criteria, rows), wanted)[1] < CLEARLY_BETTER * wanted.var(axis=0).mean() ** 0.5
+    )
 
 
 def worst_fitted(outcome: Outcome, outputs: Floats, target: Floats) -> list[dict[str, float | str]]:
     fitted = verdicts(outcome, outputs)
-    if outcome.classes:
+    misses = np.abs(fitted - target) / outcome.span
+    if outcome.classes and not outcome.ordered:
         misses = (fitted != target) * (2 - outputs[np.arange(len(target)), target.astype(np.intp)])
-    else:
-        misses = np.abs(fitted - target) / outcome.span
 
     def told(value: float) -> float | str:
         return outcome.classes[int(value)] if outcome.classes else float(value)

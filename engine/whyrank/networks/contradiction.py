@@ -8,7 +8,8 @@ from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, quoted
 from whyrank.networks.encoding import encode, owners
 from whyrank.networks.inka.tuning import BLOCK, tune
-from whyrank.networks.outputs import directions_wanted, outputs_wanted
+from whyrank.networks.outputs import directions_wanted, latent_wanted
+from whyrank.predictors.decisions import class_by_degrees
 from whyrank.predictors.protocols import Predictor
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.sampling import distinct
@@ -24,15 +25,17 @@ SWEPT, STOPS = 500, 33  # examples swept to check a direction, and values on eac
 def contradicted(
     criteria: Sequence[Criterion], outcome: Outcome, rows: Floats, target: Floats, random: np.random.Generator
 ) -> list[str]:
-    """The criteria whose mean effect surely falls somewhere, in a process that knows of no direction."""
+    """The criteria whose mean effect surely falls somewhere, under a prior that knows of no direction."""
     directions, owner = directions_wanted(criteria, outcome), owners(criteria)
     sample = distinct(np.column_stack([rows, target]), 3 * BLOCK, random)
     if not directions.any() or len(sample) < FEWEST:
         return []
-    features, wanted = encode(criteria, rows[sample]), outputs_wanted(outcome, target[sample])[:, -1:]
-    process = tune(features, wanted, owner, np.zeros(len(owner)))
-    inverse = np.linalg.inv(process.covariance(features, features) + process.noise * np.eye(len(features)))
-    pulls, bases = inverse @ (wanted[:, 0] - wanted.mean()), features[:BASES]
+    features, wanted = encode(criteria, rows[sample]), latent_wanted(outcome, target[sample])
+    prior = tune(features, wanted, owner, np.zeros(len(owner)))
+    precision = np.linalg.inv(
+        prior.covariance(features, features) + prior.noise_variance * np.eye(len(features))
+    )
+    alphas, bases = precision @ (wanted[:, 0] - wanted.mean()), features[:BASES]
     means = np.kron(np.eye(len(QUANTILES)), np.full(len(bases), 1 / len(bases)))
     worse, better = np.triu_indices(len(QUANTILES), 1)
     gaps = means[worse] - means[better]
@@ -43,10 +46,10 @@ def contradicted(
         values = np.quantile(features[:, feature], QUANTILES, method="nearest")[:: int(directions[feature])]
         moved = np.tile(bases, (len(values), 1))
         moved[:, feature] = values.repeat(len(bases))
-        shared = gaps @ process.covariance(moved, features)
-        variances = ((gaps @ process.covariance(moved, moved)) * gaps).sum(axis=1)
-        variances -= ((shared @ inverse) * shared).sum(axis=1)
-        if (shared @ pulls > np.maximum(LEAST_FALL, deviations * np.sqrt(variances.clip(0)))).any():
+        shared = gaps @ prior.covariance(moved, features)
+        variances = ((gaps @ prior.covariance(moved, moved)) * gaps).sum(axis=1)
+        variances -= ((shared @ precision) * shared).sum(axis=1)
+        if (shared @ alphas > np.maximum(LEAST_FALL, deviations * np.sqrt(variances.clip(0)))).any():
             names.append(criteria[owner[feature]].name)
     return names
 
@@ -57,15 +60,18 @@ def require_directions(
     """Value units cannot be held to a direction, so one whose class turns the wrong way is refused."""
     rows = rows[:: 1 + len(rows) // SWEPT]
     for column, criterion in enumerate(criteria):
-        if outcome.outputs == 2 and (direction := criterion.direction(outcome.name)):
+        if (outcome.ordered or outcome.outputs == 2) and (direction := criterion.direction(outcome.name)):
             values = criterion.grid(STOPS)[::direction]
             swept = np.repeat(rows, len(values), axis=0)
             swept[:, column] = np.tile(values, len(rows))
-            favoured = network.predict(swept)[:, 1].reshape(len(rows), -1) > 0.5
-            if (favoured[:, :-1] & ~favoured[:, 1:]).any():
+            classes = class_by_degrees(outcome, network.predict(swept)).reshape(len(rows), -1)
+            if len(fallen := np.argwhere(np.diff(classes) < 0)):
+                before, after = (
+                    quoted(outcome.classes[c]) for c in classes[fallen[0, 0], fallen[0, 1] :][:2]
+                )
                 raise WhyrankError(
                     f"the network learned that a better {quoted(criterion.name)} can turn "
-                    f"{quoted(outcome.classes[1])} into {quoted(outcome.classes[0])}, and value units "
+                    f"{before} into {after}, and value units "
                     "cannot be held to a direction. List the better class last, say better: none, or use "
                     "network: inka."
                 )

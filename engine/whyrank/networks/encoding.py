@@ -15,7 +15,7 @@ def owners(criteria: Sequence[Criterion]) -> Ints:
 
 def encode(criteria: Sequence[Criterion], rows: Floats) -> Floats:
     """Rows by features."""
-    low, span = np.array([(c.low, c.span if c.ordered else 1) for c in criteria]).T
+    low, span = np.array([(c.low, c.span if c.ordered and c.span else 1) for c in criteria]).T
     scaled = (rows - low) / span
     ordered = np.array([c.ordered for c in criteria])
     if ordered.all():

@@ -24,10 +24,18 @@ def outputs_wanted(outcome: Outcome, target: Floats) -> Floats:
     return ((target - outcome.low) / outcome.span)[:, None]
 
 
+def latent_wanted(outcome: Outcome, target: Floats) -> Floats:
+    """As `outputs_wanted`, but in one column for two classes, and for grades, which share 0..1 evenly."""
+    if outcome.ordered:
+        return (target[:, None] + 0.5) / outcome.outputs
+    return outputs_wanted(outcome, target)[:, int(outcome.outputs == 2) :]
+
+
 def directions_wanted(criteria: Sequence[Criterion], outcome: Outcome) -> Floats:
     """By feature: 1 where the last column must rise with it, -1 where it must fall, or else 0.
 
-    Of two classes the better is the last declared. More than two have no order.
+    Of two classes the better is the last declared. More than two have no order, unless they are grades.
     """
-    sign = {1: 1, 2: 2 * places(outcome)[-1] - 1}.get(outcome.outputs, 0) * outcome.better
-    return np.array([sign * c.direction(outcome.name) * c.ordered for c in criteria], float)[owners(criteria)]
+    sign = 1 if outcome.ordered else {1: 1, 2: 2 * places(outcome)[-1] - 1}.get(outcome.outputs, 0)
+    directions = [c.direction(outcome.name) if c.ordered and c.span else 0 for c in criteria]
+    return np.array(directions, float)[owners(criteria)] * sign * outcome.better

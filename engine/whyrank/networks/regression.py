@@ -1,7 +1,8 @@
-"""Ridge regression, solved once for every strength of smoothing."""
+"""Bayesian ridge regression, solved once for every variance of the noise."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,14 +11,21 @@ from whyrank.arrays import Floats
 CHUNK = 4_096  # examples whose design is held at once
 
 
+class Gaussian(NamedTuple):
+    """A posterior over coefficients."""
+
+    mean: Floats  # coefficients by outputs
+    root: Floats  # a square root of their covariance
+
+
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """The normal equations along their own axes, where they are diagonal."""
+    """The normal equations along their eigenvectors, where they are diagonal."""
 
-    axes: Floats  # coefficients by axes
-    sizes: Floats  # by axis
-    moments: Floats  # axes by outputs
-    design: Floats  # of an even sample of the examples, by axes
+    eigenvectors: Floats
+    eigenvalues: Floats
+    moments: Floats  # eigenvectors by outputs
+    design: Floats  # of an even sample of the examples, by eigenvectors
     wanted: Floats  # of the same
 
     @classmethod
@@ -27,28 +35,22 @@ class Regression:
         for start in range(chunks):
             part, aims = design(features[start::chunks]), wanted[start::chunks]
             gram, moments = gram + part.T @ part, moments + part.T @ aims
-        sizes, axes = np.linalg.eigh(gram)
-        return cls(axes, np.maximum(sizes, 0), axes.T @ moments, part @ axes, aims)
+        values, vectors = np.linalg.eigh(gram)
+        return cls(vectors, np.maximum(values, 0), vectors.T @ moments, part @ vectors, aims)
 
-    def coefficients(self, noise: float) -> Floats:
-        return self.axes @ (self.moments / (self.sizes + noise)[:, None])
+    def posterior(self, noise: float) -> Gaussian:
+        mean = self.eigenvectors @ (self.moments / (self.eigenvalues + noise)[:, None])
+        return Gaussian(mean, self.eigenvectors * np.sqrt(noise / (self.eigenvalues + noise)))
 
-    def doubt(self, noise: float) -> Floats:
-        """A square root of the coefficients' covariance, once the examples are seen."""
-        return self.axes * np.sqrt(noise / (self.sizes + noise))
-
-    def misfit(self, coefficients: Floats) -> float:
-        """The mean squared error on the examples."""
-        return float(np.mean(np.square(self.design @ (self.axes.T @ coefficients) - self.wanted)))
+    def mean_squared_error(self, coefficients: Floats) -> float:
+        return float(np.mean(np.square(self.design @ (self.eigenvectors.T @ coefficients) - self.wanted)))
 
     def best_noise(self, noises: Floats) -> tuple[float, float]:
-        """The one that best predicts each example from the others, and the RMSE of that."""
-        shrinks = 1 / (self.sizes[:, None] + noises)
+        """The one with the least leave-one-out error, and that error (RMSE)."""
+        shrinks = 1 / (self.eigenvalues[:, None] + noises)
         unexplained = np.maximum(1 - np.square(self.design) @ shrinks, 1e-12)
-        squares = sum(
-            np.square((self.design @ (moments[:, None] * shrinks) - wanted[:, None]) / unexplained).mean(
-                axis=0
-            )
-            for moments, wanted in zip(self.moments.T, self.wanted.T, strict=True)
-        )
-        return float(noises[np.argmin(squares)]), float(np.sqrt(np.min(squares) / self.wanted.shape[1]))
+        squares = np.zeros(len(noises))
+        for moments, wanted in zip(self.moments.T, self.wanted.T, strict=True):
+            errors = self.design @ (moments[:, None] * shrinks) - wanted[:, None]
+            squares += np.square(errors / unexplained).mean(axis=0)
+        return float(noises[squares.argmin()]), float(np.sqrt(squares.min() / self.wanted.shape[1]))

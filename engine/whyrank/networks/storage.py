@@ -1,25 +1,27 @@
 """Networks as named arrays, for saved models. The names are part of the format."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whyrank.networks.encoding import owners
-from whyrank.networks.inka.network import Inka
+from whyrank.networks.inka.layers import Parameters
+from whyrank.networks.inka.network import Inka, Posterior
 from whyrank.networks.value_units.network import ValueUnits
 from whyrank.predictors.protocols import Predictor
 from whyrank.spec import Criterion, Outcome
 
 Arrays = Mapping[str, NDArray[Any]]
 
-# Each array's kind of number and its axes, in the order of the network's fields.
+# Each array's name, its kind of number and its axes, in the order of the fields that hold them.
 INKA = {
     "centroids": "f neurons features",
     "widths": "f features",
     "weights": "f neurons outputs",
-    "trend": "f features outputs",
+    "trend": "f terms outputs",
 }
 VALUE_UNITS = {
     "columns": "i inputs",
@@ -36,9 +38,16 @@ VALUE_UNITS = {
 
 def pack_network(network: Predictor) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     """A description that JSON can hold, and the arrays."""
-    assert isinstance(network, Inka | ValueUnits)
-    kind, layout = ("inka", INKA) if isinstance(network, Inka) else ("value-units", VALUE_UNITS)
-    return {"kind": kind}, {name: np.asarray(getattr(network, name)) for name in layout}
+    if isinstance(network, ValueUnits):
+        values = (getattr(network, field.name) for field in fields(network)[2:])
+        return {"kind": "value-units"}, dict(zip(VALUE_UNITS, values, strict=True))
+    assert isinstance(network, Inka)
+    arrays = dict(zip(INKA, network.parameters, strict=True))
+    if network.posterior:
+        arrays["held_out"] = network.posterior.held_out
+        for position, part in enumerate(network.posterior.parts):
+            arrays |= {f"posterior/{position}/{name}": array for name, array in zip(INKA, part, strict=True)}
+    return {"kind": "inka"}, arrays
 
 
 def unpack_network(
@@ -46,8 +55,12 @@ def unpack_network(
 ) -> Predictor:
     """The network that was packed. Raises ValueError where the arrays cannot be those of one."""
     if about.get("kind") == "inka":
-        sizes = {"features": len(owners(criteria)), "outputs": outcome.outputs}
-        return Inka(criteria, outcome, *_checked(arrays, INKA, sizes))
+        features, posterior = len(owners(criteria)), None
+        if folders := [name.removesuffix("trend") for name in arrays if name.endswith("/trend")]:
+            parts = tuple(_parameters(arrays, folder, features=features) for folder in sorted(folders))
+            posterior = Posterior(parts, *_checked(arrays, {"held_out": "f choices"}, {}))
+        own = _parameters(arrays, "", features=features, outputs=1 if outcome.ordered else outcome.outputs)
+        return Inka(criteria, outcome, *own, posterior)
     if about.get("kind") != "value-units":
         raise ValueError("a network is of no known kind")
     network = ValueUnits(criteria, outcome, *_checked(arrays, VALUE_UNITS, {}))
@@ -55,6 +68,16 @@ def unpack_network(
         if not np.isin(positions, range(count)).all():
             raise ValueError("a network reads a criterion, or gives a class, that the model lacks")
     return network
+
+
+def _parameters(arrays: Arrays, folder: str, **sizes: int) -> Parameters:
+    found = Parameters(*_checked(arrays, {folder + name: form for name, form in INKA.items()}, sizes))
+    if (
+        not (found.weights.size and found.trend.size and found.widths.all())
+        or sizes["terms"] % sizes["features"]
+    ):
+        raise ValueError("a network lacks neurons, widths or part of its trend")
+    return found
 
 
 def _checked(arrays: Arrays, layout: Mapping[str, str], sizes: dict[str, int]) -> list[Any]:
@@ -66,6 +89,6 @@ def _checked(arrays: Arrays, layout: Mapping[str, str], sizes: dict[str, int]) -
             raise ValueError(f"a network's {name} are missing, or of the wrong kind")
         for axis, size in zip(axes, array.shape, strict=True):
             size -= axis.endswith("+1")
-            if sizes.setdefault(axis.removesuffix("+1"), size) != size or (axis == "neurons" and not size):
+            if sizes.setdefault(axis.removesuffix("+1"), size) != size:
                 raise ValueError(f"a network's {name} are of the wrong size")
     return [arrays[name] for name in layout]

@@ -1,32 +1,44 @@
-"""Examples to networks, and how well they were learned."""
+"""Examples and choices to networks."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
-from whyrank.networks.contradiction import require_directions
-from whyrank.predictors.protocols import HasHiddenUnits, Predictor
+from whyrank.networks.inka.paper import train_paper
+from whyrank.networks.inka.tuned import train_tuned
+from whyrank.networks.value_units.training import train_value_units
+from whyrank.predictors.protocols import Predictor
 from whyrank.spec import Learning, Spec
+from whyrank.tables.choices import Choices
 
 
-def train(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, Predictor]:
-    """A network for each outcome. No cell is empty, and a class is given as its position."""
-    if not len(rows):
+def train(
+    spec: Spec,
+    rows: Floats,
+    targets: Mapping[str, Floats],
+    choices: Choices | None = None,
+    held_out: Floats | None = None,
+) -> dict[str, Predictor]:
+    """A network for each outcome. No cell is empty, and a class is given as its position.
+
+    A choice that involves one of the rows `held_out` is passed over.
+    """
+    if not len(rows) and not choices:
         raise WhyrankError("there is no example to learn from. Add some, or run `whyrank teach`.")
-    # Each trainer is imported only when it runs, so that a saved model opens without any.
     learning = spec.learning or Learning()
     if learning.network == "value-units":
-        from whyrank.networks.value_units.training import train_value_units
-
         return {
-            o.name: train_value_units(spec.criteria, o, rows, targets[o.name].astype(np.intp), learning)
+            o.name: replace(
+                train_value_units(
+                    spec.criteria, replace(o, ordered=False), rows, targets[o.name].astype(np.intp), learning
+                ),
+                outcome=o,
+            )
             for o in spec.outcomes
         }
-    from whyrank.networks.inka.paper import train_paper
-    from whyrank.networks.inka.tuned import train_tuned
-
     if learning.paper_inka:
         networks = train_paper(spec, rows, targets, learning.paper_inka, learning.max_neurons)
     else:
@@ -35,9 +47,4 @@ def train(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, 
 
 
 def train_networks(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, Predictor]:
-    """As `train`, but refusing value units that go against a declared direction."""
-    networks = train(spec, rows, targets)
-    for name, network in networks.items():
-        if isinstance(network, HasHiddenUnits):
-            require_directions(network, spec.criteria, spec.outcome(name), rows)
-    return networks
+    return train(spec, rows, targets)

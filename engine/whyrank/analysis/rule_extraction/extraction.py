@@ -7,8 +7,9 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints, unique_rows
 from whyrank.networks.rule_learning.rule_lists import fit_rules
+from whyrank.predictors.decisions import class_by_degrees
 from whyrank.predictors.protocols import HasHiddenUnits, Predictor
-from whyrank.spec import Criterion
+from whyrank.spec import Criterion, Outcome
 from whyrank.spec.rules import ClassRule
 
 PROBED = 1500  # examples, and as many nearby rows, on which each criterion's effect is measured
@@ -26,6 +27,7 @@ class Network(Predictor, HasHiddenUnits, Protocol):
 def extract(
     network: Network,
     criteria: Sequence[Criterion],
+    outcome: Outcome,
     columns: Ints,
     rows: Floats,
     faithful: bool,
@@ -37,7 +39,7 @@ def extract(
     fresh, spare = np.split(near, [(len(near) + 3) // 4])
     seen = np.concatenate([rows, spare[:count]])
     weights = np.where(np.arange(len(seen)) < len(rows), 1, weight)
-    answers, activity = network.predict(seen).argmax(axis=1), network.activity(seen)
+    answers, activity = class_by_degrees(outcome, network.predict(seen)), network.activity(seen)
     return fit_rules(criteria, columns, seen, answers, activity, weights, random)[0], fresh
 
 

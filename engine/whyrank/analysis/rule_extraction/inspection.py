@@ -8,6 +8,7 @@ from whyrank.analysis.rule_extraction.bands import banding, commonest, wiretap
 from whyrank.analysis.rule_extraction.extraction import Network, effects, extract
 from whyrank.arrays import Floats, Ints, unique_rows
 from whyrank.networks.rule_learning.boxes import Discretisation
+from whyrank.predictors.decisions import class_by_degrees
 from whyrank.predictors.declared.class_rules import RuleList
 from whyrank.results.inspection import Inspection, Signature, Unit
 from whyrank.spec import Criterion, Outcome
@@ -33,11 +34,13 @@ def inspect(
     )
 
     read = np.flatnonzero(moved.any(axis=1))  # a rule must not give a reason that the network never reads
-    rules, fresh = extract(predictor, criteria, read, rows, faithful, random)
-    listed = RuleList(criteria, outcome, rules)
+    rules, fresh = extract(predictor, criteria, outcome, read, rows, faithful, random)
+    listed, ruled = RuleList(criteria, outcome, rules), np.array([rule.class_ for rule in rules])
 
     def fidelity(cases: Floats) -> float:
-        return float(np.mean(listed.predict(cases).argmax(axis=1) == predictor.predict(cases).argmax(axis=1)))
+        return float(
+            np.mean(ruled[listed.first(cases)] == class_by_degrees(outcome, predictor.predict(cases)))
+        )
 
     return Inspection(
         outcome,
@@ -49,7 +52,7 @@ def inspect(
         tuple(np.bincount(listed.first(rows), minlength=len(rules)).tolist()),
         fidelity(rows),
         fidelity(fresh if len(fresh) else rows),  # the examples may be all the rows that there are
-        float(np.mean(listed.predict(rows).argmax(axis=1) == classes)),
+        float(np.mean(ruled[listed.first(rows)] == classes)),
     )
 
 

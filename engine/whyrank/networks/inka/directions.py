@@ -12,7 +12,7 @@ from whyrank.arrays import Floats
 from whyrank.networks.inka.basis import Basis
 from whyrank.networks.inka.network import Inka
 from whyrank.networks.inka.sweeps import Probes, falls, scatter, stops
-from whyrank.networks.regression import Regression
+from whyrank.networks.regression import Gaussian
 
 # Falls, as shares of the outcome's range: one that a trial lets pass, one that ends the mending after a
 # failed trial, and one worth a constraint.
@@ -25,16 +25,41 @@ MOST_ROUNDS = 30  # of any loop here
 SOFTNESS = 1e-6  # of a constraint: keeps the equations solvable when two say the same
 
 
+class Constrained:
+    """The most probable coefficients under a growing set of constraints.
+
+    `revised` gives the posterior anew, from coefficients that the constraints have moved.
+    """
+
+    def __init__(
+        self, basis: Basis, posterior: Gaussian, revised: Callable[[Floats], Gaussian] | None = None
+    ) -> None:
+        self.basis, self.posterior, self.revised = basis, posterior, revised
+        self.coefficients = posterior.mean
+        self.rises, self.multipliers = np.empty((0, len(self.coefficients))), np.empty(0)
+
+    def require(self, lower: Floats, higher: Floats) -> None:
+        """Fit again, with the output at each of `higher` above that at its `lower`."""
+        rises = self.basis.design(higher) - self.basis.design(lower)
+        self.rises = np.vstack([self.rises, rises / np.abs(higher - lower).sum(axis=1, keepdims=True)])
+        mean, root = self.posterior
+        normals = self.rises @ root
+        lengths = np.linalg.norm(normals, axis=1)
+        normals /= lengths[:, None]
+        least = (MARGIN - self.rises @ mean[:, 0]) / lengths
+        self.multipliers = least_distance(normals, least, np.append(self.multipliers, np.zeros(len(lower))))
+        self.coefficients = mean + root @ (self.multipliers @ normals)[:, None]
+        if self.revised:
+            self.posterior = self.revised(self.coefficients)
+
+
 def bind(
-    build: Callable[[Floats], Inka],
-    basis: Basis,
-    regression: Regression,
-    examples: Floats,
-    random: np.random.Generator,
+    build: Callable[[Floats], Inka], fit: Constrained, examples: Floats, random: np.random.Generator
 ) -> Inka:
     """The best fit that passes a trial: no fall from any example, nor from points that it has never met."""
-    fit = Constrained(basis, regression)
-    network, directions = build(fit.coefficients), basis.process.directions
+    network, directions = build(fit.coefficients), fit.basis.prior.directions
+    if not directions.any():
+        return network
     bound, values = np.flatnonzero(directions), stops(network, directions)
     for _ in range(MOST_ROUNDS):
         probes = Probes(network, scatter(network.criteria, examples, PROBES, random))
@@ -50,53 +75,31 @@ def bind(
                 break
             wrong = np.argsort(-drops)[: min(MOST_ADDED, np.count_nonzero(drops > NOTICED))]
             starts, along = starts[wrong], along[wrong]
-            fit.forbid(tops[wrong], feet[wrong])
+            fit.require(tops[wrong], feet[wrong])
             network = build(fit.coefficients)
         if not turn:
             break
     return network
 
 
-class Constrained:
-    """The likeliest coefficients under a growing set of constraints."""
+def least_distance(normals: Floats, least: Floats, multipliers: Floats) -> Floats:
+    """The Lagrange multipliers, which times `normals` give the shortest v with `normals @ v >= least`.
 
-    def __init__(self, basis: Basis, regression: Regression) -> None:
-        self.basis, self.regression, self.noise = basis, regression, basis.process.noise
-        self.coefficients = regression.coefficients(self.noise)
-        self.rises, self.pushes = np.empty((0, len(self.coefficients))), np.empty(0)
-
-    def forbid(self, tops: Floats, feet: Floats) -> None:
-        """Fit again, with the output at each foot above that at its top."""
-        rises = self.basis.design(feet) - self.basis.design(tops)
-        self.rises = np.vstack([self.rises, rises / np.abs(feet - tops).sum(axis=1, keepdims=True)])
-        free, doubt = self.regression.coefficients(self.noise), self.regression.doubt(self.noise)
-        normals = self.rises @ doubt
-        lengths = np.linalg.norm(normals, axis=1)
-        normals /= lengths[:, None]
-        least = (MARGIN - self.rises @ free[:, 0]) / lengths
-        self.pushes = multipliers(normals, least, np.append(self.pushes, np.zeros(len(tops))))
-        self.coefficients = free + doubt @ (self.pushes @ normals)[:, None]
-        # What the directions forbid the network to fit is noise: fitted at any cost, it would warp the rest.
-        self.noise = max(self.noise, self.regression.misfit(self.coefficients))
-
-
-def multipliers(normals: Floats, least: Floats, pushes: Floats) -> Floats:
-    """The `pushes` >= 0 for which `pushes @ normals` is the shortest v with `normals @ v >= least`.
-
-    This is Lawson and Hanson's method. Unlike SciPy's, it can start from the last round's answer.
+    This is Lawson and Hanson's non-negative least squares, started from the last round's `multipliers`,
+    which SciPy's cannot be. `benchmarks/learning.py solvers` times both.
     """
-    short = least - normals @ (pushes @ normals)
+    short = least - normals @ (multipliers @ normals)
     for _ in range(MOST_ROUNDS):
-        active = np.flatnonzero((pushes > 0) | (short > 0))
+        active = np.flatnonzero((multipliers > 0) | (short > 0))
         gram = normals[active] @ normals[active].T + SOFTNESS * np.eye(len(active))
-        now, pushes = pushes[active], np.zeros(len(pushes))
+        now, multipliers = multipliers[active], np.zeros(len(multipliers))
         while (negative := (aim := np.linalg.solve(gram, least[active])) < 0).any():
             reach = np.divide(now, now - aim, out=np.full(len(aim), np.inf), where=negative)
             kept = reach > reach.min()
             now = np.maximum(now + reach.min() * (aim - now), 0)
             active, now, gram = active[kept], now[kept], gram[kept][:, kept]
-        pushes[active] = aim
-        short = least - normals @ (pushes @ normals) - SOFTNESS * pushes
+        multipliers[active] = aim
+        short = least - normals @ (multipliers @ normals) - SOFTNESS * multipliers
         if short.max() < 1e-3:  # of a deviation
             break
-    return pushes
+    return multipliers

@@ -1,8 +1,9 @@
 """The Interpolating, Normalising and Kernel Allocating network of Främling and Graillot.
 
-h_i(x) = (1 + |(x - w_i) / widths|²)^(-1/2)        o(x) = Σ b_i h_i(x) / Σ h_i(x) + x · trend
+h_i(x) = (1 + |(x - w_i) / widths|²)^(-1/2)        o(x) = Σ b_i h_i(x) / Σ h_i(x) + trend(x)
 
-In the paper every width is √d2 and there is no trend.
+In the paper every width is √d2 and there is no trend. Ours is straight or, if learned from choices, a
+polynomial in each feature.
 """
 
 from dataclasses import dataclass
@@ -12,38 +13,50 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.inka.layers import Layers, kernels
+from whyrank.networks.inka.layers import Layers, Parameters
 from whyrank.networks.inka.surface import InkaSurface
 from whyrank.spec import Criterion, Outcome
 
 ROWS = 1 << 12  # encoded at once
+STEEPNESS = 6.0  # of the logistic curve between two grades, over the width of one
+DRAWS = 250  # that a posterior holds. Each also serves with its sign turned
 
 
-def kernel(points: Floats, centres: Floats) -> Floats:
-    """Points by centres, both already divided by the widths."""
-    squares = points @ (-2 * centres.T)
-    squares += 1 + np.square(points).sum(axis=1)[:, None]
-    squares += np.square(centres).sum(axis=1)
-    return kernels(squares)
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """How far the true preference may lie from a network: random draws, each an output of a network."""
+
+    parts: tuple[Parameters, ...]  # one for each prior in a mixture
+    held_out: Floats  # if learned from choices: the chance that each had, given all the others
+
+    def deviations(self, features: Floats) -> Floats:
+        """Rows by draws, on the 0..1 scale."""
+        draws = np.hstack([part.outputs(features) for part in self.parts])
+        return draws - draws.mean(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Inka:
-    """All fields after `outcome` are arrays, and are what a saved model holds."""
+    """Its outputs are on 0..1: the score, a degree for each class, or one latent score for all grades."""
 
     criteria: tuple[Criterion, ...]
     outcome: Outcome
-    centroids: Floats  # neurons by features
-    widths: Floats  # by feature
-    weights: Floats  # neurons by outputs, for an outcome scaled to 0..1
-    trend: Floats  # features by outputs, likewise
+    centroids: Floats  # these four are as in Parameters
+    widths: Floats
+    weights: Floats
+    trend: Floats
+    posterior: Posterior | None = None
+
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(self.centroids, self.widths, self.weights, self.trend)
 
     def embed(self, rows: Floats) -> Floats:
         return encode(self.criteria, rows) / self.widths
 
     @cached_property
     def _layers(self) -> Layers:
-        return Layers(self.centroids, self.widths, self.weights, self.trend, np.float64)
+        return Layers(self.parameters, np.float64)
 
     def outputs(self, features: Floats) -> Floats:
         """On the 0..1 scale, where a network may overshoot."""
@@ -52,18 +65,40 @@ class Inka:
     def predict(self, rows: Floats) -> Floats:
         chunks = (rows[at : at + ROWS] for at in range(0, max(1, len(rows)), ROWS))
         outputs = np.concatenate([self.outputs(encode(self.criteria, chunk)) for chunk in chunks])
+        return self._linked(outputs, np.arange(self.outcome.outputs))
+
+    def draws(self, rows: Floats, output: int) -> Floats:
+        """Rows by one output: the network's own, then each draw's."""
+        assert self.posterior
+        features = encode(self.criteria, rows)
+        own, deviations = (
+            self.outputs(features)[:, [self._column(output)]],
+            self.posterior.deviations(features),
+        )
+        return self._linked(np.hstack([own, own + deviations, own - deviations]), np.array(output))
+
+    def _linked(self, outputs: Floats, grades: Ints) -> Floats:
+        """Scores or degrees. That of at least a grade is a cumulative logit (McCullagh, 1980)."""
         outcome = self.outcome
-        return np.clip(outcome.low + outcome.span * outputs, outcome.low, outcome.high)
+        if outcome.ordered:
+            above = outputs.clip(0, 1) * outcome.outputs - grades
+            return np.where(grades, (1 + np.tanh(STEEPNESS / 2 * above)) / 2, 1)
+        scores = outcome.low + outcome.span * outputs
+        return scores if outcome.open else np.clip(scores, outcome.low, outcome.high, out=scores)
+
+    def _column(self, output: int) -> int:
+        return 0 if self.outcome.ordered else output
 
     @cached_property
     def _surfaces(self) -> dict[int, InkaSurface]:
         return {}
 
     def surface(self, output: int) -> InkaSurface:
-        if output not in self._surfaces:
-            weights, trend = self.weights[:, [output]], self.trend[:, [output]]
-            self._surfaces[output] = InkaSurface(self.criteria, self.centroids, self.widths, weights, trend)
-        return self._surfaces[output]
+        """Of grades, the latent score, with which the degree of at least any grade rises."""
+        if (column := self._column(output)) not in self._surfaces:
+            one = self.parameters._replace(weights=self.weights[:, [column]], trend=self.trend[:, [column]])
+            self._surfaces[column] = InkaSurface(self.criteria, one)
+        return self._surfaces[column]
 
     @cached_property
     def centroid_rows(self) -> Floats:

@@ -8,7 +8,7 @@ from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
 from whyrank.networks.encoding import encode
 from whyrank.networks.inka.network import Inka
-from whyrank.networks.outputs import outputs_wanted, places
+from whyrank.networks.outputs import latent_wanted, outputs_wanted, places
 from whyrank.spec import PaperInka, Spec
 
 MOST_NEURONS = 2_000  # unless the model file says otherwise
@@ -27,16 +27,22 @@ def train_paper(
             f"max_neurons is {max_neurons:,}, but with {len(rows):,} examples the limit is {room:,}."
         )
     features = encode(spec.criteria, rows)
-    wanted = np.hstack([outputs_wanted(o, targets[o.name]) for o in spec.outcomes])
+    columns = [(latent_wanted if o.ordered else outputs_wanted)(o, targets[o.name]) for o in spec.outcomes]
+    wanted = np.hstack(columns)
     chosen, hidden = allocate(features, wanted, settings, most)
     if settings.prune:
         kept = prune(hidden, wanted, settings.error_goal)
         chosen, hidden = chosen[kept], hidden[:, kept]
-    parts = np.hsplit(fit(hidden, wanted)[0], np.cumsum([o.outputs for o in spec.outcomes])[:-1])
+    parts = np.hsplit(fit(hidden, wanted)[0], np.cumsum([some.shape[1] for some in columns])[:-1])
     widths = np.full(features.shape[1], np.sqrt(settings.d2))
     return [
         Inka(
-            spec.criteria, o, features[chosen], widths, part[:, places(o)], np.zeros((len(widths), o.outputs))
+            spec.criteria,
+            o,
+            features[chosen],
+            widths,
+            part if o.ordered else part[:, places(o)],
+            np.zeros((len(widths), part.shape[1])),
         )
         for o, part in zip(spec.outcomes, parts, strict=True)
     ]
@@ -90,19 +96,19 @@ def refit(
         """Examples by neurons: how much of each centroid's output an example gets."""
         return (hidden[:, examples] / total[examples]).T @ root.T @ root * total[chosen]
 
-    outputs, slack = wanted[chosen], None
+    outputs, covariance = wanted[chosen], None
     if spare:
         mixes = shares(spare)
-        slack = np.linalg.inv(np.eye(len(chosen)) + mixes.T @ mixes)
-        outputs = slack @ (outputs + mixes.T @ wanted[spare])
+        covariance = np.linalg.inv(np.eye(len(chosen)) + mixes.T @ mixes)
+        outputs = covariance @ (outputs + mixes.T @ wanted[spare])
     yield weights(outputs)
-    slack = np.eye(len(chosen)) if slack is None else slack
+    covariance = np.eye(len(chosen)) if covariance is None else covariance
     while True:  # recursive least squares
         mix = shares(spare[-1:])[0]
-        pull = slack @ mix
-        gain = pull / (1 + mix @ pull)
+        moved = covariance @ mix
+        gain = moved / (1 + mix @ moved)
         outputs = outputs + np.outer(gain, wanted[spare[-1]] - mix @ outputs)
-        slack -= np.outer(gain, pull)
+        covariance -= np.outer(gain, moved)
         yield weights(outputs)
 
 

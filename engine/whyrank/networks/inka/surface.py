@@ -6,7 +6,7 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.inka.layers import Layers, Reals, blockwise, kernels
+from whyrank.networks.inka.layers import Layers, Parameters, Reals, blockwise, kernels, powers, trend_slopes
 from whyrank.spec import Criterion
 
 CURVE_ERROR = 3e-4  # of the polynomial that stands in for a curve
@@ -18,20 +18,21 @@ MOST_KEPT = 256  # matrices; a table's empty cells can make any number of groups
 class InkaSurface:
     """In single precision, if the network can bear it."""
 
-    def __init__(
-        self, criteria: Sequence[Criterion], centroids: Floats, widths: Floats, weights: Floats, trend: Floats
-    ) -> None:
+    def __init__(self, criteria: Sequence[Criterion], parameters: Parameters) -> None:
+        self._trend = parameters.trend
         self._criteria, self._owner = criteria, owners(criteria)
         self._ordered = all(c.ordered for c in criteria)
-        self._middle, self._span = np.array([(c.low + c.span / 2, c.span) for c in criteria]).T
-        double = Layers(centroids, widths, weights, trend, np.float64)
+        self._middle, self._span = np.array([(c.low + (c.span or 1) / 2, c.span or 1) for c in criteria]).T
+        double = Layers(parameters, np.float64)
         self.layers = double
-        if double.sharpness.sum() < 1e5:  # or else rounding could take a squared distance below zero
-            single = Layers(centroids, widths, weights, trend, np.float32)
-            self.layers = single if _faithful(single, double) else double
-        summits = double.outputs(double.centres)[:, 0] - centroids @ trend[:, 0]
-        self._summits = (summits - summits.mean()).astype(self.layers.dtype)[:, None]
-        farthest = np.square(0.5 + np.abs(double.centres)) @ double.sharpness
+        if double.precisions.sum() < 1e5:  # or else rounding could take a squared distance below zero
+            single = Layers(parameters, np.float32)
+            self.layers = single if _precise_enough(single, double) else double
+        peaks = (
+            double.outputs(double.centres) - powers(parameters.centroids, len(self._trend)) @ self._trend
+        )[:, 0]
+        self._peaks = (peaks - peaks.mean()).astype(self.layers.dtype)[:, None]
+        farthest = np.square(0.5 + np.abs(double.centres)) @ double.precisions
         self._tallest = np.abs(double.weights).max() / np.sum((1 + farthest) ** -0.5)
         self._kept: dict[tuple[str, bytes], Reals] = {}
 
@@ -53,7 +54,7 @@ class InkaSurface:
         return self.layers.outputs(self._offsets(rows))[:, 0]
 
     def _moments(self, features: Ints) -> Reals:
-        plain = np.vstack([np.ones(len(self._summits)), self.layers.centres.T[features]])
+        plain = np.vstack([np.ones(len(self._peaks)), self.layers.centres.T[features]])
         return np.vstack([plain, plain * self.layers.weights.T])
 
     def slopes(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
@@ -61,18 +62,18 @@ class InkaSurface:
         layers, features = self.layers, self._owner.searchsorted(columns)
         moments, terms = self._matrix(self._moments, features), layers.terms(self._offsets(rows))
 
-        def digest(squares: Reals, sums: Reals) -> None:
+        def reduce(squares: Reals, sums: Reals) -> None:
             hidden = kernels(squares)
             np.matmul(layers.sums, hidden, out=sums[:, :2])
             hidden *= hidden * hidden
             np.matmul(moments, hidden, out=sums[:, 2:])
 
-        sums = blockwise(layers.distances, terms, digest, 2 + len(moments))
+        sums = blockwise(layers.distances, terms, reduce, 2 + len(moments))
         mean = sums[1] / sums[0]
-        pulls = sums[3 + len(columns) :] - mean * sums[2 : 3 + len(columns)]
-        bends = (pulls[1:] - terms[features] * pulls[0]) / sums[0] * layers.sharpness[features, None]
-        heights, slopes = mean + layers.linear(terms)[0], bends + layers.trend[features]
-        return heights[: len(rows)].astype(float), slopes.T[: len(rows)]
+        centred = sums[3 + len(columns) :] - mean * sums[2 : 3 + len(columns)]
+        slopes = (centred[1:] - terms[features] * centred[0]) / sums[0] * layers.precisions[features, None]
+        slopes = slopes.T + trend_slopes(terms[:-2].T + 0.5, self._trend)[:, features]
+        return (mean + layers.trend(terms)[0])[: len(rows)].astype(float), slopes[: len(rows)]
 
     def _each_ignored(self, features: Ints) -> Reals:
         return np.vstack([self.layers.ignoring(np.arange(len(self._owner)) == one) for one in features])
@@ -80,45 +81,45 @@ class InkaSurface:
     def degrees(self, rows: Floats, columns: Ints) -> Floats:
         """A kernel has poles as far off the line as its centroid, and the nearest sets the convergence."""
         layers, features = self.layers, self._owner.searchsorted(columns)
-        sharpness = layers.sharpness[features]
-        degrees = np.repeat(self._degree(sharpness, 1)[None], len(rows), axis=0)
-        if len(narrow := np.flatnonzero(self._degree(sharpness, 1) > LOW_DEGREE)):
+        precisions = layers.precisions[features]
+        degrees = np.repeat(self._degree(precisions, 1)[None], len(rows), axis=0)
+        if len(narrow := np.flatnonzero(self._degree(precisions, 1) > LOW_DEGREE)):
             terms, features = layers.terms(self._offsets(rows)), features[narrow]
 
-            def digest(squares: Reals, nearest: Reals) -> None:
+            def reduce(squares: Reals, nearest: Reals) -> None:
                 squares.reshape(len(squares), len(narrow), -1, squares.shape[2]).min(axis=2, out=nearest)
 
-            nearest = blockwise(self._matrix(self._each_ignored, features), terms, digest, len(narrow))
-            squares = (nearest.T - np.square(terms[features].T) * sharpness[narrow])[: len(rows)]
-            degrees[:, narrow] = self._degree(sharpness[narrow], np.sqrt(np.maximum(squares, 1)))
+            nearest = blockwise(self._matrix(self._each_ignored, features), terms, reduce, len(narrow))
+            squares = (nearest.T - np.square(terms[features].T) * precisions[narrow])[: len(rows)]
+            degrees[:, narrow] = self._degree(precisions[narrow], np.sqrt(np.maximum(squares, 1)))
         return degrees
 
-    def _degree(self, sharpness: Floats, distance: Floats | float) -> Floats:
+    def _degree(self, precisions: Floats, distance: Floats | float) -> Floats:
         digits = np.log(np.maximum(self._tallest / CURVE_ERROR / distance, 20))
-        return 1 + digits / np.arcsinh(2 * distance / np.sqrt(sharpness + 1e-30))
+        return 1 + digits / np.arcsinh(2 * distance / np.sqrt(precisions + 1e-30))
 
     def _all_ignored(self, group: Ints) -> Reals:
         return self.layers.ignoring(np.isin(self._owner, group))
 
     def promising(self, rows: Floats, group: Ints, count: int) -> Ints:
         """Rows by the `count` neurons likeliest to make a pit when `group` meets them, and as many peaks."""
-        if 2 * count >= len(self._summits):
-            return np.arange(len(self._summits))[None]
+        if 2 * count >= len(self._peaks):
+            return np.arange(len(self._peaks))[None]
         offsets = self._offsets(rows)
         offsets[:, (self._owner == group[:, None]).any(axis=0)] = 0
 
-        def digest(squares: Reals, lifts: Reals) -> None:
-            np.multiply(kernels(squares), self._summits, out=lifts)
+        def reduce(squares: Reals, lifts: Reals) -> None:
+            np.multiply(kernels(squares), self._peaks, out=lifts)
 
         distances = self._matrix(self._all_ignored, group)
-        lifts = blockwise(distances, self.layers.terms(offsets), digest, len(distances))
+        lifts = blockwise(distances, self.layers.terms(offsets), reduce, len(distances))
         order = np.argsort(lifts.T[: len(rows)], axis=1)
         return np.hstack([order[:, :count], order[:, -count:]])
 
 
-def _faithful(single: Layers, double: Layers) -> bool:
+def _precise_enough(single: Layers, double: Layers) -> bool:
     """Whether single precision is close enough, and rounds a point alike wherever it stands in a block."""
-    anywhere = np.random.default_rng(0).uniform(-0.5, 0.5, (128, len(double.sharpness)))
+    anywhere = np.random.default_rng(0).uniform(-0.5, 0.5, (128, len(double.precisions)))
     probes = np.vstack([double.centres[:512], anywhere, np.sign(anywhere) / 2])
     outputs = single.outputs(probes)
     close = np.abs(outputs - double.outputs(probes)).max() < SINGLE_ERROR

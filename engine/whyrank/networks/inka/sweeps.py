@@ -6,7 +6,8 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.inka.network import Inka, kernel
+from whyrank.networks.inka.layers import kernel, powers, trend_slopes
+from whyrank.networks.inka.network import Inka
 from whyrank.spec import Criterion
 
 STOPS_A_WIDTH, FEWEST_STOPS, MOST_STOPS = 14, 7, 129  # values on a sweep
@@ -30,9 +31,10 @@ def scatter(
 def stops(network: Inka, directions: Floats) -> Floats:
     """Features by stops: legal values, in the order in which the output must not fall.
 
-    A wide kernel bends little and needs few values, so they are repeated.
+    A wide kernel under a straight trend needs few values, so they are repeated.
     """
-    counts = np.clip(STOPS_A_WIDTH / network.widths, FEWEST_STOPS, MOST_STOPS).astype(int)
+    fewest = FEWEST_STOPS if len(network.trend) == len(directions) else 2 * FEWEST_STOPS
+    counts = np.clip(STOPS_A_WIDTH / network.widths, fewest, MOST_STOPS).astype(int)
     owner, most = owners(network.criteria), counts[directions != 0].max()
     legal = np.zeros((len(directions), most))
     for feature in np.flatnonzero(directions):
@@ -69,18 +71,19 @@ class Probes:
             (features - 0.5) / network.widths,
             (network.centroids - 0.5) / network.widths,
         )
-        self.shares = kernel(self.points, self.centres)
-        self.pulls = np.square(self.shares)
-        self.shares /= self.shares.sum(axis=1, keepdims=True)
-        self.pulls *= self.shares
+        self.activities = kernel(self.points, self.centres)
+        self.cubes = np.square(self.activities)
+        self.activities /= self.activities.sum(axis=1, keepdims=True)
+        self.cubes *= self.activities
         self.drift = self._towards(np.ones((len(self.centres), 1)))
 
     def _towards(self, weights: Floats) -> Floats:
-        sums = self.pulls @ np.hstack([weights * self.centres, weights])
+        sums = self.cubes @ np.hstack([weights * self.centres, weights])
         return sums[:, :-1] - self.points * sums[:, -1:]
 
     def slopes(self, network: Inka) -> Floats:
         """Points by features. Zero where the score is clipped."""
-        bends = self.shares @ network.weights
-        slopes = (self._towards(network.weights) - bends * self.drift) / network.widths + network.trend.T
-        return slopes * (np.abs(bends + self.features @ network.trend - 0.5) < 0.5)
+        means = self.activities @ network.weights
+        slopes = (self._towards(network.weights) - means * self.drift) / network.widths
+        outputs = means + powers(self.features, len(network.trend)) @ network.trend
+        return (slopes + trend_slopes(self.features, network.trend)) * (np.abs(outputs - 0.5) < 0.5)

@@ -1,19 +1,20 @@
-"""INKA's default training, which chooses its own widths, smoothing and size."""
+"""INKA's default training on scores or classes, which chooses its own widths, smoothing and size."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.inka.basis import Basis, allocate, neuron_widths
-from whyrank.networks.inka.directions import bind
-from whyrank.networks.inka.network import Inka
+from whyrank.networks.inka.basis import Basis, allocate
+from whyrank.networks.inka.directions import Constrained, bind
+from whyrank.networks.inka.network import DRAWS, Inka, Posterior
+from whyrank.networks.inka.prior import Prior
 from whyrank.networks.inka.sweeps import scatter
-from whyrank.networks.inka.tuning import BLOCK, Process, tune
-from whyrank.networks.outputs import directions_wanted, outputs_wanted, places
-from whyrank.networks.regression import Regression
+from whyrank.networks.inka.tuning import BLOCK, tune
+from whyrank.networks.outputs import directions_wanted, latent_wanted, places
+from whyrank.networks.regression import Gaussian, Regression
+from whyrank.networks.validation import folds
 from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.sampling import distinct
 
@@ -28,71 +29,142 @@ WORTH_DOUBLING = 0.01  # the share of the error that twice the neurons must remo
 WORTH_NARROWING = 0.03  # likewise for a narrow neuron on every example,
 NARROW, MOST_NARROWED = 0.5, 1_500  # whose widths are this many deviations, in tables up to this size
 
+CALIBRATED_ON = 100  # held-out examples, after which no further fold is tuned
+COVERED, COVERING = 0.9, 1.645  # a share of normal errors, and the deviations within which it lies
+
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Solution:
     basis: Basis
     regression: Regression
-    error: float = np.inf  # of each example predicted from the others
+    error: float = np.inf  # leave-one-out
+
+    @property
+    def posterior(self) -> Gaussian:
+        return self.regression.posterior(self.basis.prior.noise_variance)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Examples as a regression sees them, and the places where neurons may stand."""
+
+    criteria: tuple[Criterion, ...]
+    directions: Floats
+    features: Floats
+    wanted: Floats  # less their mean
+    examples: Floats  # distinct
+    spare: Floats
+    max_neurons: int | None
+
+    def solve(self, prior: Prior, size: int) -> Solution:
+        basis = Basis(
+            prior, allocate(prior, [(self.examples, size), (self.spare, SPARE)])[: self.max_neurons]
+        )
+        return Solution(basis, Regression.of(basis.design, self.features, self.wanted))
+
+    def validated(self, prior: Prior, size: int) -> Solution:
+        found = self.solve(prior, size)
+        noise, error = found.regression.best_noise(prior.noise_variance * NOISES)
+        return Solution(
+            replace(found.basis, prior=replace(prior, noise_variance=noise)), found.regression, error
+        )
+
+    def best(self, random: np.random.Generator) -> Solution:
+        """Under the tuned prior. A table of several blocks also tries other widths, noises and sizes."""
+        # A repeated line would pass for proof that there is no noise.
+        sample = distinct(np.hstack([self.features, self.wanted]), TUNED_ON, random)
+        tuned = tune(self.features[sample], self.wanted[sample], owners(self.criteria), self.directions)
+        if len(self.features) <= BLOCK:
+            return self.solve(tuned, BLOCK)
+
+        def better(size: int) -> Solution:
+            priors = tuned, replace(tuned, length_scales=tuned.length_scales / 2)
+            return min((self.validated(prior, size) for prior in priors), key=lambda found: found.error)
+
+        best = better(SIZES[0])
+        for size in SIZES[1:]:
+            if (larger := better(size)).error >= best.error * (1 - WORTH_DOUBLING):
+                break
+            best = larger
+        # Narrow neurons pay where near twins share their scores. Along a direction they only make bumps.
+        if len(self.examples) <= MOST_NARROWED and self.wanted.var() and not self.directions.all():
+            lengths = np.where(
+                self.directions, tuned.length_scales, NARROW * (self.examples.std(axis=0) + 0.01)
+            )
+            prior = replace(tuned, length_scales=lengths, signal_variance=self.wanted.var(), merit_variance=0)
+            narrow = self.validated(prior, len(self.examples))
+            best = narrow if narrow.error < best.error * (1 - WORTH_NARROWING) else best
+        return best
+
+
+def pose(
+    criteria: tuple[Criterion, ...],
+    outcome: Outcome,
+    rows: Floats,
+    wanted: Floats,
+    random: np.random.Generator,
+) -> Problem:
+    features = encode(criteria, rows)
+    examples = features[distinct(features, CANDIDATES, random)]
+    spare = scatter(criteria, examples, SPARE_CANDIDATES, random)
+    directions = directions_wanted(criteria, outcome)
+    return Problem(criteria, directions, features, wanted - wanted.mean(axis=0), examples, spare, None)
 
 
 def train_tuned(
     criteria: tuple[Criterion, ...], outcome: Outcome, rows: Floats, target: Floats, learning: Learning
 ) -> Inka:
-    random = np.random.default_rng(learning.seed)
-    features, directions = encode(criteria, rows), directions_wanted(criteria, outcome)
-    wanted = outputs_wanted(outcome, target)
-    if outcome.outputs == 2:  # each degree is the rest of the other
-        wanted = wanted[:, 1:]
-    level = wanted.mean(axis=0)
-    # A repeated line would pass for proof that there is no noise.
-    sample = distinct(np.hstack([features, wanted]), TUNED_ON, random)
-    tuned = tune(features[sample], wanted[sample], owners(criteria), directions)
-    examples = features[distinct(features, CANDIDATES, random)]
-    spare = scatter(criteria, examples, SPARE_CANDIDATES if directions.any() else 0, random)
+    """The posterior mean, held to the declared directions."""
+    random, wanted = np.random.default_rng(learning.seed), latent_wanted(outcome, target)
+    problem = replace(pose(criteria, outcome, rows, wanted, random), max_neurons=learning.max_neurons)
+    best = (problem if problem.directions.any() else replace(problem, spare=problem.spare[:0])).best(random)
+    noise = best.basis.prior.noise_variance
 
-    def fit(process: Process, size: int) -> Fit:
-        basis = Basis(process, allocate(process, [(examples, size), (spare, SPARE)])[: learning.max_neurons])
-        return Fit(basis, Regression.of(basis.design, features, wanted - level))
-
-    best = fit(tuned, BLOCK) if len(rows) <= BLOCK else best_fit(fit, tuned, examples, float(wanted.var()))
+    def revised(coefficients: Floats) -> Gaussian:
+        """What the directions forbid is noise: fitted at any cost, it would warp the rest."""
+        nonlocal noise
+        noise = max(noise, best.regression.mean_squared_error(coefficients))
+        return best.regression.posterior(noise)
 
     def build(coefficients: Floats) -> Inka:
-        weights, trend = best.basis.layers(coefficients)
-        return Inka(
-            criteria, outcome, best.basis.centroids, neuron_widths(best.basis.process), weights + level, trend
-        )
+        return Inka(criteria, outcome, *best.basis.parameters(coefficients, wanted.mean(axis=0)))
 
-    if directions.any():
-        network = bind(build, best.basis, best.regression, examples, random)
-    else:
-        network = build(best.regression.coefficients(best.basis.process.noise))
+    network = bind(build, Constrained(best.basis, best.posterior, revised), problem.examples, random)
+    if outcome.ordered:
+        return network
     weights, trend = network.weights, network.trend
-    if outcome.outputs == 2:
+    if outcome.outputs == 2:  # each degree is the rest of the other
         weights, trend = np.hstack([1 - weights, weights]), np.hstack([-trend, trend])
     return replace(network, weights=weights[:, places(outcome)], trend=trend[:, places(outcome)])
 
 
-def best_fit(fit: Callable[[Process, int], Fit], tuned: Process, examples: Floats, variance: float) -> Fit:
-    """A whole table can show more than its blocks did, so other widths, noises and sizes are tried."""
+def calibrated_posterior(
+    criteria: tuple[Criterion, ...], outcome: Outcome, rows: Floats, target: Floats, learning: Learning
+) -> Posterior:
+    """A mixture over the priors that the folds of a cross-validation tune, each conditioned on all examples.
 
-    def tried(process: Process, size: int) -> Fit:
-        found = fit(process, size)
-        noise, error = found.regression.best_noise(process.noise * NOISES)
-        return Fit(replace(found.basis, process=replace(process, noise=noise)), found.regression, error)
-
-    def better(size: int) -> Fit:
-        fits = tried(tuned, size), tried(replace(tuned, widths=tuned.widths / 2), size)
-        return min(fits, key=lambda found: found.error)
-
-    best = better(SIZES[0])
-    for size in SIZES[1:]:
-        if (larger := better(size)).error >= best.error * (1 - WORTH_DOUBLING):
-            break
-        best = larger
-    # Narrow neurons pay where near twins share their scores. Along a direction they could only make bumps.
-    if len(examples) <= MOST_NARROWED and variance and not tuned.directions.all():
-        widths = np.where(tuned.directions, tuned.widths, NARROW * (examples.std(axis=0) + 0.01))
-        narrow = tried(replace(tuned, widths=widths, bends=variance, growing_bends=0), len(examples))
-        best = narrow if narrow.error < best.error * (1 - WORTH_NARROWING) else best
-    return best
+    A tuned prior is too sure of itself, so the mixture is widened until it covers the held-out errors.
+    """
+    random = np.random.default_rng(learning.seed)
+    problem = pose(criteria, outcome, rows, latent_wanted(outcome, target), random)
+    features, wanted, solutions, errors = problem.features, problem.wanted, [], [np.empty(0)]
+    for kept, held in folds(rows, CALIBRATED_ON, random):
+        found = replace(problem, features=features[kept], wanted=wanted[kept]).best(random)
+        (mean, root), design = found.posterior, found.basis.design(features[held])
+        variances = np.square(design @ root).sum(axis=1, keepdims=True) + found.basis.prior.noise_variance
+        errors.append((np.abs(design @ mean - wanted[held]) / np.sqrt(variances)).ravel())
+        solutions.append(Solution(found.basis, Regression.of(found.basis.design, features, wanted)))
+    widening = (
+        max(1, np.quantile(np.concatenate(errors), COVERED, method="weibull") / COVERING) if solutions else 1
+    )
+    solutions = solutions or [problem.best(random)]
+    parts = []
+    for solution in solutions:
+        mean, root = solution.posterior
+        noise = random.standard_normal((len(root), DRAWS // len(solutions)))
+        # The degrees of several classes share one covariance, and so one set of draws, about no mean.
+        centre = mean if mean.shape[1] == 1 else 0
+        parts.append(
+            solution.basis.parameters(widening * (centre + root @ (noise - noise.mean(axis=1)[:, None])))
+        )
+    return Posterior(tuple(parts), np.empty(0))

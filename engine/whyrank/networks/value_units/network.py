@@ -67,7 +67,7 @@ class ValueUnits:
             degrees[:, class_] = passed * (1 - output)
             passed *= output
         degrees[:, self.queue[-1]] = passed
-        return degrees
+        return np.cumsum(degrees[:, ::-1], axis=1)[:, ::-1] if self.outcome.ordered else degrees
 
     @cached_property
     def axes(self) -> list[Axis | None]:

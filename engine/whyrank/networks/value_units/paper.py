@@ -29,7 +29,7 @@ def train_as_paper(
         outcome,
         columns=np.arange(len(criteria)),
         lows=np.array([c.low for c in criteria], dtype=float),
-        highs=np.array([c.high for c in criteria], dtype=float),
+        highs=np.array([c.high if c.span else c.low + 1 for c in criteria], dtype=float),
         graded=np.ones(len(criteria), dtype=bool),
         hidden_weights=np.pad(random.uniform(-1, 1, (len(criteria), hidden)), ((0, 1), (0, 0))),
         output_weights=np.pad(random.uniform(-1, 1, (hidden, len(queue) - 1)), ((0, 1), (0, 0))),

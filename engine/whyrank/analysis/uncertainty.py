@@ -1,0 +1,137 @@
+"""Intervals and chances for a learned network, from random draws of its posterior."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit
+from whyrank.arrays import Floats, Ints, is_complete
+from whyrank.networks.inka.network import Inka
+from whyrank.results.analysis import Analysis
+from whyrank.results.uncertainty import COVERAGE, Intervals
+from whyrank.spec import Spec
+from whyrank.spec.rules import holds
+
+VALUES = 7  # tried along a number that has no direction
+TRIED = 4  # draws whose best values for single criteria are tried together in a concept
+POINTS = 256  # scored at once, to stay in the cache
+
+
+def score_draws(fit: Fit | None, output: int, rows: Floats) -> Floats | None:
+    """Draws by complete rows, after vetoes. A draw is the same network in every call."""
+    if not (fit and (network := _with_posterior(fit))):
+        return None
+    draws = _draws(network, fit.spec.clamped(rows), output)[:, 1:]
+    for veto in fit.outcome.vetoes:
+        draws[holds(veto.condition, rows)] = fit.outcome.worst
+    return draws.T
+
+
+def chance_ahead(fit: Fit | None, output: int, rows: Floats) -> float | None:
+    """That the first of two rows is ahead of the second. A tie counts half."""
+    if not (fit and is_complete(rows).all()) or (draws := score_draws(fit, output, rows)) is None:
+        return None
+    gaps = fit.outcome.better * (draws[:, 0] - draws[:, 1])
+    return float(np.mean(1 + np.sign(gaps) * (np.abs(gaps) > fit.outcome.tolerance)) / 2)
+
+
+def intervals(fit: Fit | None, rows: Floats, analysis: Analysis) -> Intervals | None:
+    """Each draw moves the score and the extremes that the `analysis` of these rows found."""
+    if not (fit and (network := _with_posterior(fit))):
+        return None
+    outcome, spec = fit.outcome, fit.spec
+    score = np.full((len(rows), 2), np.nan)
+    importance, utility = np.full((2, *analysis.importance.shape, 2), np.nan)
+    for output in np.unique(analysis.explained).tolist():
+        sweeps = Sweeps.of(spec, network, output)
+        whole = np.flatnonzero((analysis.explained == output) & is_complete(rows))
+        size = max(1, POINTS // len(sweeps.columns))
+        for some in (whole[at : at + size] for at in range(0, len(whole), size)):
+            scores, low, high = sweeps.extremes(spec.clamped(rows[some]))
+            low += (analysis.low[some] - low[..., 0])[..., None]
+            high += (analysis.high[some] - high[..., 0])[..., None]
+            gained = scores[:, None] - low if outcome.better > 0 else high - scores[:, None]
+            spread = high - low
+            score[some] = _central(scores, analysis.before_vetoes[some])
+            importance[some] = _central(spread / outcome.span, analysis.importance[some]).clip(0, 1)
+            utilities = np.divide(gained, spread, out=np.full_like(spread, 0.5), where=spread != 0)
+            utility[some] = _central(utilities, analysis.utility[some]).clip(0, 1)
+    for veto in outcome.vetoes:
+        score[holds(veto.condition, rows) & is_complete(rows)] = outcome.worst
+    return Intervals(score, importance, utility)
+
+
+def _with_posterior(fit: Fit) -> Inka | None:
+    network = fit.complete_network
+    return network if isinstance(network, Inka) and network.posterior else None
+
+
+def _central(draws: Floats, figures: Floats) -> Floats:
+    """The central interval of the draws along the last axis, stretched where it would not hold the figure."""
+    draws, tail = np.sort(draws), round(draws.shape[-1] * (1 - COVERAGE) / 2)
+    return np.stack([np.minimum(draws[..., tail], figures), np.maximum(draws[..., -1 - tail], figures)], -1)
+
+
+def _draws(network: Inka, rows: Floats, output: int) -> Floats:
+    """Rows, in any shape, by the network's own score and then each draw's."""
+    flat = rows.reshape(-1, rows.shape[-1])
+    pieces = [network.draws(flat[at : at + POINTS], output) for at in range(0, len(flat) or 1, POINTS)]
+    return np.concatenate(pieces).reshape(*rows.shape[:-1], pieces[0].shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Sweeps:
+    """The values at which each draw is tried, one criterion after another.
+
+    A criterion with a direction has two: the one that must give the lowest score, then the highest.
+    """
+
+    spec: Spec
+    network: Inka
+    output: int
+    columns: Ints  # by value
+    values: Floats
+    directed: Ints  # the criteria with a direction, and the others
+    free: Ints
+
+    @classmethod
+    def of(cls, spec: Spec, network: Inka, output: int) -> "Sweeps":
+        outcome = network.outcome
+        sign = outcome.better * (1 if outcome.ordered else {1: 1, 2: 2 * output - 1}.get(outcome.outputs, 0))
+        signs = np.array([sign * c.direction(outcome.name) * c.ordered for c in spec.criteria])
+        grids = [
+            np.array([c.low, c.high])[::sign] if sign else c.grid(VALUES)
+            for c, sign in zip(spec.criteria, signs, strict=True)
+        ]
+        columns = np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
+        return cls(
+            spec, network, output, columns, np.concatenate(grids), *map(np.flatnonzero, (signs, signs == 0))
+        )
+
+    def extremes(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
+        """Rows by draws: the scores. Then, rows by nodes by draws, the lowest and the highest."""
+        moved = np.repeat(rows[:, None], 1 + len(self.columns), axis=1)
+        moved[:, np.arange(len(self.columns)), self.columns] = self.values
+        swept = _draws(self.network, moved, self.output)
+        starts = self.columns.searchsorted(np.arange(rows.shape[1] + 1))
+        ends = np.empty((2, len(rows), len(self.spec.nodes), swept.shape[2]))
+        best = np.empty((2, len(rows), TRIED, rows.shape[1]))  # each criterion's values at those ends
+        for side, pick in enumerate((np.minimum, np.maximum)):
+            ends[side][:, self.directed] = swept[:, starts[self.directed] + side]
+            best[side][..., self.directed] = self.values[starts[self.directed] + side]
+            for column in self.free:
+                curves = swept[:, starts[column] : starts[column + 1]]
+                ends[side, :, column] = pick(pick.reduce(curves, axis=1), swept[:, -1])
+                best[side, :, :, column] = self.values[
+                    starts[column] + ((2 * side - 1) * curves[..., :TRIED]).argmax(axis=1)
+                ]
+        if self.spec.concepts:
+            under = np.array(
+                [np.isin(range(rows.shape[1]), self.spec.columns[c.name]) for c in self.spec.concepts]
+            )
+            tried = best[:, :, None, : TRIED if len(self.free) else 1]
+            low, high = _draws(
+                self.network, np.where(under[:, None], tried, rows[:, None, None]), self.output
+            )
+            ends[:, :, rows.shape[1] :] = low.min(axis=2), high.max(axis=2)
+        return swept[:, -1], ends[0], ends[1]
