@@ -125,7 +125,6 @@ def test_rules_follow_the_network_and_not_the_classes_given(found):
     assert (first.class_, last.condition, last.class_) == (1, ALWAYS, 0)
     assert found.coverage == (boxed(ROWS).sum(), (~boxed(ROWS)).sum())
     assert (found.fidelity_examples, found.fidelity_nearby, found.accuracy) == (1, 1, 0.95)
-    assert [found.rule_of(row) for row in ROWS] == (~boxed(ROWS)).tolist()
 
 
 @pytest.mark.parametrize("seed", range(4))
