@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from whyrank.analysis.learning import training_set
+from whyrank.analysis.learning import train
 from whyrank.errors import WhyrankError, quoted
 from whyrank.language.document import Declaration
 from whyrank.language.reading import read_model, read_templates
@@ -42,11 +42,8 @@ def load(
 
 def trained(model: Model, examples: Table | None = None, choices: Choices | None = None) -> Model:
     """The same model, with its networks trained on these examples and choices, or on its own."""
-    from whyrank.networks.training import train_networks
-
     examples, choices = examples or model.examples, choices or model.choices
-    learned = training_set(model.spec, examples)
-    networks = train_networks(model.spec, learned.rows, learned.targets) if len(learned.rows) else {}
+    networks = train(model.spec, examples, choices)
     return Model(model.spec, networks, model.alternatives, examples, model.declaration, choices=choices)
 
 

@@ -21,7 +21,7 @@ from whyrank.analysis.ranking import rank
 from whyrank.analysis.report import report
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, positive_integer, quoted
+from whyrank.errors import WhyrankError, notify, positive_integer, quoted
 from whyrank.files import replacing
 from whyrank.language.document import Declaration
 from whyrank.predictors.protocols import Predictor
@@ -103,11 +103,11 @@ class Model:
 
         A row of the `table` with an empty cell gets NaN.
         """
-        return self._scorer(outcome).about(class_, required=True).score(self._table(table).rows)
+        return self._bare_scorer(outcome).about(class_, required=True).score(self._table(table).rows)
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
         """An array with the name of each row's class, or None where empty cells leave it open."""
-        scorer = self._scorer(outcome)
+        scorer = self._bare_scorer(outcome)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
         return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).rows)]
@@ -129,7 +129,7 @@ class Model:
         executor: Executor | None = None,
     ) -> Analysis:
         """The importance and utility of every criterion and concept, for every row of the `table`."""
-        rows, scorer = self._table(table).rows, self._scorer(outcome).about(class_)
+        rows, scorer = self._table(table).rows, self._bare_scorer(outcome).about(class_)
         work = partial(analyse, scorer, method=method, own_class=class_ is None)
         return Analysis.join(list(in_order(work, (rows[some] for some in slices(len(rows) or 1)), executor)))
 
@@ -294,9 +294,8 @@ class Model:
     def training(self) -> TrainingView:
         """How well the networks learned, and which examples to look at again."""
         require_learning(self.spec)
-        fits = self._fits
-        assert self.examples is not None
-        return TrainingView(learning.training(self.examples, fits), self.lexicon)
+        examples = self.examples or training_set(self.spec, None)
+        return TrainingView(learning.training(examples, self._fits), self.lexicon)
 
     def inspect(self, *, faithful: bool = False, outcome: str | None = None) -> InspectionView:
         """A value-unit network's bands, definite features and rules.
@@ -330,19 +329,7 @@ class Model:
                 "only a declared or a learned preference can be saved, not an outside predictor."
             )
         fits = self._fits if self.spec.learning else {}
-        # Those of a ranking come first, and stand in the document.
-        ranked = len(self.spec.learning.ranking[1:]) if self.spec.learning else 0
-        made = self.choices.made[ranked:] if self.choices else ()
-        sourced = {"examples": len(self.examples.rows) if self.examples else 0, "choices": len(made)}
-        contents = archive.Contents(
-            self.declaration,
-            self.alternatives,
-            self.examples,
-            made,
-            {name: fit.network for name, fit in fits.items()},
-            {name: fit.assessment for name, fit in fits.items()},
-            {} if archive.is_saved(self.files[0]) else sourced,
-        )
+        contents = archive.contents_of(self.declaration, self.alternatives, self.examples, self.choices, fits)
         archive.save(contents, Path(path), self.files)
 
     def save_rules(self, path: str | PathLike[str], inspection: InspectionView | None = None) -> None:
@@ -374,6 +361,13 @@ class Model:
         about = self.spec.outcome(outcome)
         return Scorer(self.spec, about, self._predictor(about))
 
+    def _bare_scorer(self, outcome: str | None) -> Scorer:
+        """For results that are arrays, and so have no prose in which to warn."""
+        scorer = self._scorer(outcome)
+        if (fit := self._fit(scorer.outcome)) and fit.guessing:
+            notify(self.lexicon.language.label("guessing"))
+        return scorer
+
     def _predictor(self, outcome: Outcome) -> Predictor:
         if outcome.name in self.predictors:
             return self.predictors[outcome.name]
@@ -391,7 +385,9 @@ class Model:
     def _fits(self) -> dict[str, Fit]:
         examples = training_set(self.spec, self.examples)
         return {
-            o.name: Fit(self.spec, o, self._predictor(o), examples, self._assessments.get(o.name))
+            o.name: Fit(
+                self.spec, o, self._predictor(o), examples, self._assessments.get(o.name), self.choices
+            )
             for o in self.spec.outcomes
         }
 

@@ -9,6 +9,7 @@ from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
+from whyrank.analysis.learning import Fit
 from whyrank.errors import WhyrankError
 from whyrank.files import locked, replacing
 from whyrank.language.check.model import check_model
@@ -19,7 +20,7 @@ from whyrank.predictors.protocols import Predictor
 from whyrank.results.learning import Assessment
 from whyrank.saved.container import Arrays, Damaged, entry, read_container, write_container
 from whyrank.saved.migration import FORMAT, migrated
-from whyrank.tables.choices import Choice
+from whyrank.tables.choices import Choice, Choices, resolve_choices
 from whyrank.tables.storage import pack_table, unpack_table
 from whyrank.tables.table import Table
 
@@ -47,6 +48,29 @@ class Contents:
             verdicts = {o.name: o.classes[int(t)] if o.classes and t == t else str(t) for o, t in given}
             examples.append((frozenset(values.items()), frozenset(verdicts.items())))
         return {"examples": [*examples], "choices": [(c.better, c.worse, c.tie) for c in self.choices]}
+
+
+def contents_of(
+    declaration: Declaration,
+    alternatives: Table | None,
+    examples: Table | None,
+    choices: Choices | None,
+    fits: Mapping[str, Fit],
+) -> Contents:
+    spec, made = declaration.spec, choices.made if choices else ()
+    if made:
+        resolve_choices(made, [alternatives, examples], spec)  # or it could not be opened again
+    made = made[len(spec.learning.ranking[1:]) if spec.learning else 0 :]  # a ranking is in the document
+    sourced = {"examples": len(examples.rows) if examples else 0, "choices": len(made)}
+    return Contents(
+        declaration,
+        alternatives,
+        examples,
+        made,
+        {name: fit.complete_network for name, fit in fits.items()},
+        {name: fit.assessment for name, fit in fits.items()},
+        {} if is_saved(declaration.files[0]) else sourced,
+    )
 
 
 def is_saved(path: Path) -> bool:
