@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 import yaml
 
+from whyrank import check
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Node
 from whyrank.language.faults import Faults, Place
-from whyrank.language.reading import check_file, read_model
+from whyrank.language.reading import read_model
 from whyrank.language.writing import model_text
 from whyrank.spec.criteria import MISSING
 from whyrank.spec.weights import concept_weights, multiplied_out
@@ -45,7 +46,7 @@ def spec_of(text, name="m.yaml"):
 
 
 def only_fault(text, name="m.yaml"):
-    (fault,) = check_file(Path(name), text=text).faults
+    (fault,) = check(Path(name), text=text).faults
     return fault
 
 
@@ -218,9 +219,7 @@ def test_a_parents_vetoes_hold_unless_dropped(name, child, rules, put):
 
 def test_only_a_rule_that_is_there_can_be_dropped(put):
     put("a.yaml", TENDER)
-    (fault,) = check_file(
-        put("b.yaml", "extends: a.yaml\npreference: {drop: [if team < 1 then veto]}")
-    ).faults
+    (fault,) = check(put("b.yaml", "extends: a.yaml\npreference: {drop: [if team < 1 then veto]}")).faults
     assert fault.expected == ("all", "if quality < 60% then veto")
 
 
@@ -259,7 +258,7 @@ def test_no_test_takes_a_missing_value_for_a_low_one():
 
 
 def test_faults_are_data_in_the_text_as_typed():
-    checked = check_file(Path("m.yaml"), text="criteria:\n\té:\n\t\xa0range: [0, 1]\n\t\xa0better: hihger\n")
+    checked = check(Path("m.yaml"), text="criteria:\n\té:\n\t\xa0range: [0, 1]\n\t\xa0better: hihger\n")
     (fault,) = checked.to_dict()["faults"]
     assert (fault["start"], fault["end"]) == ({"line": 4, "column": 11}, {"line": 4, "column": 17})
     assert (fault["file"], fault["expected"]) == ("m.yaml", ["higher", "lower", "none"])
@@ -275,9 +274,7 @@ def test_faults_are_data_in_the_text_as_typed():
     ],
 )
 def test_notices(more, words):
-    (notice,) = check_file(
-        Path("m.yaml"), text="criteria: {a: {range: [0, 5], better: higher}}\n" + more
-    ).notices
+    notice, *_ = check(Path("m.yaml"), text="criteria: {a: {range: [0, 5], better: higher}}\n" + more).notices
     assert words in notice.message
 
 

@@ -13,7 +13,8 @@ from whyrank.language.faults import Faults
 def extended(base: Node, child: Node, faults: Faults) -> Node:
     """Key by key, the child's winning. Its list of rules replaces the base's, but for the vetoes."""
     merged = child.updated(("extends",), None).over(base)
-    for holder in (("preference",), *(("outcomes", name) for name in base.at(("outcomes",)).entries)):
+    outcomes = base.entries["outcomes"].entries if "outcomes" in base.entries else {}
+    for holder in (("preference",), *(("outcomes", name) for name in outcomes)):
         inherited, own, drop = (
             document.get((*holder, key))
             for document, key in ((base, "rules"), (child, "rules"), (child, "drop"))

@@ -26,8 +26,8 @@ def grid_of(rows: list[Node], place: Place) -> Node:
 
 def with_tables(document: Node, faults: Faults) -> tuple[Node, list[Path]]:
     """The document with each grid as a list of rows, so that it stands alone; and the files read."""
-    files = []
-    for name, concept in document.at(("concepts",)).entries.items():
+    files, concepts = [], document.get(("concepts",))
+    for name, concept in concepts.entries.items() if concepts else ():
         if (table := concept.entries.get("table")) is None:
             continue
         if isinstance(table.value, str) and table.value:

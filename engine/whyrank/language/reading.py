@@ -1,10 +1,8 @@
 """A model file, with those that it extends, its rule tables and its templates, to a Spec."""
 
-from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from whyrank.errors import WhyrankError, quoted
 from whyrank.files import read_bytes, read_text
@@ -12,33 +10,10 @@ from whyrank.language import limits
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Node
 from whyrank.language.extending import extended
-from whyrank.language.faults import Fault, Faults, ModelError, Place, in_order
+from whyrank.language.faults import Faults, Place, in_order
 from whyrank.language.grids import with_tables
 
 TEMPLATE_FILES = ("*.j2", "words.json", "words.*.json")
-
-
-@dataclass(frozen=True)
-class Checked:
-    """All that is wrong or doubtful in a model file. There is a declaration only where there is no fault."""
-
-    declaration: Declaration | None
-    faults: tuple[Fault, ...]
-    notices: tuple[Fault, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {kind: [each.to_dict() for each in getattr(self, kind)] for kind in ("faults", "notices")}
-
-
-def check_file(path: Path, templates: Path | None = None, text: str | None = None) -> Checked:
-    """As `read_model`, but the faults are returned and not raised."""
-    try:
-        declaration = read_model(path, templates, text)
-    except ModelError as error:
-        return Checked(None, error.faults, ())
-    except WhyrankError as error:
-        return Checked(None, (Fault(Place(path), str(error).removeprefix(f"{path}: ")),), ())
-    return Checked(declaration, (), declaration.notices)
 
 
 def read_model(path: Path, templates: Path | None = None, text: str | None = None) -> Declaration:

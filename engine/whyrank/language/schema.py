@@ -4,25 +4,19 @@ Every key may be left out, since a file that extends another gives only what dif
 """
 
 import re
-from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
-
 from whyrank.language import limits, values
+from whyrank.language.entries import Entry, Reader, json_schema, key
 from whyrank.spec.strategies import Order
 
 
-def _read(reader: Callable[[Any], Any], accepts: Any = None) -> BeforeValidator:
-    return BeforeValidator(reader, json_schema_input_type=accepts) if accepts else BeforeValidator(reader)
+def _one_of(options: Any) -> Reader:
+    return Reader(lambda value: values.choice(value, get_args(options)))
 
 
-def _one_of(options: Any) -> BeforeValidator:
-    return _read(lambda value: values.choice(value, get_args(options)))
-
-
-def _whole(least: int, most: int) -> BeforeValidator:
-    return _read(lambda value: values.whole(value, least, most))
+def _whole(least: int, most: int) -> Reader:
+    return Reader(lambda value: values.whole(value, least, most))
 
 
 def _range(value: Any) -> Any:
@@ -70,12 +64,12 @@ def _table(value: Any) -> Any:
 
 
 # Editors read 010 or yes as a number or a truth value, where we keep the text.
-Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
-Number = Annotated[float, _read(values.number, float | str)]
-Scaled = Annotated[float, _read(values.scaled, float | str)]
-Share = Annotated[float, _read(values.share, float | str)]
-Flag = Annotated[bool, _read(values.flag)]
-Range = Annotated[list[Number], _read(_range)]
+Text = Annotated[str, Reader(lambda value: value, str | float | bool)]
+Number = Annotated[float, Reader(values.number, float | str)]
+Scaled = Annotated[float, Reader(values.scaled, float | str)]
+Share = Annotated[float, Reader(values.share, float | str)]
+Flag = Annotated[bool, Reader(values.flag)]
+Range = Annotated[list[Number], Reader(_range)]
 
 _Better = Literal["higher", "lower", "none"]
 _Gender = Literal["masculine", "feminine", "neuter"]
@@ -89,24 +83,6 @@ _Network = Literal["inka", "value-units"]
 _Training = Literal["fast", "paper"]
 Better = Annotated[_Better, _one_of(_Better)]
 EVERY_OUTCOME = ""
-
-
-def key(description: str, default: Any = None) -> Any:
-    return Field(default, description=description)
-
-
-class Entry(BaseModel):
-    # Unknown keys are kept, so that the checker can offer the nearest known one.
-    model_config = ConfigDict(
-        extra="allow", defer_build=True, json_schema_extra={"additionalProperties": False}
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {name: value for name, value in data.items() if value or name not in cls.model_fields}
-        return data or {}
 
 
 class Named(Entry):
@@ -135,9 +111,9 @@ class PartEntry(Named):
     categories: list[Text] | None = key("Labels with no order.")
     better: Annotated[
         dict[str, Better],
-        _read(lambda v: v if isinstance(v, dict) else {EVERY_OUTCOME: v}, _Better | dict[str, _Better]),
+        Reader(lambda v: v if isinstance(v, dict) else {EVERY_OUTCOME: v}, _Better | dict[str, _Better]),
     ] = key("Which way is better: for every outcome, or by outcome.", {})
-    curve: Annotated[dict[str, Share], _read(_curve, dict[str, float | str] | list[list[Text]])] = key(
+    curve: Annotated[dict[str, Share], Reader(_curve, dict[str, float | str] | list[list[Text]])] = key(
         "Utility (0 to 1) by value, with straight lines in between.", {}
     )
 
@@ -158,7 +134,7 @@ class CriterionEntry(PartEntry, Measured):
 
 class ConceptEntry(PartEntry):
     parts: list[Text] = key("Criteria or other concepts.", [])
-    table: Annotated[list[list[Any]], _read(_table, str | list[list[Any]])] = key(
+    table: Annotated[list[list[Any]], Reader(_table, str | list[list[Any]])] = key(
         "Its level by its parts: rows with an entry for each part and then the result, or a CSV file.", []
     )
 
@@ -167,7 +143,7 @@ class PreferenceEntry(Entry):
     weights: dict[str, Scaled] = key("By criterion or concept, on any scale.", {})
     rules: list[str] = key("Fades, scalings, vetoes or class rules.", [])
     grade: Text | None = key("The concept whose level is the outcome.")
-    drop: Annotated[Any, WithJsonSchema({"type": ["array", "string"]})] = key(
+    drop: Annotated[Any, Reader(lambda value: value, list[str] | str)] = key(
         "Rules of the extended file that do not hold here, or `all`.", []
     )
 
@@ -191,7 +167,7 @@ class SourceEntry(Entry):
     combine: Annotated[_Combine, _one_of(_Combine)] = key("How the evaluators' marks are combined.", "mean")
 
 
-Rows = Annotated[SourceEntry, _read(_source, SourceEntry | str | list[dict[str, Text]])]
+Rows = Annotated[SourceEntry, Reader(_source, SourceEntry | str | list[dict[str, Text]])]
 
 
 class TermsEntry(Entry):
@@ -233,7 +209,7 @@ class ModelFile(Entry):
     title: Text = key("The decision's name.", "")
     description: Text = key("A remark for those who read this file.", "")
     extends: Text | None = key("A model file that this one adds to, key by key.")
-    language: Annotated[str, _read(_language)] = key("Of the labels in this file, and of the prose.", "en")
+    language: Annotated[str, Reader(_language)] = key("Of the labels in this file, and of the prose.", "en")
     templates: Text | None = key("A folder with your own templates.")
     alternatives: Rows | None = key("What is ranked.")
     criteria: dict[str, CriterionEntry] = key("What is known of each alternative.", {})
@@ -241,13 +217,17 @@ class ModelFile(Entry):
         str,
         Annotated[
             ConceptEntry,
-            _read(lambda v: {"parts": v} if isinstance(v, list) else v, ConceptEntry | list[Text]),
+            Reader(lambda v: {"parts": v} if isinstance(v, list) else v, ConceptEntry | list[Text]),
         ],
     ] = key("Groups of criteria, to any depth.", {})
     view: list[Text] | None = key("The concepts and criteria of an explanation's top level.")
     outcomes: dict[str, OutcomeEntry] = key("What is predicted. By default, a score from 0 to 100.", {})
-    terms: TermsEntry = key("Words for figures, in place of the built-in ones.", TermsEntry.model_construct())
+    terms: TermsEntry = key("Words for figures, in place of the built-in ones.", TermsEntry())
     words: dict[str, Text] = key("What sentences call those terms.", {})
-    preference: PreferenceEntry = key("Weights and rules.", PreferenceEntry.model_construct())
+    preference: PreferenceEntry = key("Weights and rules.", PreferenceEntry())
     learn: LearnEntry | None = key("A network to learn from examples.")
     strategies: dict[str, StrategyEntry] = key("Ways of explaining, by name.", {})
+
+    @classmethod
+    def model_json_schema(cls) -> dict[str, Any]:
+        return json_schema(cls)

@@ -97,13 +97,13 @@ class _Reader:
             node = Node(event.value, place)
         else:
             items, spans = [], []
-            inner: Any
             while not isinstance(inner := next(self.events), yaml.CollectionEndEvent):
                 items.append(self.node(inner, depth + 1))
                 aliased = isinstance(inner, yaml.AliasEvent)
                 at = self.place(inner.start_mark.index, inner.end_mark.index) if aliased else items[-1].place
                 spans.append((at.start, at.end))
-            end = self.place(0, inner.end_mark.index).end if event.flow_style else spans[-1][1]
+            closing: Any = inner.end_mark
+            end = self.place(0, closing.index).end if event.flow_style else spans[-1][1]
             keyed = isinstance(event, yaml.MappingStartEvent)
             if event.flow_style:
                 self.check_commas(spans, keyed)

@@ -1,28 +1,22 @@
 """What the checks of one document share: its values, and the faults found so far."""
 
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pydantic import ValidationError
-
-from whyrank.errors import quoted, unknown
+from whyrank.errors import unknown
 from whyrank.language.document import Address, Node
+from whyrank.language.entries import typed
 from whyrank.language.faults import Faults, Place
-from whyrank.language.schema import Entry, ModelFile
-from whyrank.language.values import unexpected
+from whyrank.language.schema import ModelFile
 
 T = TypeVar("T")
-SHAPES = {"list_type": "a list such as [a, b]", "string_type": "text"}
-QUOTE = "Put all of a text that holds a colon or braces in 'single quotes'."
 
 
 class Checker:
     def __init__(self, document: Node, faults: Faults) -> None:
         self.document, self.faults = document, faults
         self.faulty: set[Address] = set()  # every address with a fault at or under it
-        self.file = self._validated(document.plain())
-        self._check_keys(self.file, ())
+        self.file: ModelFile = typed(ModelFile, document.plain(), self._report)
 
     def place(self, address: Address, on_key: bool = False) -> Place:
         node = self.document.at(address)
@@ -65,44 +59,8 @@ class Checker:
         try:
             return reader(text)
         except ValueError as error:
-            self.fault(address, str(error), getattr(error, "expected", ()), on_key=True)
+            self._report(address, error, True)
             return None
 
-    def _validated(self, data: Any) -> ModelFile:
-        """The document as typed values, less those that are at fault, so that the rest is checked too."""
-        while True:
-            try:
-                return ModelFile.model_validate(data)
-            except ValidationError as invalid:
-                errors = invalid.errors()
-            for error in errors:
-                expected = SHAPES.get(error["type"], "keys with values, such as {key: value}")
-                advice = QUOTE if error["type"] == "string_type" and isinstance(error["input"], dict) else ""
-                cause = error.get("ctx", {}).get("error") or unexpected(error["input"], expected, advice)
-                self.fault(error["loc"], str(cause), getattr(cause, "expected", ()))
-            for holder, name in [_holder(data, error["loc"]) for error in errors]:
-                with suppress(KeyError):
-                    del holder[name]
-
-    def _check_keys(self, value: object, address: Address) -> None:
-        if isinstance(value, Entry):
-            known = type(value).model_fields
-            for name in value.model_extra or ():
-                message = unknown("key", name, known)
-                if ":" in name:
-                    message = f"{quoted(name)} needs a space after its colon."
-                self.fault((*address, name), message, known, on_key=True)
-            value = {name: getattr(value, name) for name in value.model_fields_set if name in known}
-        if isinstance(value, dict):
-            for name, inner in value.items():
-                self._check_keys(inner, (*address, name))
-
-
-def _holder(data: dict[str, Any], address: Address) -> tuple[dict[str, Any], str]:
-    """The innermost mapping and key on the way to an address."""
-    name = str(address[0])
-    for step in address[1:]:
-        if not isinstance(data[name], dict) or step not in data[name]:
-            break
-        data, name = data[name], str(step)
-    return data, name
+    def _report(self, address: Address, error: ValueError, on_key: bool) -> None:
+        self.fault(address, str(error), getattr(error, "expected", ()), on_key=on_key)

@@ -49,7 +49,7 @@ class Hierarchy:
         self.under[name] = frozenset([name] if graded else self._criteria(parts))
         concept = Concept(name, parts, noun(name, entry), phrases(entry))
         if not graded:
-            for key in sorted(entry.model_fields_set & {"better", "curve", "words"}):
+            for key in sorted(entry.given & {"better", "curve", "words"}):
                 check.fault((*here, key), f"{key} goes with a concept's own levels and table.", on_key=True)
             return concept
         self.scales[name] = None
@@ -86,7 +86,7 @@ class Hierarchy:
             else row
             for row in entry.table
         ]
-        from whyrank.language.check.rule_tables import check_table
+        from whyrank.language.check.rule_tables import check_table  # few models have one
 
         return check_table(check, (*here, "table"), rows, parts, scale)
 

@@ -73,7 +73,7 @@ def check_criterion(check: Checker, name: str, entry: CriterionEntry) -> Criteri
     )
     if entry.mark and entry.categories:
         check.fault((*here, "mark"), "categories have no order, so marks of them cannot be combined.")
-    given = entry.model_fields_set
+    given = entry.given
     for key in sorted(given & (NUMERIC if scale.labels else {"dummies"})):
         kinds = "a range, not with labels" if scale.labels else "labels, not with a range"
         check.fault((*here, key), f"{key} goes with {kinds}. Remove it.", on_key=True)
@@ -129,7 +129,7 @@ def _formula(check: Checker, here: Address, entry: CriterionEntry) -> Formula | 
         formula = read_formula(check, (*here, "utility"), entry.utility, entry.among == "all")
         if entry.curve:
             check.fault((*here, "utility"), "a formula and a curve both give the utility. Keep one.")
-    if "among" in entry.model_fields_set and not (formula and formula.statistics):
+    if "among" in entry.given and not (formula and formula.statistics):
         check.lacks(here, "among goes with a utility formula that reads lowest, highest or mean.")
     return formula
 

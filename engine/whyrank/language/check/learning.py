@@ -24,7 +24,7 @@ def check_learning(check: Checker, spec: Spec) -> Learning | None:
         check.lacks(("learn",), "learn needs examples, choices or a ranking, as in examples: examples.csv.")
     _check_choices(check, entry)
     for network, settings in SETTINGS.items():
-        for key in (key for key in settings if key in entry.model_fields_set):
+        for key in (key for key in settings if key in entry.given):
             if network != entry.network and ("learn", "network") not in check.faulty:
                 check.fault(("learn", key), f"{key} goes with network: {network}.", on_key=True)
             elif key in PLAIN_INKA and entry.d2 is None and ("learn", "d2") not in check.faulty:
@@ -98,7 +98,7 @@ def check_source(check: Checker, here: Address, entry: SourceEntry | None) -> So
     folder = check.document.at((*here, "file")).place.file.parent
     if entry.evaluator and here != ("alternatives",):
         check.fault((*here, "evaluator"), "evaluators mark the alternatives. Remove it here.", on_key=True)
-    if "combine" in entry.model_fields_set and not entry.evaluator:
+    if "combine" in entry.given and not entry.evaluator:
         check.fault((*here, "combine"), "combine needs `evaluator`, the column that names them.", on_key=True)
     return Source(
         folder / entry.file if entry.file else None,

@@ -97,7 +97,7 @@ def _strategies(
     strategies = {}
     for name, entry in check.file.strategies.items():
         here = ("strategies", name)
-        given = {key: getattr(entry, key) for key in entry.model_fields_set & type(entry).model_fields.keys()}
+        given = {key: getattr(entry, key) for key in entry.given}
         if entry.view:
             given["view"] = hierarchy.view((*here, "view"), entry.view)
         if entry.show:

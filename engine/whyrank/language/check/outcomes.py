@@ -34,13 +34,13 @@ def check_outcomes(check: Checker, spec: Spec) -> tuple[Outcome, ...]:
                 continue
         if scale and not any(getattr(entry, kind) for kind in KINDS):
             labels = list(scale.labels[:: -1 if scale.direction(name) < 0 else 1])
-            entry = entry.model_copy(update={"levels" if scale.ordered else "classes": labels})
+            entry = entry.having(levels=labels) if scale.ordered else entry.having(classes=labels)
         elif (shared.weights or entry.weights or not check.file.outcomes) and not (
             entry.classes or entry.levels
         ):
-            entry = entry.model_copy(update={"range": entry.range or [0, 100]})
+            entry = entry.having(range=entry.range or [0, 100])
         elif not (check.file.learn or any(getattr(entry, kind) for kind in KINDS) or here in check.faulty):
-            entry = entry.model_copy(update={"range": [0, 100], "outside": "allow"})  # an estimator will say
+            entry = entry.having(range=[0, 100], outside="allow")  # an estimator will say
         if one_kind(check, here, entry, KINDS):
             outcome = _outcome(check, name, entry)
             outcomes.append(_graded(check, outcome, entry, scale) if scale else outcome)
@@ -50,7 +50,7 @@ def check_outcomes(check: Checker, spec: Spec) -> tuple[Outcome, ...]:
 
 
 def outcome_entries(check: Checker) -> dict[str, OutcomeEntry]:
-    return check.file.outcomes or {check.file.preference.grade or "score": OutcomeEntry.model_construct()}
+    return check.file.outcomes or {check.file.preference.grade or "score": OutcomeEntry()}
 
 
 def _outcome(check: Checker, name: str, entry: OutcomeEntry) -> Outcome:
@@ -67,7 +67,7 @@ def _outcome(check: Checker, name: str, entry: OutcomeEntry) -> Outcome:
         check.fault((*here, "range"), "an outcome's range is two numbers, the lowest first, as in [0, 100].")
     if entry.threshold is not None and len(classes) != 2:
         check.fault((*here, "threshold"), "a threshold decides between two classes. Remove it.", on_key=True)
-    for key in sorted(entry.model_fields_set & {"outside", "quantiles"}) if classes else ():
+    for key in sorted(entry.given & {"outside", "quantiles"}) if classes else ():
         check.fault((*here, key), f"{key} goes with a range, not with classes. Remove it.", on_key=True)
     return Outcome(
         name,
