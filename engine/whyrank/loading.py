@@ -47,6 +47,13 @@ def trained(model: Model, examples: Table | None = None, choices: Choices | None
     return Model(model.spec, networks, model.alternatives, examples, model.declaration, choices=choices)
 
 
+def redeclared(model: Model, declaration: Declaration) -> Model:
+    """The same tables and networks under a declaration that differs only in its weights."""
+    spec = declaration.spec
+    predictors = declared_predictors(spec) or model.predictors
+    return Model(spec, predictors, model.alternatives, model.examples, declaration, choices=model.choices)
+
+
 def untrained(
     path: str | PathLike[str],
     predictor: Any = None,
