@@ -11,6 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
+from whyrank.spec.criteria import Criterion
+
+MOST_COMBINATIONS = 100_000  # of one table's parts
+MOST_PARTS = 20
 
 Entry = tuple[int, ...]  # rising positions among a part's bands or, as a result, among the concept's levels
 
@@ -50,3 +54,10 @@ class RuleTable:
 def band_of(starts: Sequence[float], values: Floats) -> Ints:
     """The band of each value. The first and the last also hold what lies beyond the range."""
     return np.searchsorted(starts[1:], values, side="right")
+
+
+def merits(scale: Criterion, values: Sequence[float] | None = None) -> Floats | None:
+    """How good each value is, by default each label. None where the scale has no direction."""
+    if scale.formula or not (scale.curve or scale.better):
+        return None
+    return scale.utility(np.array(range(len(scale.labels)) if values is None else values, float), "")

@@ -1,0 +1,89 @@
+"""What shows only once a model's rule tables stand together."""
+
+from collections.abc import Iterator
+from math import prod
+
+import numpy as np
+
+from whyrank.arrays import Bools, Ints
+from whyrank.errors import either, quoted
+from whyrank.language.check.checker import Checker
+from whyrank.spec import Concept, Spec, Weights
+from whyrank.spec.rule_tables import MOST_COMBINATIONS, RuleTable, band_of
+from whyrank.spec.rules import columns_read
+
+
+def check_tables(check: Checker, spec: Spec) -> None:
+    graded = {concept.name: (concept, concept.table) for concept in spec.concepts if concept.table}
+    given: dict[str, Bools] = {}  # the levels that each table can give
+    for name, (concept, table) in graded.items():
+        met = _combinations_met(spec, concept, table, given)
+        given[name] = table.cells[met].any(axis=0)
+        for position, row in enumerate(table.rows):
+            if not met[np.ix_(*row.entries)].any():
+                causes = [*_causes(spec, concept, row.entries, given), "its entries never hold together"]
+                message = f"row {position + 1} of {quoted(name)} can never apply: {causes[0]}."
+                check.notice(("concepts", name, "table", position), message)
+    for name in _counted(spec):
+        for inner, (_, table) in graded.items():
+            if table.open and inner in spec.under[name]:
+                position = next(at for at, row in enumerate(table.rows) if len(row.result) > 1)
+                message = (
+                    f"this row of {quoted(inner)} leaves its result open, but a weight or a condition needs "
+                    "one level. Give it one result."
+                )
+                check.fault(("concepts", inner, "table", position), message)
+
+
+def _counted(spec: Spec) -> list[str]:
+    """The criteria and concepts that have a weight, or stand in a rule."""
+    weights = [o.preference.weights for o in spec.outcomes if isinstance(o.preference, Weights)]
+    read = [spec.subjects[column].name for rule in spec.rules for column in columns_read(rule)]
+    return list(dict.fromkeys([*(name for own in weights for name in own), *read]))
+
+
+def _causes(
+    spec: Spec, concept: Concept, entries: tuple[tuple[int, ...], ...], given: dict[str, Bools]
+) -> Iterator[str]:
+    for part, entry in zip(concept.parts, entries, strict=True):
+        if not entry:
+            yield f"no value of {quoted(part)} fits its entry"
+        elif part in given and not given[part][list(entry)].any():
+            labels = next(scale.labels for scale in spec.subjects if scale.name == part)
+            yield f"{quoted(part)} is never {either([quoted(labels[level]) for level in entry])}"
+
+
+def _combinations_met(spec: Spec, concept: Concept, table: RuleTable, given: dict[str, Bools]) -> Bools:
+    """Which combinations of its parts can arise. Where that is too long to find, more are taken to."""
+    met = np.zeros(table.shape, bool)
+    columns = spec.columns[concept.name]
+    shares = sum(len(spec.columns[part]) for part in concept.parts) > len(columns)
+    if shares and (enumerated := _enumerated(spec, concept)):
+        met[enumerated] = True
+    else:
+        levels = (
+            given.get(part, np.ones(size, bool)) for part, size in zip(concept.parts, met.shape, strict=True)
+        )
+        met[np.ix_(*levels)] = True
+    return met
+
+
+def _enumerated(spec: Spec, concept: Concept) -> tuple[Ints, ...]:
+    """The band of each of its parts, for every combination of the criteria under it, if those are few."""
+    inner = [(c, c.table) for c in spec.concepts if c.table and c.name in spec.under[concept.name]]
+    starts: dict[str, set[float]] = {
+        spec.criteria[column].name: set() for column in spec.columns[concept.name]
+    }
+    for each, table in inner:
+        for part, own in zip(each.parts, table.starts, strict=True):
+            starts.get(part, set()).update(own)
+    if prod(map(len, starts.values())) > MOST_COMBINATIONS or any(table.open for _, table in inner[:-1]):
+        return ()
+    values = {name: np.array([*own]) for name, own in starts.items()}
+    count, stride = prod(map(len, values.values())), 1
+    for name, own in values.items():
+        values[name], stride = own[np.arange(count) // stride % len(own)], stride * len(own)
+    for each, table in inner:
+        at = tuple(band_of(own, values[part]) for part, own in zip(each.parts, table.starts, strict=True))
+        values[each.name] = table.cells.argmax(axis=-1)[at]
+    return at
