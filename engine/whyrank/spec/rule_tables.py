@@ -50,6 +50,13 @@ class RuleTable:
             cells[np.ix_(*row.entries, row.result)] = True
         return cells
 
+    def results(self, entries: Sequence[Entry | None]) -> Entry:
+        """All that it gives where each part lies in these bands, or anywhere for None."""
+        cells = self.cells
+        for axis, entry in enumerate(entries):
+            cells = cells if entry is None else cells.take(entry, axis)
+        return tuple(np.flatnonzero(cells.reshape(-1, self.levels).any(axis=0)).tolist())
+
 
 def band_of(starts: Sequence[float], values: Floats) -> Ints:
     """The band of each value. The first and the last also hold what lies beyond the range."""
