@@ -54,7 +54,6 @@ class SingleChanges:
 class Grades:
     """Each mapping is by graded concept."""
 
-    cells: Cells
     levels: Mapping[str, Bools]  # rows by its levels: those still possible
     reasons: Mapping[str, Sequence[Reason]]  # by row
     changes: SingleChanges | None = None  # where the outcome is a concept's grade

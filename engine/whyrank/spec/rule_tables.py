@@ -63,6 +63,39 @@ def band_of(starts: Sequence[float], values: Floats) -> Ints:
     return np.searchsorted(starts[1:], values, side="right")
 
 
+def widest_entries(region: Bools, combination: Sequence[int]) -> tuple[Entry, ...]:
+    """Entries for a row that covers this combination, and as much else of the region as it can.
+
+    Parts that can take any value are widened first, since those read best.
+    """
+    entries = [(int(band),) for band in combination]
+    for wholly in (True, False):
+        for axis, size in enumerate(region.shape):
+            box = region[np.ix_(*entries[:axis], range(size), *entries[axis + 1 :])]
+            fits = box.all(axis=tuple(other for other in range(region.ndim) if other != axis))
+            if fits.all() or not wholly:
+                entries[axis] = tuple(np.flatnonzero(fits).tolist())
+    return tuple(entries)
+
+
+def merged_rows(results: Ints) -> list[tuple[tuple[Entry, ...], int]]:
+    """A few rows that give each combination its result, by greedy covering. They are sorted by result."""
+    rows, covers = [], np.zeros(results.shape, np.intp)
+    for result in np.unique(results).tolist():
+        region = results == result
+        for combination in np.argwhere(region).tolist():
+            if not covers[tuple(combination)]:
+                rows.append((widest_entries(region, combination), result))
+                covers[np.ix_(*rows[-1][0])] += 1
+    needed = []
+    for entries, result in rows:
+        if covers[np.ix_(*entries)].min() > 1:
+            covers[np.ix_(*entries)] -= 1
+        else:
+            needed.append((entries, result))
+    return needed
+
+
 def merits(scale: Criterion, values: Sequence[float] | None = None) -> Floats | None:
     """How good each value is, by default each label. None where the scale has no direction."""
     if scale.formula or not (scale.curve or scale.better):

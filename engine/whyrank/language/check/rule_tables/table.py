@@ -13,7 +13,14 @@ from whyrank.language.check.checker import Checker
 from whyrank.language.check.rule_tables.entries import Column, Ranges, Typed, bands
 from whyrank.language.document import Address
 from whyrank.spec import Criterion
-from whyrank.spec.rule_tables import MOST_COMBINATIONS, MOST_PARTS, RuleTable, TableRow, merits
+from whyrank.spec.rule_tables import (
+    MOST_COMBINATIONS,
+    MOST_PARTS,
+    RuleTable,
+    TableRow,
+    merits,
+    widest_entries,
+)
 
 MOST_GAPS = 5  # told of one table
 NO_ROW = -1
@@ -117,9 +124,7 @@ class _Table:
         for count in range(1, MOST_GAPS + 1):
             if not untold.any():
                 break
-            box = [[int(band)] for band in np.unravel_index(untold.argmax(), gaps.shape)]
-            for axis, size in reversed(list(enumerate(gaps.shape))):
-                box[axis] = [b for b in range(size) if gaps[np.ix_(*box[:axis], [b], *box[axis + 1 :])].all()]
+            box = widest_entries(gaps, np.argwhere(untold)[0])
             untold[np.ix_(*box)] = False
             message = f"the table of {quoted(self.scale.name)} has a gap: no row applies where "
             message += f"{self.combination(box)}. Add a row for that."

@@ -27,13 +27,14 @@ class Grading:
         labels = spec.subjects[self.top].labels
         # Grades by levels: which level of the concept each grade is.
         self._kinds = np.array([[grade == label for label in labels] for grade in outcome.classes])
+        # Outputs by grades: those that count for each. Of unordered classes, only the class itself does.
+        self._goals = (np.tri if outcome.ordered else np.eye)(outcome.outputs, dtype=bool).T
         self.axes = [Axis(starts, complete=True) for starts in self.graph.starts[: len(spec.criteria)]]
 
     def predict(self, rows: Floats) -> Floats:
-        """1 for each grade that a row is sure to reach, and a half where that hangs on an open result."""
-        worst, best = _ends(self.possible_classes(Cells(rows))[0]).T[..., None]
-        grades = np.arange(len(self._kinds))
-        return (grades <= worst) / 2 + (grades <= best) / 2
+        """1 for each output that a row is sure to have, and a half where that hangs on an open result."""
+        possible = self.possible_classes(Cells(rows))[0]
+        return (possible @ self._goals.T) / 2 + ~(possible @ ~self._goals.T) / 2
 
     def possible_classes(self, cells: Cells) -> tuple[Bools, Bools]:
         graph, rows = self.graph, cells.values
@@ -56,7 +57,7 @@ class Grading:
         for place, group in enumerate(groups):
             for column in group:
                 free[graph.slices[column], 0, place] = True
-        kinds = np.array([self._kinds[:output].any(axis=0), self._kinds[output:].any(axis=0)])
+        kinds = np.array([~self._goals[output], self._goals[output]]) @ self._kinds
         ends = np.empty((2, 2, *shape), bool)  # found or bound; below the grade, or at least at it
         for some in pieces(len(rows), free.size):
             sets = graph.propagate((graph.sets(Cells(rows[some]))[..., None] | free).reshape(len(free), -1))
@@ -110,7 +111,7 @@ class Grading:
                 ways.setdefault(column, trial)
         found = list(ways.values())[:count]
         if len(found) < count:
-            programme, doubtful = Programme(graph, self.top, self._kinds[output:].any(axis=0), costs), 0
+            programme, doubtful = Programme(graph, self.top, self._goals[output] @ self._kinds, costs), 0
             programme.require({column: own[column] for column in ways}, len(ways), len(ways))
             while len(found) < count and (bands := programme.solve()):
                 if reach([changed(bands)])[0]:

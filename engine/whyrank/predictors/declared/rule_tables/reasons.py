@@ -28,7 +28,7 @@ def grades_of(graph: TableGraph, cells: Cells, changes: SingleChanges | None = N
         firsts, kind = unique_rows(np.packbits(np.hstack(own), axis=1))
         distinct = [_reason(lookup, *_entries(lookup, [each[row] for each in own])) for row in firsts]
         reasons[lookup.scale.name] = [distinct[at] for at in kind.tolist()]
-    return Grades(cells, levels, reasons, changes)
+    return Grades(levels, reasons, changes)
 
 
 def _entries(lookup: Lookup, sets: Sequence[Bools]) -> tuple[tuple[Entry, ...], Entry]:

@@ -1,0 +1,202 @@
+"""The XML of a .dxi file, as attributes with their scales, tables, links and stored values."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from whyrank.errors import quoted
+from whyrank.language import limits, values
+from whyrank.spec.rule_tables import MOST_COMBINATIONS, Entry
+
+STORED = ("OPTION", "ALTERNATIVE")
+RESULTS = {"TABLE": "TABLE/RULE", "DISCRETIZE": "DISCRETIZE/VALUE"}
+UNDEFINED = ("", "*", "undef")
+
+
+class DexiError(Exception):
+    """A fault of the file, in words that name the attribute."""
+
+
+@dataclass(eq=False)
+class Attribute:
+    element: Element
+    ancestors: tuple["Attribute", ...]  # from its root down
+    children: list["Attribute"] = field(default_factory=list)
+    link: "Attribute | None" = None  # whose value it takes
+
+    @cached_property
+    def name(self) -> str:
+        return self.element.findtext("NAME") or ""
+
+    @cached_property
+    def path(self) -> str:
+        return "/".join(each.name for each in (*self.ancestors, self))
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [value.findtext("NAME") or "" for value in self.element.iterfind("SCALE/SCALEVALUE")]
+
+    @property
+    def continuous(self) -> bool:
+        return self.element.find("SCALE/CONTINUOUS") is not None
+
+    @property
+    def order(self) -> str:
+        """ASC, DESC or NONE."""
+        return (self.element.findtext("SCALE/ORDER") or "ASC").strip().upper()
+
+    @cached_property
+    def scale(self) -> tuple[object, ...]:
+        """All that two scales must have in common for a link."""
+        own = [self.element.findtext(f"SCALE/{tag}") or "" for tag in ("NAME", "DESCRIPTION", "UNIT")]
+        labelled = self.element.iterfind("SCALE/SCALEVALUE")
+        about = [(description(value), value.findtext("GROUP") or "") for value in labelled]
+        return self.continuous, self.order, self.labels, own, about
+
+    def fault(self, message: str) -> DexiError:
+        return DexiError(f"the attribute {quoted(self.path)} {message}")
+
+    def cells(self) -> list[Entry]:
+        """Its levels for each combination of its children, or for each interval of its one child."""
+        if lacking := [child for child in self.children if not (child.labels or child.continuous)]:
+            raise lacking[0].fault("has no scale. Give it one in DEXi.")
+        kind = "DISCRETIZE" if any(child.continuous for child in self.children) else "TABLE"
+        size = (
+            len(self.bounds()) + 1
+            if kind == "DISCRETIZE"
+            else math.prod(len(c.labels) for c in self.children)
+        )
+        if size > MOST_COMBINATIONS:
+            raise self.fault(f"has a table of {size:,} combinations, and the limit is {MOST_COMBINATIONS:,}.")
+        if kind == "DISCRETIZE" and len(self.children) > 1:
+            raise self.fault("has a continuous child beside others. Discretize that child on its own first.")
+        cells = [self.levels(cell.text or "") for cell in self.element.iterfind(RESULTS[kind])]
+        if not cells and kind == "TABLE" and (low := self.element.findtext("FUNCTION/LOW", "").strip()):
+            high = self.element.findtext("FUNCTION/HIGH", "").strip() or low
+            if len(high) != len(low):
+                raise self.fault(f"has a table with {len(low):,} lowest results, but {len(high):,} highest.")
+            cells = [self._coded(a + b, span=True) for a, b in zip(low, high, strict=True)]
+        if not cells or not self.labels:
+            raise self.fault("has no table that gives its value. Define its function in DEXi.")
+        if len(cells) != size:
+            raise self.fault(f"has a table of {len(cells):,} cells, but its children call for {size:,}.")
+        return cells
+
+    def bounds(self) -> list[tuple[float, bool]]:
+        """Between the intervals of its continuous child, each with whether it belongs to the one above."""
+        bounds = [
+            (self.number(bound.text or ""), bound.get("Associate", "").lower() == "up")
+            for bound in self.element.iterfind("DISCRETIZE/BOUND")
+        ]
+        if [at for at, _ in bounds] != sorted(at for at, _ in bounds):
+            raise self.fault("has bounds that do not rise.")
+        return bounds
+
+    def stored(self) -> Iterator[Entry | float | None]:
+        """Its value in each stored alternative: some of its levels, or a number; None where undefined."""
+        for element in self.element:
+            if element.tag in STORED:
+                text = (element.text or "").strip()
+                if text.lower() in UNDEFINED:
+                    yield None
+                elif self.continuous:
+                    yield self.number(text)
+                else:
+                    yield self._coded(text) if element.tag == "OPTION" else self.levels(text)
+
+    def number(self, text: str) -> float:
+        try:
+            return values.number(text)
+        except ValueError:
+            raise self.fault(f"has {values.described(text)} where a number is expected.") from None
+
+    def levels(self, text: str) -> Entry:
+        """Of `2`, `0:2`, `{0;2}` or `<0:0.4;2:0.6>`. What is undefined may be any level."""
+        if (text := "".join(text.split())).lower() in UNDEFINED:
+            return tuple(range(len(self.labels)))
+        if re.fullmatch(r"\d{1,9}(:\d{1,9})?", text):
+            return self._checked([*map(int, text.split(":"))], text, span=True)
+        if re.fullmatch(r"\{\d{1,9}(;\d{1,9})*\}", text):
+            return self._checked([*map(int, text[1:-1].split(";"))], text)
+        pairs = re.findall(r"(\d{1,9}):([^;>]+)", text) if re.fullmatch("<.*>", text) else []
+        return self._checked([int(level) for level, weight in pairs if self.number(weight) > 0], text)
+
+    def _coded(self, text: str, span: bool = False) -> Entry:
+        """Of the older form, which has a character for each position."""
+        return self._checked([ord(character) - ord("0") for character in text], text, span)
+
+    def _checked(self, positions: list[int], text: str, span: bool = False) -> Entry:
+        if not positions or min(positions) < 0 or max(positions) >= len(self.labels):
+            raise self.fault(
+                f"has the value {quoted(text)}, which is not among its {len(self.labels)} labels."
+            )
+        return tuple(range(min(positions), max(positions) + 1) if span else sorted(set(positions)))
+
+
+@dataclass(frozen=True)
+class DexiFile:
+    root: Element
+    attributes: list[Attribute]  # in the order of the file
+
+    @property
+    def alternatives(self) -> list[str]:
+        """The names of those that it stores."""
+        return [(e.findtext("NAME") or e.text or "").strip() for e in self.root if e.tag in STORED]
+
+    @property
+    def distributed(self) -> str | None:
+        """The first attribute that has a distribution in its table or, as an input, among its values."""
+        for attribute in self.attributes:
+            for path in RESULTS.values() if attribute.children else () if attribute.link else ["ALTERNATIVE"]:
+                if any((e.text or "").lstrip().startswith("<") for e in attribute.element.iterfind(path)):
+                    return quoted(attribute.name)
+        return None
+
+
+def read_file(data: bytes) -> DexiFile:
+    try:
+        root = ElementTree.fromstring(data)
+    except DefusedXmlException:
+        raise DexiError("this XML declares entities, which no DEXi file does. Remove its DOCTYPE.") from None
+    except (ParseError, LookupError, ValueError) as error:
+        raise DexiError(f"this is not the XML of a DEXi file: {error}.") from None
+    if root.tag != "DEXi":
+        raise DexiError(f'this XML begins with {quoted(root.tag)}, but a DEXi file begins with "DEXi".')
+    attributes = list(_attributes(root, ()))
+    if (root.findtext("SETTINGS/LINKING") or root.findtext("LINKING") or "").strip().lower() == "true":
+        _link(attributes)
+    return DexiFile(root, attributes)
+
+
+def description(element: Element) -> str:
+    lines = [line.text or "" for line in element.iterfind("DESCRIPTION/LINE")]
+    return "\n".join(lines or [element.findtext("DESCRIPTION") or ""]).strip()
+
+
+def _attributes(holder: Element, ancestors: tuple[Attribute, ...]) -> Iterator[Attribute]:
+    for element in holder.iterfind("ATTRIBUTE"):
+        if len(ancestors) > limits.CONCEPT_DEPTH:
+            raise DexiError(f"attributes are nested deeper than the limit of {limits.CONCEPT_DEPTH}.")
+        attribute = Attribute(element, ancestors)
+        if ancestors:
+            ancestors[-1].children.append(attribute)
+        yield attribute
+        yield from _attributes(element, (*ancestors, attribute))
+
+
+def _link(attributes: list[Attribute]) -> None:
+    """Each input goes to the one aggregate of its name, or else to the last input of its name."""
+    namesakes: dict[str, list[Attribute]] = {}
+    for attribute in attributes:
+        namesakes.setdefault(attribute.name, []).append(attribute)
+    for alike in namesakes.values():
+        aggregates, inputs = [a for a in alike if a.children], [a for a in alike if not a.children]
+        for attribute in inputs:
+            target = aggregates[0] if len(aggregates) == 1 else inputs[-1]
+            if target not in (attribute, *attribute.ancestors) and target.scale == attribute.scale:
+                attribute.link = target

@@ -1,0 +1,170 @@
+"""A DEXi file's attributes to the keys of a model file."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from whyrank.language.dexi.attributes import Attribute, DexiError, DexiFile, description
+from whyrank.language.values import folded
+from whyrank.spec.rule_tables import Entry, merged_rows
+
+Data = dict[str, Any]
+
+
+def document_of(file: DexiFile) -> Data:
+    """Inputs become criteria, aggregates graded concepts, and each aggregate at the top an outcome."""
+    aggregates = [a for a in file.attributes if a.children]
+    if not aggregates:
+        raise DexiError("no attribute has children, so there is nothing to evaluate.")
+    cells = {aggregate: aggregate.cells() for aggregate in aggregates}
+    inputs = [a for a in file.attributes if not (a.children or a.link) and (a.labels or a.continuous)]
+    names = _names(inputs, aggregates)
+    namesakes: dict[str, list[Attribute]] = {}
+    for attribute in names:
+        namesakes.setdefault(attribute.name, []).append(attribute)
+
+    def entry(attribute: Attribute, **keys: Any) -> Data:
+        label = _label(attribute, namesakes[attribute.name])
+        own = {
+            "label": label if label != names[attribute] else "",
+            "description": description(attribute.element),
+        }
+        return _filled(keys | own)
+
+    parts = {aggregate: [child.link or child for child in aggregate.children] for aggregate in aggregates}
+    inner = {part for own in parts.values() for part in own}
+    roots = sorted((a for a in aggregates if not a.ancestors), key=lambda root: root in inner)
+    return _filled(
+        {
+            "title": (file.root.findtext("NAME") or "").strip(),
+            "description": description(file.root),
+            "criteria": {
+                names[a]: entry(a, **(_range(a, parts) if a.continuous else _scale(a))) for a in inputs
+            },
+            "concepts": {
+                names[a]: entry(a, parts=[names[part] for part in dict.fromkeys(parts[a])], **_scale(a))
+                | {"table": _table(a, parts[a], cells[a])}
+                for a in aggregates
+            },
+            "outcomes": {names[root]: _outcome(root) | {"grade": names[root]} for root in roots},
+            "alternatives": _alternatives(file, {names[a]: a for a in inputs}),
+        }
+    )
+
+
+def _filled(data: Data) -> Data:
+    return {key: value for key, value in data.items() if value}
+
+
+def _distinct(texts: Iterable[str], blank: str, key: Callable[[str], str] = folded) -> list[str]:
+    """With a number after each that repeats an earlier one."""
+    texts = [text if text.strip() else blank for text in texts]
+    taken, counts, found = set(map(key, texts)), Counter[str](), []
+    for text in texts:
+        counts[key(text)] += 1
+        own = text
+        while counts[key(text)] > 1 and key(own := f"{text} ({counts[key(text)]})") in taken:
+            counts[key(text)] += 1
+        taken.add(key(own))
+        found.append(own)
+    return found
+
+
+def _names(inputs: list[Attribute], aggregates: list[Attribute]) -> dict[Attribute, str]:
+    """Each goes by its name or, where that repeats, by its path. An input gives way only to another input."""
+    among_inputs, among_all = (Counter(a.name for a in some) for some in (inputs, inputs + aggregates))
+    names = [a.name if among_inputs[a.name] == 1 else a.path for a in inputs]
+    names += [a.name if among_all[a.name] == 1 else a.path for a in aggregates]
+    return dict(zip(inputs + aggregates, _distinct(names, "attribute", str), strict=True))
+
+
+def _label(attribute: Attribute, namesakes: list[Attribute]) -> str:
+    """Its name, with the highest ancestor that tells it from all its namesakes."""
+    for ancestor in attribute.ancestors if len(namesakes) > 1 else ():
+        if sum(ancestor in other.ancestors for other in namesakes) == 1:
+            return f"{attribute.name.strip()} ({ancestor.name.strip()})"
+    return attribute.name.strip() if len(namesakes) == 1 else ""
+
+
+def _labels(attribute: Attribute) -> list[str]:
+    return _distinct(attribute.labels, "unnamed")
+
+
+def _scale(attribute: Attribute) -> Data:
+    labels = _labels(attribute)
+    words = {label: label.strip() for label in labels if label != label.strip()}
+    if attribute.order == "NONE":
+        return {"categories": labels, "words": words}
+    return {"levels": labels, "better": "lower" if attribute.order == "DESC" else "higher", "words": words}
+
+
+def _outcome(root: Attribute) -> Data:
+    labels = _labels(root)
+    return (
+        {"classes": labels}
+        if root.order == "NONE"
+        else {"levels": labels[:: -1 if root.order == "DESC" else 1]}
+    )
+
+
+def _range(attribute: Attribute, parts: dict[Attribute, list[Attribute]]) -> Data:
+    """DEXi stores none. This one reaches past every bound, so that a value beyond it is graded as its end."""
+    bounds = [at for aggregate, own in parts.items() if attribute in own for at, _ in aggregate.bounds()]
+    known = [*bounds, *(value for value in attribute.stored() if isinstance(value, float))] or [0.0]
+    reach = 10.0 ** math.ceil(math.log10(2 * max(map(abs, known)) or 1))
+    return {"range": ["0" if min(known) > 0 else _typed(-reach), _typed(reach)], "outside": "clamp"}
+
+
+def _typed(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")
+
+
+def _table(aggregate: Attribute, parts: list[Attribute], cells: list[Entry]) -> list[list[Any]]:
+    if parts[0].continuous:
+        bounds = [(_typed(at), up) for at, up in aggregate.bounds()]
+        lows = ["", *(f"{'>=' if up else '>'} {at}" for at, up in bounds)]
+        highs = [*(f"{'<' if up else '<='} {at}" for at, up in bounds), ""]
+        return [
+            [" and ".join(filter(None, sides)) or "any", _entry(aggregate, cell)]
+            for *sides, cell in zip(lows, highs, cells, strict=True)
+        ]
+    results = {result: position for position, result in enumerate(sorted(set(cells)))}
+    table = np.reshape([results[cell] for cell in cells], [len(part.labels) for part in parts])
+    distinct = list(dict.fromkeys(parts))  # two children that link to one attribute always agree
+    grid = dict(zip(distinct, np.indices([len(part.labels) for part in distinct], sparse=True), strict=True))
+    rows, by_position = merged_rows(table[tuple(grid[part] for part in parts)]), list(results)
+    return [
+        [*map(_entry, distinct, entries), _entry(aggregate, by_position[result])] for entries, result in rows
+    ]
+
+
+def _entry(attribute: Attribute, positions: Sequence[int]) -> Any:
+    labels = _labels(attribute)
+    own = [labels[position] for position in positions]
+    if len(own) == 1:
+        return own[0] if folded(own[0]) != "any" else own
+    if own == labels:
+        return "any" if "any" not in map(folded, labels) else own
+    if attribute.order != "NONE" and own == labels[: len(own)]:
+        return {"to": own[-1]}
+    if attribute.order != "NONE" and own == labels[-len(own) :]:
+        return {"from": own[0]}
+    return own
+
+
+def _alternatives(file: DexiFile, inputs: dict[str, Attribute]) -> Data:
+    """A cell that may be anything is left empty."""
+    column = _distinct([*inputs, "name"], "")[-1]
+    rows = [{column: name} for name in _distinct(file.alternatives, "alternative")]
+    for name, attribute in inputs.items():
+        labels = _labels(attribute)
+        for row, value in zip(rows, [*attribute.stored(), *[None] * len(rows)], strict=False):
+            if isinstance(value, float):
+                row[name] = _typed(value)
+            else:
+                some = value if value and (len(value) == 1 or len(value) < len(labels)) else ()
+                row[name] = " or ".join(labels[position] for position in some)
+    return {"name": column, "rows": rows} if rows else {}
