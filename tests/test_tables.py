@@ -10,12 +10,15 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from shops import CLEAN, EXPECTED, NAMES, SPEC, cells_of, one_number, text_of
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 from whyrank.files import read_text
 from whyrank.spec import Criterion, Outcome, Source, Spec
+from whyrank.tables.alternatives import given_alternative
 from whyrank.tables.formats import delimited, frames
-from whyrank.tables.reading import read_row, read_table
+from whyrank.tables.reading import read_table
 from whyrank.tables.table import Table
+
+pytestmark = pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
 
 
 @pytest.fixture(params=["short", "long"])
@@ -56,8 +59,7 @@ RESAVED = {
     "exponents and signs": CLEAN.replace("12500", "1.25E+04").replace("1070", "+1070."),
     "wide digits": CLEAN.replace("82.5", "８２．５"),
     "a row of units": CLEAN.replace("\n", "\n,[EUR],m²,-,\n", 1),
-    "subtotals": CLEAN.replace("Kiosk", "North total,13570,,4,\nKiosk")
-    + "Subtotal,900,,2,\nGrand total,14470,,6,\n",
+    "several totals": CLEAN + "Sub-total,900,,2,\nGRAND TOTAL,14470,,6,\n",
     "a row of dashes": CLEAN.replace("\n", "\n,-,-,-,\n", 1),
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -80,6 +82,8 @@ RESAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n").replace(",\n", "\n", 1),
     "trailing separator in the header": CLEAN.replace("\n", ",\n", 1),
     "translated labels": CLEAN.replace("quiet", "calme"),
+    "line breaks in cells": text_of([[*row, "one\ntwo"] for row in ROWS]),
+    "inch marks": CLEAN.replace("\n", ',15" wide\n'),
     "totals": CLEAN + "Total,14470,242.75,,\n",
     "averages": GERMAN + ";;;;\nAverage;4823;80,9;2;\n",
     "totals and averages": CLEAN + "Sum:,14470,,6,\nMean,4823.33,,2,\n",
@@ -158,7 +162,7 @@ def test_numbers(read, cells, declared, expected):
         (["1e999"], {"clamp": True}, "not a number"),
         *[
             ([cell], {}, "number")
-            for cell in ("-", "1-2", "1,2,3", "12 34", "1_0", "0x10", "<5", "2024-01-05")
+            for cell in ("-", "2-1", "1,2,3", "12 34", "1_0", "0x10", "<5", "2024-01-05")
         ],
         *[
             ([cell], {}, "number")
@@ -222,7 +226,7 @@ def test_the_first_several_faults_come_at_once_in_the_files_order(read):
         (text_of([[*row, row[1]] for row in ROWS]), 'columns 2 and 6 share the name "Rent"'),
         (CLEAN.replace("Rent", "Rnet"), 'there is no column "Rent". Is it "Rnet"?'),
         ("a;b\n1;2\n", 'Found "a" and "b"'),
-        (CLEAN + "Total,14470,100,,\n", 'row 5: "Total" seems to sum up'),
+        (CLEAN.replace("Old mill", "Total"), 'row 3: "Total" seems to sum up'),
         (CLEAN.replace("\n", "\n,USD,m²,,\n", 1), 'row 2, column "Rent": "USD" is not a number'),
         ("", "the file is empty"),
     ],
@@ -231,10 +235,55 @@ def test_a_misshapen_file_is_refused(read, text, told):
     assert told in fault(read, text)
 
 
-def test_alternatives_may_be_called_total_or_average(read):
-    assert read(CLEAN + "Average,4823,80.9,2,busy\n").names[-1] == "Average"
-    assert "seems to sum up" in fault(read, CLEAN + "Average,4823,80.9,2,\n")
-    assert read(CLEAN + "Total,4800,80,2,busy\n").names[-1] == "Total"
+def test_a_total_is_known_by_its_title_alone_and_is_named(read):
+    assert read(CLEAN + "Total Protection,14470,200,3,busy\n").names[-1] == "Total Protection"
+    with pytest.warns(Notice, match='row 5: "Total" is passed over'):
+        assert read(CLEAN + "Total,4800,80,2,busy\n").names == NAMES
+    with pytest.warns(Notice, match='row 5: "Sum:" is passed over'):
+        assert read(text_of([["", *row] for row in ROWS]) + "Sum:,,14470,,,\n").names == NAMES
+
+
+def test_a_level_called_average_is_no_total(read):
+    spec = Spec((Criterion("x", 0, 1, 1, ("average", "good")), Criterion("y", 0, 9)))
+    assert_array_equal(read("x,y\naverage,1\ngood,2\naverage,3\n", spec).rows[:, 1], [1, 2, 3])
+
+
+def test_a_footnote_that_could_be_an_alternative_is_named(read):
+    with pytest.warns(Notice, match='row 6: "New shop" is passed over'):
+        assert read(CLEAN + "\nNew shop,,,,\n").names == NAMES
+
+
+def test_equal_names_are_told_apart(read):
+    with pytest.warns(Notice, match='rows 2 and 4 share the name "Café"'):
+        table = read(CLEAN.replace("Kiosk", "Café"))
+        assert table.names == ["Café (row 2)", "Old mill", "Café (row 4)"]
+    assert table.find("café (row 4)") == 2
+    assert 'Expected "Café (row 2)" or "Café (row 4)"' in fault(table.find, "Café")
+
+
+@pytest.mark.parametrize(
+    "data", [CLEAN.replace("Café", "Łódź").encode("cp1250"), CLEAN.encode().replace(b"Kiosk", b"Ki\xffsk")]
+)
+def test_text_that_is_not_unicode_gets_a_notice(read, data):
+    with pytest.warns(Notice, match="read as Windows-1252.*`encoding:`"):
+        read(data)
+
+
+@pytest.mark.parametrize("cell", ["-nan", "+nan", "NAN", "nan(1)", "inf", "1.e2", "1e0002", "0x1p3", "1_0"])
+def test_odd_numbers_read_alike_in_a_short_file_and_a_long_one(tmp_path, monkeypatch, cell):
+    text, spec = one_number(["2.5"] * 300 + [cell] + ["1"] * 300)
+    (path := tmp_path / "odd.csv").write_text(text)
+    short = outcome(path, spec)
+    monkeypatch.setattr(delimited, "LONG", 0)
+    assert outcome(path, spec) == short
+
+
+def outcome(path, spec):
+    try:
+        table = read_table(Source(file=path), spec)
+        return list(table.names), table.lines.tolist(), table.rows.tobytes(), table.sets
+    except WhyrankError as error:
+        return str(error)
 
 
 def test_a_single_column(read):
@@ -334,14 +383,14 @@ def test_rows_written_in_the_model():
 
 def test_one_row():
     whole = {"Rent": "1070 €", "area": 82.5, "FLOORS": np.int64(1), "street": "Busy", "other": object()}
-    row = read_row(whole, SPEC)
-    assert_array_equal(row, EXPECTED[0])
-    assert_array_equal(read_row({"rent": "12,500", "area": None}, SPEC, row), [12500, np.nan, 1, 0])
-    assert_array_equal(row, EXPECTED[0])
-    assert 'Did you mean "rent"?' in fault(read_row, {"rnet": 900}, SPEC, row)
-    assert "given twice" in fault(read_row, {"rent": 900, "Rent": 800}, SPEC, row)
-    assert "between two steps" in fault(read_row, {"floors": 1.5}, SPEC, row)
-    assert 'no value for "rent". Is it "rnet"?' in fault(read_row, {"rnet": 900}, SPEC)
+    shop = given_alternative(whole, SPEC, None)
+    assert_array_equal(shop.supposing({"rent": "12,500", "area": None}, SPEC).row, [12500, np.nan, 1, 0])
+    assert_array_equal(shop.row, EXPECTED[0])
+    assert shop.supposing({"rent": 1070}, SPEC).original is None
+    assert 'Did you mean "rent"?' in fault(shop.supposing, {"rnet": 900}, SPEC)
+    assert "given twice" in fault(shop.supposing, {"rent": 900, "Rent": 800}, SPEC)
+    assert "between two steps" in fault(shop.supposing, {"floors": 1.5}, SPEC)
+    assert 'no value for "rent". Is it "rnet"?' in fault(given_alternative, {"rnet": 900}, SPEC, None)
 
 
 def test_finding_a_row_by_name():
@@ -354,12 +403,23 @@ def test_finding_a_row_by_name():
     assert 'Did you mean "Saab 900"?' in fault(few.find, "Sab 900")
     many = table([f"car {number}" for number in range(30_000)])
     assert 'Did you mean "car 27182"?' in fault(many.find, "czr 27182")
+    assert 'Did you mean "car 2718"?' in fault(many.find, "car 2718z")
+    assert '"car 10" or 29989 more' in fault(many.find, "bicycle").replace("29,", "29")
 
 
 def test_any_mutation_reads_alike_short_and_long_or_is_refused(tmp_path, monkeypatch):
     rng = random.Random(0)
     path = tmp_path / "mutant.csv"
-    pieces = [b"", *(piece.encode() for piece in ',;\t"\n\r .-e0\x00%é'), b"\xff", b"NA", b'""', b"Total"]
+    pieces = [
+        b"",
+        *(piece.encode() for piece in ',;\t"\n\r .-e0\x00%é'),
+        b"\xff",
+        b"NA",
+        b'""',
+        b"Total",
+        b"..",
+        b" or ",
+    ]
     originals = [text if isinstance(text, bytes) else text.encode() for text in RESAVED.values()]
     read_some = 0
     for _ in range(400):
@@ -371,11 +431,7 @@ def test_any_mutation_reads_alike_short_and_long_or_is_refused(tmp_path, monkeyp
         results = []
         for long in (10**9, rng.choice([0, 100])):
             monkeypatch.setattr(delimited, "LONG", long)
-            try:
-                table = read_table(Source(file=path), SPEC)
-                results.append((list(table.names), table.lines.tolist(), table.rows.tobytes()))
-            except WhyrankError as error:
-                results.append(str(error))
+            results.append(outcome(path, SPEC))
         assert results[0] == results[1], data
         read_some += not isinstance(results[0], str)
     assert read_some > 30

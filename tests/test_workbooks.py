@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from shops import EXPECTED, NAMES, SPEC
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 from whyrank.spec import Criterion, Source, Spec
 from whyrank.tables.reading import read_table
 
@@ -39,7 +39,7 @@ def save(tmp_path):
 
 
 def column(*cells):
-    return {"Data": [["name", "x"], *(["shop", cell] for cell in cells)]}
+    return {"Data": [["name", "x"], *([f"shop {at}", cell] for at, cell in enumerate(cells))]}
 
 
 def rewrite(path, change):
@@ -146,3 +146,53 @@ def test_any_damage_gives_a_result_or_a_refusal(save):
         except WhyrankError:
             refused += 1
     assert 0 < refused < 200
+
+
+@pytest.mark.parametrize(
+    ("shown", "values", "expected"),
+    [
+        ("[<1]0%;0.0", [0.5, 5], [50, 5]),
+        ("[Red][>=1]0.0;0%", [0.5, 5], [50, 5]),
+        ('0%;-0%;"-"', [0.5, -0.25, 0], [50, -25, 0]),
+        ("0.0%;@", [0.5, -0.25], [50, -25]),
+    ],
+)
+def test_each_cell_goes_by_the_section_of_its_format_that_shows_it(save, shown, values, expected):
+    def edit(sheet):
+        for cell in sheet["B"]:
+            cell.number_format = shown
+
+    table = read_table(save(column(*values), edit), Spec((Criterion("x", -900, 900, unit="%"),)))
+    assert_array_equal(table.rows[:, 0], expected)
+
+
+@pytest.mark.parametrize(
+    ("top", "merged"),
+    [
+        ([ROWS[0], []], ["A1:A2", "B1:B2", "C1:C2", "D1:D2", "E1:E2"]),
+        ([ROWS[0], [None, "EUR", "m²"]], ["A1:A2", "D1:D2", "E1:E2"]),
+        (
+            [["Shop", "Rent", "Size", None, "Street"], [None, None, "Area", "Floors"]],
+            ["A1:A2", "B1:B2", "C1:D1", "E1:E2"],
+        ),
+    ],
+)
+def test_a_header_merged_over_two_rows(save, top, merged):
+    table = read_table(
+        save({"Data": [*top, *ROWS[1:]]}, lambda sheet: list(map(sheet.merge_cells, merged))), SPEC
+    )
+    assert table.names == NAMES
+    assert_array_equal(table.rows, EXPECTED)
+
+
+def test_cells_merged_sideways_are_refused_except_in_a_footnote(save):
+    with pytest.raises(WhyrankError, match='row 2, column "Street": this cell is merged'):
+        read_table(save({"Data": ROWS}, lambda sheet: sheet.merge_cells("D2:E2")), SPEC)
+    noted = save({"Data": [*ROWS, ["Source: the agent"]]}, lambda sheet: sheet.merge_cells("A5:E5"))
+    assert read_table(noted, SPEC).names == NAMES
+
+
+def test_hidden_rows_are_named(save):
+    source = save({"Data": ROWS}, lambda sheet: setattr(sheet.row_dimensions[3], "hidden", True))
+    with pytest.warns(Notice, match="row 3 is hidden"):
+        assert read_table(source, SPEC).names == NAMES

@@ -25,6 +25,7 @@ ENDINGS = {
     ".md": "markdown",
     ".html": "html",
     ".txt": "text",
+    ".xlsx": "xlsx",
 }
 WIDEST = 100  # characters of prose on a line
 PATIENCE = 1.0  # seconds before a progress bar appears
@@ -35,39 +36,55 @@ def notice(text: str) -> None:
 
 
 def chosen_format(format: str | None, output: Path | None, default: str = "text") -> str:
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".docx", ".pdf", ".png", ".svg"):
-        raise WhyrankError(
-            f"{output}: results are text, so expected a name ending in {either(list(ENDINGS))}."
-        )
+    if output and output.suffix.lower() in (".xls", ".ods", ".docx", ".pdf", ".png", ".svg"):
+        raise WhyrankError(f"{output}: expected a name ending in {either(list(ENDINGS))}.")
     return format or ENDINGS.get(output.suffix.lower() if output else "", default)
 
 
-def write(pieces: Iterable[str], output: Path | None, inputs: Iterable[Path] = ()) -> None:
+def write(pieces: Iterable[str | bytes], output: Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Text as UTF-8 whatever the locale, except to a terminal."""
     if output:
         with replacing(output, inputs) as file:
-            file.writelines(piece.encode(errors="replace") for piece in pieces)
+            file.writelines(map(_encoded, pieces))
         return
+    if sys.stdout is None:
+        raise WhyrankError("standard output is closed. Name a file with -o.")
     for piece in pieces:
-        if sys.stdout.isatty():
-            sys.stdout.write(piece.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
-        else:  # the same bytes whatever the locale
-            sys.stdout.buffer.write(piece.encode(errors="replace"))
-        sys.stdout.flush()
+        if isinstance(piece, bytes) and sys.stdout.isatty():
+            raise WhyrankError("a terminal cannot show this format. Name a file with -o.")
+        try:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(_encoded(piece, sys.stdout.encoding if sys.stdout.isatty() else "utf-8"))
+            sys.stdout.flush()
+        except OSError as error:
+            # Python flushes once more as it exits, which would complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                raise
+            raise WhyrankError(f"standard output cannot be written: {error.strerror}.") from None
+
+
+def _encoded(piece: str | bytes, encoding: str = "utf-8") -> bytes:
+    return piece if isinstance(piece, bytes) else piece.encode(encoding, "replace")
 
 
 def show(
-    told: "View[Any]", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()
+    view: "View[Any]", format: str | None = None, output: Path | None = None, inputs: Iterable[Path] = ()
 ) -> None:
     from whyrank.render import layout
+    from whyrank.tables.writing import workbook
 
     format = chosen_format(format, output)
-    if output or not sys.stdout.isatty():
-        text = told.render(format)
+    if format == "xlsx":
+        write([workbook(view.records())], output, inputs)
+        return
+    if output or not prose_width():
+        text = view.render(format)
     elif format != "text":
-        text = escape_controls(told.render(format))
+        text = escape_controls(view.render(format))
     else:
         colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        text = layout.text([*told.blocks(), *(told.at_a_glance() if colour else ())], prose_width(), colour)
+        text = layout.text([*view.blocks(), *(view.at_a_glance() if colour else ())], prose_width(), colour)
     write([text if text.endswith("\n") else f"{text}\n"], output, inputs)
 
 
@@ -83,7 +100,7 @@ def draw(plot: Callable[[], "Figure"], path: Path | None, inputs: Iterable[Path]
 
 
 def prose_width() -> int | None:
-    return min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout.isatty() else None
+    return min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout and sys.stdout.isatty() else None
 
 
 def with_progress(items: Iterable[T], total: int) -> Iterator[T]:

@@ -10,10 +10,11 @@ import numpy as np
 from whyrank.arrays import Bools, Floats
 from whyrank.drafting.naming import split_unit, words_of
 from whyrank.errors import WhyrankError, quoted
+from whyrank.language.values import folded
 from whyrank.spec import Criterion
-from whyrank.tables.structure.grid import RawTable
-from whyrank.tables.values.conversion import read_columns, same_unit
-from whyrank.tables.values.text import NO_NUMBER, Broken, as_text, fold, numeral
+from whyrank.tables.structure.raw import RawTable
+from whyrank.tables.values.conversion import read_columns
+from whyrank.tables.values.text import NO_NUMBER, BadCell, as_text, is_date, numeral, same_unit
 
 MOST_LABELS = 50
 LONGEST_LABEL = 40  # characters, on average
@@ -40,11 +41,10 @@ SCALES = (
 _CODES = {"id", "pid", "uid", "uuid", "sku", "isbn", "ean", "zip", "zipcode", "postcode", "phone"}
 _SERIALS = {"no", "nr", "n°", "number", "code", "order", "index", "ref", "reference", "serial", "key", "row"}
 _NAMES = {"name", "nom", "naam", "nombre", "nome", "alternative", "option", "candidate", "title", "model"}
-_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d{1,2}([./-])\d{1,2}\2\d\d(\d\d)?)([ T].*)?|\d{1,2}:\d\d(:[\d.]+)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class ColumnProfile:
     position: int
     title: str
     empty: Bools
@@ -58,56 +58,59 @@ class Finding:
 
 
 def survey(
-    grid: RawTable, units: Mapping[int, str], decimal: str | None, target: int | None
-) -> list[Finding]:
-    findings = [
-        _look(grid, position, units.get(position) or split_unit(title)[1], position == target)
-        for position, title in enumerate(grid.header)
+    raw: RawTable, units: Mapping[int, str], decimal: str | None, target: int | None
+) -> list[ColumnProfile]:
+    profiles = [
+        _look(raw, position, units.get(position) or split_unit(title)[1], position == target)
+        for position, title in enumerate(raw.header)
     ]
-    numbers = [(f.position, f.criterion) for f in findings if f.criterion and not f.criterion.labels]
-    pairs = [(grid.columns[position], criterion) for position, criterion in numbers]
-    for index, reading in read_columns(pairs, decimal, grid.usual_mark):
+    numbers = [(f.position, f.criterion) for f in profiles if f.criterion and not f.criterion.labels]
+    pairs = [(raw.columns[position], criterion) for position, criterion in numbers]
+    for index, reading in read_columns(pairs, decimal, raw.usual_mark):
         position = numbers[index][0]
         for row in reading.faulty[:1].tolist():
-            cell = grid.columns[position][row]
+            cell = raw.columns[position][row]
             number, why = numeral(cell), reading.fault(row)
-            if number and number.doubtful:
+            if number and number.ambiguous:
                 why = f'{quoted(as_text(cell))} may mean two numbers. Add --decimal "." or --decimal ",".'
-            raise WhyrankError(f"{grid.place(row)}, column {quoted(grid.header[position])}: {why}")
-        findings[position] = _measure(findings[position], reading.values, position == target)
-    return findings
+            raise WhyrankError(f"{raw.place(row)}, column {quoted(raw.header[position])}: {why}")
+        profiles[position] = _measure(profiles[position], reading.values, position == target)
+    return profiles
 
 
-def _look(grid: RawTable, position: int, stated_unit: str, is_target: bool) -> Finding:
+def _look(raw: RawTable, position: int, stated_unit: str, is_target: bool) -> ColumnProfile:
     """A column's kind. Its range, if it has one, is measured later."""
-    title = grid.header[position]
-    column = grid.columns[position]
-    if len(grid.lines) > SAMPLE and column.bare():  # all are numbers, and the first will show what kind
-        first = _look(grid.take(np.arange(len(grid.lines)) < SAMPLE), position, stated_unit, is_target)
+    title = raw.header[position]
+    column = raw.columns[position]
+    if (
+        len(raw.lines) > SAMPLE and column.plain_numbers()
+    ):  # all are numbers, and the first will show what kind
+        first = _look(raw.take(np.arange(len(raw.lines)) < SAMPLE), position, stated_unit, is_target)
         if first.criterion and not first.criterion.labels:
             return first
     cells, codes = column.distinct()
     texts = list(map(as_text, cells))
     counts = np.bincount(codes, minlength=len(cells)).tolist()
-    finding = Finding(position, title, np.array([not text for text in texts], bool)[codes])
+    profile = ColumnProfile(position, title, np.array([not text for text in texts], bool)[codes])
     filled = [index for index, text in enumerate(texts) if text.lower() not in NO_NUMBER]
 
     def share(indices: Iterable[int]) -> float:
         return sum(counts[index] for index in indices) / sum(counts[index] for index in filled)
 
     def line(index: int) -> int:
-        return int(grid.lines[np.argmax(codes == index)])
+        return int(raw.lines[np.argmax(codes == index)])
 
     if not title:
-        return replace(finding, reason="it has no heading")
-    if not filled or (finding.empty.mean() > 0.5 and not is_target):
-        return replace(finding, reason="it is mostly empty")
-    if share(index for index in filled if _DATE.fullmatch(texts[index])) > 0.5:
-        return replace(finding, reason="it holds dates or times", naming=1)
-    if finding.words & _CODES and not is_target:
-        return replace(finding, reason="it is an identifier", naming=2 * (len(filled) >= 0.9 * len(codes)))
-    if broken := [index for index in filled if isinstance(cells[index], Broken)]:
-        return replace(finding, reason=f"the formula in row {line(broken[0])} has no value")
+        return replace(profile, reason="it has no heading")
+    if not filled or (profile.empty.mean() > 0.5 and not is_target):
+        return replace(profile, reason="it is mostly empty")
+    if share(index for index in filled if is_date(texts[index])) > 0.5:
+        return replace(profile, reason="it holds dates or times", naming=1)
+    if profile.words & _CODES and not is_target:
+        return replace(profile, reason="it is an identifier", naming=2 * (len(filled) >= 0.9 * len(codes)))
+    for index, cell in enumerate(cells):
+        if isinstance(cell, BadCell):
+            return replace(profile, reason=f"in row {line(index)}, {cell.cause.partition('. ')[0]}")
 
     units = {i: number.unit for i in filled if (number := numeral(cells[i])) and not number.named}
     unit = next((unit for unit, _ in Counter(units.values()).most_common() if unit), "")
@@ -119,56 +122,56 @@ def _look(grid: RawTable, position: int, stated_unit: str, is_target: bool) -> F
         for text, count in zip(texts, counts, strict=True):
             seen[text] += count
         del seen[""]
-        return _as_labels(finding, seen, is_target)
+        return _as_labels(profile, seen, is_target)
     if odd := [index for index in filled if index not in amounts]:
-        return replace(finding, reason=f"row {line(odd[0])} has {quoted(texts[odd[0]])} among its numbers")
-    return replace(finding, criterion=Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit or stated_unit))
+        return replace(profile, reason=f"row {line(odd[0])} has {quoted(texts[odd[0]])} among its numbers")
+    return replace(profile, criterion=Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit or stated_unit))
 
 
-def _as_labels(finding: Finding, seen: Counter[str], is_target: bool) -> Finding:
+def _as_labels(profile: ColumnProfile, seen: Counter[str], is_target: bool) -> ColumnProfile:
     spelt: dict[str, str] = {}
     for text, _ in seen.most_common():
-        spelt.setdefault(fold(text), text)
+        spelt.setdefault(folded(text), text)
     filled, size = seen.total(), len(spelt)
     if size < 2:
-        return replace(finding, reason="it is the same in every row")
+        return replace(profile, reason="it is the same in every row")
     scale = next((scale for scale in SCALES if spelt.keys() <= set(scale)), None)
     wordy = sum(map(len, spelt)) > LONGEST_LABEL * size
-    unique = size >= 0.9 * filled and (size > 2 or not finding.position)
-    named = bool(finding.words & _NAMES) and 2 * size > filled
+    unique = size >= 0.9 * filled and (size > 2 or not profile.position)
+    named = bool(profile.words & _NAMES) and 2 * size > filled
     if scale is None and (size > MOST_LABELS or (not is_target and (wordy or unique or named))):
         if wordy or (unique and not named and sum(text.count(" ") for text in spelt) > 3 * size):
-            return replace(finding, reason="it is free text", naming=(WORDED + 1) * named)
+            return replace(profile, reason="it is free text", naming=(WORDED + 1) * named)
         if unique or named:
-            return replace(finding, reason="it is an identifier", naming=WORDED + named)
+            return replace(profile, reason="it is an identifier", naming=WORDED + named)
         return replace(
-            finding, reason=f"it has {size:,} different values", naming=WORDED * (2 * size > filled)
+            profile, reason=f"it has {size:,} different values", naming=WORDED * (2 * size > filled)
         )
     labels = tuple(spelt[key] for key in sorted(spelt, key=scale.index if scale else None))
-    return replace(finding, criterion=Criterion(finding.title, 0, size - 1, 1, labels, ordered=bool(scale)))
+    return replace(profile, criterion=Criterion(profile.title, 0, size - 1, 1, labels, ordered=bool(scale)))
 
 
-def _measure(finding: Finding, values: Floats, is_target: bool) -> Finding:
-    criterion = finding.criterion
+def _measure(profile: ColumnProfile, values: Floats, is_target: bool) -> ColumnProfile:
+    criterion = profile.criterion
     assert criterion
-    finding = replace(finding, empty=np.isnan(values))
-    values = values[~finding.empty]
+    profile = replace(profile, empty=np.isnan(values))
+    values = values[~profile.empty]
     low, high = float(values.min()), float(values.max())
     whole = bool((values == np.rint(values)).all())
-    words = finding.words
-    counting = len(values) >= (10 if finding.position else 3) and (np.diff(values) == 1).all()
+    words = profile.words
+    counting = len(values) >= (10 if profile.position else 3) and (np.diff(values) == 1).all()
     serial = words & _SERIALS and "of" not in words and len(np.unique(values)) == len(values)
-    if 2 * len(values) < len(finding.empty) and not is_target:
-        return replace(finding, criterion=None, reason="it is mostly empty")
+    if 2 * len(values) < len(profile.empty) and not is_target:
+        return replace(profile, criterion=None, reason="it is mostly empty")
     if "date" in words:  # as a spreadsheet counts days
-        return replace(finding, criterion=None, reason="it holds dates or times")
+        return replace(profile, criterion=None, reason="it holds dates or times")
     if low == high:
-        return replace(finding, criterion=None, reason="it is the same in every row")
+        return replace(profile, criterion=None, reason="it is the same in every row")
     if whole and (counting or serial) and not (is_target or criterion.unit):
-        return replace(finding, criterion=None, reason="it is an identifier", naming=2)
-    stated = re.search(r"[(\[](\d+) ?(?:-|–|to|\.\.) ?(\d+)[)\]]", finding.title)  # Comfort (1-5)
+        return replace(profile, criterion=None, reason="it is an identifier", naming=2)
+    stated = re.search(r"[(\[](\d+) ?(?:-|–|to|\.\.) ?(\d+)[)\]]", profile.title)  # Comfort (1-5)
     if stated and float(stated[1]) <= low and high <= float(stated[2]):
         low, high = float(stated[1]), float(stated[2])
     counted = high - low <= LONGEST_COUNT and not criterion.unit
     step = 1 if whole and (counted or words & {"year", "count"}) else None
-    return replace(finding, criterion=replace(criterion, low=low, high=high, step=step))
+    return replace(profile, criterion=replace(criterion, low=low, high=high, step=step))

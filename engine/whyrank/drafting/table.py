@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from whyrank.arrays import Bools
 from whyrank.drafting.naming import is_unit, key_of, label_of, split_unit
-from whyrank.drafting.survey import WORDED, Finding, survey
+from whyrank.drafting.survey import SCALES, WORDED, ColumnProfile, survey
 from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.language import limits
+from whyrank.language.values import folded
 from whyrank.spec import Criterion, Noun, Source
 from whyrank.spec.criteria import Direction
 from whyrank.tables.formats.opening import open_file
-from whyrank.tables.structure.grid import HEAD, RawTable, check_shape
 from whyrank.tables.structure.headers import Header, is_figure, likely_header
-from whyrank.tables.structure.margins import without_units, written_units
-from whyrank.tables.values.text import fold, lacks_number, numeral
+from whyrank.tables.structure.margins import without_totals, without_units, written_units
+from whyrank.tables.structure.raw import HEADER_ROWS, RawTable, check_shape
+from whyrank.tables.values.text import as_text, lacks_number, numeral
 
 _UNIT = re.compile(r"(units?|unités?|einheit):?$", re.IGNORECASE)  # in the column of names
 
@@ -41,16 +43,16 @@ class Draft:
     def directed(self, typed: str, better: Direction) -> "Draft":
         """With a direction for a column, or for several with commas between them."""
         subjects = [*self.criteria, *filter(None, [self.target])]
-        known = {fold(title): s for s in subjects for title in (split_unit(s.column)[0], s.noun.label)}
-        known |= {fold(s.name): s for s in subjects} | {fold(s.column): s for s in subjects}
-        left_out = {fold(column): reason for column, reason in self.left_out.items()}
+        known = {folded(title): s for s in subjects for title in (split_unit(s.column)[0], s.noun.label)}
+        known |= {folded(s.name): s for s in subjects} | {folded(s.column): s for s in subjects}
+        left_out = {folded(column): reason for column, reason in self.left_out.items()}
         draft = self
-        for name in [typed] if fold(typed) in known else filter(None, map(str.strip, typed.split(","))):
-            if fold(name) in left_out:
-                raise WhyrankError(f"{quoted(name)} is no criterion: {left_out[fold(name)]}.")
-            if fold(name) not in known:
+        for name in [typed] if folded(typed) in known else filter(None, map(str.strip, typed.split(","))):
+            if folded(name) in left_out:
+                raise WhyrankError(f"{quoted(name)} is no criterion: {left_out[folded(name)]}.")
+            if folded(name) not in known:
                 raise WhyrankError(unknown("column", name, [subject.column for subject in subjects]))
-            subject = known[fold(name)]
+            subject = known[folded(name)]
             if subject.better == -better:
                 raise WhyrankError(f"{quoted(name)} is given with both --higher and --lower. Keep one.")
             if not subject.ordered:
@@ -70,72 +72,80 @@ class Draft:
 def in_order(criterion: Criterion, typed: str) -> Criterion:
     """Categories as levels, from all their labels or numbers, the worst first, with commas between them."""
     known = {str(number): label for number, label in enumerate(criterion.labels, 1)}
-    known |= {fold(label): label for label in criterion.labels}
-    labels = tuple(known.get(fold(part), "") for part in typed.split(","))
+    known |= {folded(label): label for label in criterion.labels}
+    labels = tuple(known.get(folded(part), "") for part in typed.split(","))
     if sorted(labels) != sorted(criterion.labels):
         raise WhyrankError(f"Expected each of the {len(criterion.labels)} once, with commas between them.")
     return replace(criterion, labels=labels, ordered=True, better=1)
 
 
 def draft_model(source: Source, target: str | None = None) -> Draft:
-    grid = open_file(source, likely_header)
-    _check_header(grid)
-    units = _units_row(grid)
-    grid = without_units(grid, units)
-    check_shape(grid)
-    header = Header(grid.header, grid.source)
+    raw = open_file(source, likely_header)
+    _check_header(raw)
+    units = _units_row(raw)
+    raw = without_units(raw, units)
+    raw = without_totals(raw, _title_cells(raw))
+    check_shape(raw)
+    header = Header(raw.header, raw.source)
     aim = None if target is None else _find_target(header, target)
-    findings = survey(grid, units, source.decimal, aim)
+    profiles = survey(raw, units, source.decimal, aim)
     if aim is not None:
-        if findings[aim].criterion is None:
-            raise WhyrankError(f"{grid.source}: {quoted(target)} cannot be learned: {findings[aim].reason}.")
-        findings = _with_complete_examples(findings, aim)
-    names = max(findings, key=lambda finding: finding.naming)
-    used = [finding for finding in findings if finding.criterion]
+        if profiles[aim].criterion is None:
+            raise WhyrankError(f"{raw.source}: {quoted(target)} cannot be learned: {profiles[aim].reason}.")
+        profiles = _with_complete_examples(profiles, aim)
+    names = max(profiles, key=lambda profile: profile.naming)
+    used = [profile for profile in profiles if profile.criterion]
     if 0 < names.naming < WORDED:  # a serial number or a date might have been meant as a criterion
-        findings[names.position] = replace(names, reason=f"{names.reason}, and only names the rows")
+        profiles[names.position] = replace(names, reason=f"{names.reason}, and only names the rows")
     left_out = {
-        finding.title or f"column {finding.position + 1}": finding.reason
-        for finding in findings
-        if finding.reason and (finding.title or not finding.empty.all())
-        if not (finding is names and names.naming)
+        profile.title or f"column {profile.position + 1}": profile.reason
+        for profile in profiles
+        if profile.reason and (profile.title or not profile.empty.all())
+        if not (profile is names and names.naming)
     }
     if not 0 < (count := len(used) - (aim is not None)) <= limits.CRITERIA:
         reasons = "".join(f"\n  {column}: {reason}" for column, reason in list(left_out.items())[:20])
         raise WhyrankError(
-            f"{grid.source}: found {count:,} columns of numbers or categories to rank by. "
+            f"{raw.source}: found {count:,} columns of numbers or categories to rank by. "
             f"Expected from 1 to {limits.CRITERIA:,}.{reasons}"
         )
-    subjects = _named(used, grid, aim)
+    subjects = _named(used, raw, aim)
     outcome = None if aim is None else subjects.pop(aim)
     if outcome and (outcome.low, outcome.high, outcome.step, outcome.labels) == (0, 1, 1, ()):
         outcome = replace(outcome, labels=("0", "1"))
-    source = replace(source, name=names.title if names.naming else None, sheet=grid.sheet)
+    source = replace(source, name=names.title if names.naming else None, sheet=raw.sheet)
     return Draft(source, list(subjects.values()), outcome, left_out)
 
 
-def _check_header(grid: RawTable) -> None:
-    if len(grid.lines) < 2:
+def _check_header(raw: RawTable) -> None:
+    if len(raw.lines) < 2:
         raise WhyrankError(
-            f"{grid.source}: there are too few rows to draft from. Expected a header and two rows or more."
+            f"{raw.source}: there are too few rows to draft from. Expected a header and two rows or more."
         )
-    titles = [title for title in grid.header if title]
-    below = [grid.row(index) for index in range(min(len(grid.lines), HEAD))]
-    repeated = sum(any(row[p] == title for row in below) for p, title in enumerate(grid.header) if title)
+    titles = [title for title in raw.header if title]
+    below = [raw.row(index) for index in range(min(len(raw.lines), HEADER_ROWS))]
+    repeated = sum(any(row[p] == title for row in below) for p, title in enumerate(raw.header) if title)
     if 2 * (repeated + sum(map(is_figure, titles))) >= len(titles):
-        raise WhyrankError(f"{grid.source}: no header was found. Add a first row that names the columns.")
-    header = Header(grid.header, grid.source)
+        raise WhyrankError(f"{raw.source}: no header was found. Add a first row that names the columns.")
+    header = Header(raw.header, raw.source)
     for title in titles:
         header.find([title])  # refuses a title that stands twice
 
 
-def _units_row(grid: RawTable) -> dict[int, str]:
+def _title_cells(raw: RawTable) -> dict[int, Bools]:
+    """The first column that has something in it, unless it holds grades, of which "average" may be one."""
+    position = next((p for p in range(len(raw.header)) if not raw.columns[p].blank().all()), 0)
+    texts = {folded(as_text(cell)) for cell in raw.columns[position].distinct()[0]} - {""}
+    return {} if any(texts <= set(scale) for scale in SCALES) else {position: np.ones(len(raw.lines), bool)}
+
+
+def _units_row(raw: RawTable) -> dict[int, str]:
     """By column, the units in a first row that has neither a name nor an amount, above numbers."""
 
     def is_amount(cell: object) -> bool:
         return (number := numeral(cell)) is not None and not number.named
 
-    written, below = written_units(grid), grid.row(1)
+    written, below = written_units(raw), raw.row(1)
     units = {p: unit for p, unit in enumerate(written) if not lacks_number(unit) and not _UNIT.match(unit)}
     placed = all(not is_amount(unit) and is_amount(below[p]) for p, unit in units.items())
     # A unit may be any word, such as "spaces", where most beside it are known ones.
@@ -151,29 +161,29 @@ def _find_target(header: Header, target: str) -> int:
     return position
 
 
-def _with_complete_examples(findings: list[Finding], aim: int) -> list[Finding]:
+def _with_complete_examples(profiles: list[ColumnProfile], aim: int) -> list[ColumnProfile]:
     """Only full rows are learned from, so the emptiest columns go until half of the examples are full."""
-    rated = ~findings[aim].empty
-    used = [finding for finding in findings if finding.criterion and finding.position != aim]
-    used.sort(key=lambda finding: int(finding.empty[rated].sum()))
-    full, findings = rated, list(findings)
-    for finding in used:
-        if 2 * np.count_nonzero(full & ~finding.empty) >= np.count_nonzero(rated):
-            full = full & ~finding.empty
+    rated = ~profiles[aim].empty
+    used = [profile for profile in profiles if profile.criterion and profile.position != aim]
+    used.sort(key=lambda profile: int(profile.empty[rated].sum()))
+    full, profiles = rated, list(profiles)
+    for profile in used:
+        if 2 * np.count_nonzero(full & ~profile.empty) >= np.count_nonzero(rated):
+            full = full & ~profile.empty
         else:
             reason = "its empty cells would leave too few full rows to learn from"
-            findings[finding.position] = replace(finding, criterion=None, reason=reason)
-    return findings
+            profiles[profile.position] = replace(profile, criterion=None, reason=reason)
+    return profiles
 
 
-def _named(used: Sequence[Finding], grid: RawTable, aim: int | None) -> dict[int, Criterion]:
-    shouted = "".join(grid.header).isupper()
+def _named(used: Sequence[ColumnProfile], raw: RawTable, aim: int | None) -> dict[int, Criterion]:
+    shouted = "".join(raw.header).isupper()
     taken = {"score"} if aim is None else set()
     named = {}
-    for finding in used:
-        assert finding.criterion
-        key = key_of(finding.title, taken)
+    for profile in used:
+        assert profile.criterion
+        key = key_of(profile.title, taken)
         taken.add(key)
-        label = Noun(label_of(finding.title, shouted))
-        named[finding.position] = replace(finding.criterion, name=key, column=finding.title, noun=label)
+        label = Noun(label_of(profile.title, shouted))
+        named[profile.position] = replace(profile.criterion, name=key, column=profile.title, noun=label)
     return named

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from whyrank.drafting.table import Draft
+from whyrank.files import real_path
 from whyrank.spec import Criterion
 
 WAYS = {1: "higher", -1: "lower", 0: "none"}
@@ -23,7 +24,7 @@ def _lines(draft: Draft, path: Path) -> Iterator[str]:
     source = draft.source
     assert source.file
     file = Path(
-        os.path.relpath(source.file.parent.resolve(), path.parent.resolve()), source.file.name
+        os.path.relpath(real_path(source.file.parent), real_path(path.parent)), source.file.name
     ).as_posix()
     settings = {"file": file, "name": source.name, "sheet": source.sheet, "decimal": source.decimal}
     table = ", ".join(f"{key}: {_text(value)}" for key, value in settings.items() if value)
@@ -103,7 +104,7 @@ def _wrapped(items: Iterable[str], indent: str) -> str:
 
 
 def _text(text: str) -> str:
-    """Bare where YAML would take it as it is, and else in quotation marks."""
+    """PlainNumbers where YAML would take it as it is, and else in quotation marks."""
     if re.fullmatch(r"(\w|\.+/)([\w ./()+-]*[\w.)+])?", text):
         return text
     return _printable(json.dumps(text, ensure_ascii=False))

@@ -1,7 +1,8 @@
-"""The tables and the single alternatives that a user gives or names."""
+"""The tables and the single alternatives that a user gives or names, and changes to their cells."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,18 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError
-from whyrank.spec import Source, Spec
-from whyrank.spec.cells import Cells
-from whyrank.tables.reading import read_row, read_table
+from whyrank.errors import WhyrankError, quoted, unknown
+from whyrank.language.values import folded
+from whyrank.spec import Criterion, Source, Spec
+from whyrank.spec.cells import Cells, ValueSet
+from whyrank.tables.evaluators import is_mark
+from whyrank.tables.reading import read_table
+from whyrank.tables.structure.headers import Header, titles
 from whyrank.tables.table import Table
+from whyrank.tables.values.columns import ArrayColumn, Column
+from whyrank.tables.values.conversion import from_dummies, read_cells
+
+Cell = tuple[float, ValueSet]  # one value, or NaN and a set
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +41,8 @@ class Alternative:
 
     def supposing(self, changes: Mapping[str, Any] | None, spec: Spec) -> "Alternative":
         """With these values, by criterion or column, in place of its own."""
-        row = read_row(changes, spec, self.row) if changes else self.row
-        if np.array_equal(row, self.row, equal_nan=True):
-            return self
-        return replace(self, cells=Cells(row[None]), original=self.cells)
+        changed = _differing(self.cells, 0, _read_changes(changes, spec)) if changes else {}
+        return replace(self, cells=_with(self.cells, changed), original=self.cells) if changed else self
 
 
 def given_table(table: Any, spec: Spec, examples: bool = False) -> Table:
@@ -52,14 +58,140 @@ def require_listed(listed: Table | None) -> Table:
 
 
 def given_alternative(given: Any, spec: Spec, listed: Table | None) -> Alternative:
-    """From a listed one's name, a one-row frame, or a mapping of values by criterion or column."""
+    """From a listed one's name or index, a one-row frame, or a mapping of values by criterion or column."""
     if hasattr(given, "columns"):
         if len((frame := given_table(given, spec)).rows) != 1:
             raise WhyrankError(f"the frame has {len(frame.rows):,} rows, but an alternative is one.")
-        return Alternative(None, None, frame.cells)
+        return Alternative(None if frame.index is None else frame.names[0], None, frame.cells)
     if hasattr(given, "items"):
         values = dict(given.items())
-        name = values.get((spec.alternatives and spec.alternatives.name) or "name")
-        return Alternative(name if isinstance(name, str) else None, None, Cells(read_row(values, spec)[None]))
+        # A frame's row carries its index as its name.
+        name = values.get(
+            (spec.alternatives and spec.alternatives.name) or "name", getattr(given, "name", None)
+        )
+        return Alternative(
+            str(name) if isinstance(name, str | Integral) else None, None, read_row(values, spec)
+        )
     table = require_listed(listed)
     return Alternative.at(table, table.find(given))
+
+
+def supposing(table: Table, changes: Mapping[Any, Any] | None, spec: Spec) -> Table:
+    """With some cells changed: given as {"Name": {"price": 1}} or as {"Name.price": 1}."""
+    by_row: dict[int, dict[str, Any]] = {}
+    for key, change in _mapping(changes or {}).items():
+        name, values = (key, change) if hasattr(change, "items") else _split(str(key), change, spec)
+        by_row.setdefault(table.find(name), {}).update(values.items())
+    changed: dict[tuple[int, int], Cell] = {}
+    for row, values in by_row.items():
+        try:
+            changed |= _differing(table.cells, row, _read_changes(values, spec))
+        except WhyrankError as error:
+            raise WhyrankError(f"{quoted(table.names[row])}: {error}") from None
+    if not changed:
+        return table
+    cells, given = _with(table.cells, changed), table.evaluations
+    if given:  # the evaluators' own marks no longer give those cells
+        given = replace(given, marks=given.marks.copy())
+        for row, column in changed:
+            given.marks[given.owners == row, column] = np.nan
+    return replace(table, rows=cells.values, codes=cells.codes, sets=cells.sets, evaluations=given)
+
+
+def read_row(values: Mapping[str, object], spec: Spec) -> Cells:
+    """One alternative, by criterion or column. Other keys are passed over."""
+    header, given = Header([str(key) for key in values], "the alternative"), list(values.values())
+    positions, dummies = header.locate(spec.criteria, _keys(spec), "value for")
+    cells = [given[position] for position in positions]
+    for column, several in dummies.items():
+        cells[column] = from_dummies([ArrayColumn.of([given[p]]) for p in several], spec.criteria[column])[0]
+    read = _read_values({c: (header.cells[p], cells[c]) for c, p in enumerate(positions)}, spec)
+    row = Cells(np.array([[read[column][0] for column in range(len(cells))]], float))
+    return _with(row, {(0, column): cell for column, cell in read.items() if cell[1]})
+
+
+def _read_changes(values: Mapping[str, object], spec: Spec) -> dict[int, Cell]:
+    header, given = Header([str(key) for key in _mapping(values)], "the alternative"), dict(values.items())
+    wanted = _keys(spec)
+    found, cells = header.match(wanted), list(given.values())
+    for position, key in enumerate(header.cells):
+        if position not in found:
+            if twice := [called[0] for called in wanted if folded(key) in map(folded, called)]:
+                raise WhyrankError(f"{quoted(twice[0])} is given twice. Expected one value.")
+            raise WhyrankError(unknown("criterion", key, [called[0] for called in wanted]))
+    return _read_values({c: (header.cells[p], cells[p]) for c, p in enumerate(found) if p is not None}, spec)
+
+
+def _read_values(given: Mapping[int, tuple[str, object]], spec: Spec) -> dict[int, Cell]:
+    """From each criterion's key and cell as the user gave them."""
+    read: dict[int, Cell] = {}
+    columns: list[int] = []
+    pairs: list[tuple[Column, Criterion]] = []
+    for column, (_, cell) in given.items():
+        criterion = spec.criteria[column]
+        if spec.alternatives and spec.alternatives.evaluator and is_mark(criterion) and not criterion.labels:
+            criterion = replace(criterion, step=None)  # combined marks may lie between steps
+        if (value := _legal_as_given(cell, criterion)) is not None:
+            read[column] = value, None
+        else:
+            columns.append(column)
+            pairs.append((ArrayColumn.of([cell]), criterion))
+    if pairs:
+        cells, _ = read_cells(pairs, 1, lambda _, at: given[columns[at]][0])
+        read |= {column: (cells.values[0, at], cells.possible(0, at)) for at, column in enumerate(columns)}
+    return read
+
+
+def _legal_as_given(cell: object, criterion: Criterion) -> float | None:
+    """A label as declared or a plainly legal number. Reading it as a column takes many times as long."""
+    if criterion.labels:
+        return criterion.labels.index(cell) if type(cell) is str and cell in criterion.labels else None
+    if isinstance(cell, bool) or not isinstance(cell, int | float | np.integer):
+        return None
+    if not criterion.low <= cell <= criterion.high:
+        return None
+    on_step = not criterion.step or (criterion.step == 1 and cell % 1 == criterion.low % 1 == 0)
+    return float(cell) if on_step else None
+
+
+def _keys(spec: Spec) -> list[list[str]]:
+    return [[criterion.name, *titles(criterion)] for criterion in spec.criteria]
+
+
+def _mapping(values: Any) -> Any:
+    if not hasattr(values, "items"):
+        raise WhyrankError(f"found {quoted(values)}, but expected a mapping of values by criterion.")
+    return values
+
+
+def _split(key: str, value: object, spec: Spec) -> tuple[str, dict[str, object]]:
+    """`Name.price`, where the name or the column may hold dots too."""
+    known = {folded(title) for criterion in spec.criteria for title in titles(criterion)}
+    dots = [at for at, character in enumerate(key) if character == "."]
+    if not dots:
+        raise WhyrankError(
+            f"found {quoted(key)}, but expected whose value it is: NAME.{key}=VALUE or, "
+            f'in Python, {{"NAME": {{"{key}": VALUE}}}}.'
+        )
+    dot = next((at for at in dots if folded(key[at + 1 :]) in known), dots[-1])
+    return key[:dot], {key[dot + 1 :]: value}
+
+
+def _differing(cells: Cells, row: int, changes: Mapping[int, Cell]) -> dict[tuple[int, int], Cell]:
+    """Those of the changes that are not as the row already is, by row and column."""
+    return {
+        (row, column): (value, possible)
+        for column, (value, possible) in changes.items()
+        if possible != cells.possible(row, column)
+        or not np.array_equal(value, cells.values[row, column], equal_nan=True)
+    }
+
+
+def _with(cells: Cells, changes: Mapping[tuple[int, int], Cell]) -> Cells:
+    if not changes:
+        return cells
+    values, sets = np.array(cells.values), {key: code for code, key in enumerate(cells.sets)}
+    codes = np.zeros(values.shape, np.intp) if cells.codes is None else np.array(cells.codes)
+    for at, (value, possible) in changes.items():
+        values[at], codes[at] = value, sets.setdefault(possible, len(sets))
+    return Cells(values, codes, tuple(sets)) if codes.any() else Cells(values)

@@ -16,9 +16,9 @@ from whyrank.tables.choices import BETTER, TIE, WORSE, Choice, open_choices, rea
 from whyrank.tables.formats.delimited import Records
 from whyrank.tables.formats.opening import is_workbook
 from whyrank.tables.reading import read_values
-from whyrank.tables.structure.grid import RawTable
 from whyrank.tables.structure.headers import Header
 from whyrank.tables.structure.layout import Layout, lay_out, name_title, subjects_of
+from whyrank.tables.structure.raw import RawTable
 from whyrank.tables.writing import cell_text, csv_text
 
 # For each byte order mark, the codec that continues after it.
@@ -58,7 +58,7 @@ def add_example(
     with locked(_path(source, "examples")):
         file, layout = _open_examples(source, spec)
         before, marks = read_values(layout)
-        usual = "," if layout.grid.separator == ";" else "."
+        usual = "," if layout.raw.separator == ";" else "."
         mark = source.decimal or (marks.pop() if len(marks) == 1 else usual)
         cells: dict[int | str, str] = {
             position: cell_text(subject, value, mark=mark)
@@ -68,11 +68,11 @@ def add_example(
             cells[layout.name] = name
         if note:
             cells[source.note or "note" if layout.note is None else layout.note] = note
-        data, addition = file.with_row(layout.grid, cells)
+        data, addition = file.with_row(layout.raw, cells)
         # One more row may change how the others are read, as when it shows another decimal mark.
         after, _ = read_values(lay_out(file.source, spec, examples=True, data=data))
-        expected = np.vstack([before, values])
-        if after.shape != expected.shape or not np.allclose(after, expected, equal_nan=True):
+        expected = np.vstack([before.values, values])
+        if after.values.shape != expected.shape or not np.allclose(after.values, expected, equal_nan=True):
             raise WhyrankError(
                 f"{file.path}: with {quoted(name)} added, the file would not be read back as it was meant. "
                 "Give it another name, or declare the file's `decimal:` in the model."
@@ -116,7 +116,7 @@ def _open_examples(source: Source, spec: Spec) -> tuple["_File", Layout]:
         source, "examples", list(dict.fromkeys([name_title(source, spec), *columns, source.note or "note"]))
     )
     layout = lay_out(file.source, spec, examples=True, data=file.encode(file.text))
-    _refuse_footer(layout.grid)
+    _refuse_footer(layout.raw)
     return file, layout
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.errors import WhyrankError, either, quoted
+from whyrank.language.values import folded
 from whyrank.spec import Source, Spec
 from whyrank.tables.formats.opening import open_table
+from whyrank.tables.messages import MOST_LISTED, refuse
 from whyrank.tables.names import find_name
-from whyrank.tables.structure.grid import MOST_LISTED, RawTable, check_shape, refuse
 from whyrank.tables.structure.headers import Header
+from whyrank.tables.structure.raw import RawTable, check_shape
 from whyrank.tables.table import Table
-from whyrank.tables.values.text import fold
 
 BETTER, WORSE, TIE = "better", "worse", "tie"  # the columns
 TIED = ("yes", "y", "true", "1", "x", "tie", "equal", "oui", "vrai")
@@ -61,9 +62,9 @@ def read_choices(source: Source, data: bytes | None = None) -> tuple[Choice, ...
         place = raw.place(row)
         if not (better and worse):
             faults.append(f'{place}: a choice needs a name under both "{BETTER}" and "{WORSE}".')
-        if fold(tie) not in TIED + NOT_TIED:
+        if folded(tie) not in TIED + NOT_TIED:
             faults.append(f'{place}, column "{TIE}": found {quoted(tie)}. Expected yes, no or an empty cell.')
-        choices.append(Choice(better, worse, fold(tie) in TIED, note, place))
+        choices.append(Choice(better, worse, folded(tie) in TIED, note, place))
     if faults:
         raise refuse(faults, len(faults))
     return tuple(choices)

@@ -1,4 +1,4 @@
-"""The names of a table's rows: making them, telling equal ones apart, and finding one."""
+"""The names of a table's rows: making them, telling equal ones apart, and profile one."""
 
 import re
 from bisect import bisect
@@ -9,23 +9,28 @@ from typing import Any
 
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError, either, notify, quoted, unknown
-from whyrank.tables.structure.grid import listing
-from whyrank.tables.values.columns import Column
-from whyrank.tables.values.text import fold
+from whyrank.language.values import folded
+from whyrank.tables.messages import listing
+from whyrank.tables.structure.raw import RawTable
+from whyrank.tables.values.text import as_text
 
 MOST_COMPARED = 1000  # names searched for the nearest one
 _ROW_SUFFIX = re.compile(r" \(row \d+\)$")
 
 
 class Names(Sequence[str]):
-    """A column's texts, or else `row 2` and so on. Scoring needs none, so they are made on first use."""
+    """A column's texts, a frame's index, or `row 2` and so on. Scoring needs none, so they are made late."""
 
-    def __init__(self, column: Column | None, lines: Ints, source: str) -> None:
-        self._column, self._lines, self._source = column, lines, source
+    def __init__(self, raw: RawTable, position: int | None) -> None:
+        self._column = None if position is None else raw.columns[position]
+        self._index, self._lines, self._source = raw.index, raw.lines, raw.source
 
     @cached_property
     def _texts(self) -> list[str]:
-        texts = [""] * len(self) if self._column is None else self._column.texts()
+        if self._column is not None:
+            texts = self._column.texts()
+        else:
+            texts = [""] * len(self) if self._index is None else list(map(as_text, self._index.tolist()))
         if not all(texts):
             texts = [text or f"row {line}" for text, line in zip(texts, self._lines.tolist(), strict=True)]
         return told_apart(texts, self._lines, self._source)
@@ -69,15 +74,15 @@ def told_apart(names: list[str], lines: Ints, source: str) -> list[str]:
 
 def name_key(name: str) -> str:
     """What is compared where no name fits as typed."""
-    return fold(_ROW_SUFFIX.sub("", name))
+    return folded(_ROW_SUFFIX.sub("", name))
 
 
 def find_name(name: str, names: Sequence[str]) -> int:
     """The position of the one row that is so called: as typed, or else whatever the case and spacing."""
     found = [position for position, other in enumerate(names) if other == name]
     if not found:
-        key = fold(name)
-        found = [position for position, other in enumerate(names) if key in (fold(other), name_key(other))]
+        key = folded(name)
+        found = [position for position, other in enumerate(names) if key in (folded(other), name_key(other))]
     if not found:
         raise WhyrankError(unknown_name(name, names))
     if len(found) > 1:

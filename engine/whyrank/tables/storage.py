@@ -75,7 +75,7 @@ def unpack_table(about: Mapping[str, Any], arrays: Mapping[str, Any], spec: Spec
 def _packed_set(values: ValueSet) -> dict[str, Any] | None:
     if isinstance(values, Interval):
         return {"low": values.low, "high": values.high}
-    return values and {"labels": list(values.positions)}
+    return None if values is None else {"labels": list(values.positions)}
 
 
 def _unpacked_set(packed: Any) -> ValueSet:

@@ -1,10 +1,23 @@
-"""CSV that is safe to open in a spreadsheet."""
+"""Results and tables as CSV or xlsx, in which no spreadsheet takes a user's text for a formula."""
 
+import io
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import chain
+from numbers import Real
+from typing import Any
 
-from whyrank.spec import Criterion
+import numpy as np
+
+from whyrank.errors import WhyrankError
+from whyrank.spec import Criterion, Source, Spec
 from whyrank.spec.cells import Interval, Labels, ValueSet
+from whyrank.tables.choices import BETTER, TIE, WORSE, Choice
+from whyrank.tables.evaluators import is_mark
+from whyrank.tables.structure.layout import name_title, subjects_of
+from whyrank.tables.table import Table
 from whyrank.tables.values.text import FORMULA, numeral
 
 _NUMBER = re.compile(r"-\d+([.,]\d+)?(e[-+]?\d+)?")
@@ -45,7 +58,7 @@ def number_text(value: float, mark: str = ".") -> str:
     """In full, and so that it has one meaning: 1.1250 cannot be taken for 1125."""
     text = repr(value).replace(".", mark)
     written = numeral(text)
-    return f"{text}0" if written and written.doubtful else text
+    return f"{text}0" if written and written.ambiguous else text
 
 
 def cell_text(subject: Criterion, number: float, possible: ValueSet = None, mark: str = ".") -> str:
@@ -57,6 +70,70 @@ def cell_text(subject: Criterion, number: float, possible: ValueSet = None, mark
         return (" | " if any(" or " in label for label in labels) else " or ").join(labels)
     value = subject.value(number)
     return value or "" if value is None or isinstance(value, str) else number_text(value, mark)
+
+
+def table_csv(table: Table, spec: Spec, source: Source) -> str:
+    """A file that gives this table again, read with the source's `name`, `note` and `evaluator`."""
+    given, cells = table.evaluations, table.cells
+    owners = range(len(cells)) if given is None else given.owners.tolist()
+    columns = {name_title(source, spec): [table.names[owner] for owner in owners]}
+    if given and any(given.evaluators):
+        columns[source.evaluator or "evaluator"] = list(given.evaluators)
+    for column, criterion in enumerate(spec.criteria):
+        if given and any(given.evaluators) and is_mark(criterion):
+            texts = [cell_text(criterion, mark) for mark in given.marks[:, column].tolist()]
+        else:
+            values = cells.values[:, column].tolist()
+            texts = [cell_text(criterion, values[row], cells.possible(row, column)) for row in owners]
+        columns[criterion.column or criterion.name] = texts
+        if criterion.comment and not table.targets:
+            columns[criterion.comment] = list((given and given.comments.get(column)) or [""] * len(owners))
+    if table.targets:
+        for outcome in subjects_of(spec, examples=True)[len(spec.criteria) :]:
+            targets = table.targets[outcome.name].tolist()
+            columns[outcome.column or outcome.name] = [cell_text(outcome, target) for target in targets]
+        columns[source.note or "note"] = list(table.notes or [""] * len(owners))
+    return csv_text([list(columns)]) + csv_columns(columns.values())
+
+
+def choices_csv(choices: Iterable[Choice], source: Source) -> str:
+    rows = ([choice.better, choice.worse, "yes" * choice.tie, choice.note] for choice in choices)
+    return csv_text([[BETTER, WORSE, TIE, source.note or "note"], *rows])
+
+
+def workbook(columns: Mapping[str, Sequence[object]]) -> bytes:
+    """An xlsx file with one sheet, whose header stays in view."""
+    from xlsxwriter import Workbook
+
+    with Workbook(data := io.BytesIO(), {"constant_memory": True}) as book:
+        book.set_properties({"created": datetime(1980, 1, 1)})  # so that the same results give the same bytes
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        sheet.set_row(0, None, bold)
+        for position, (title, cells) in enumerate(columns.items()):
+            texts = [title, *(cell for cell in cells[:1000] if isinstance(cell, str))]
+            sheet.set_column(position, position, min(60, max(10, *map(len, texts))) + 2)
+        for row, cells in enumerate(chain([list(columns)], zip(*columns.values(), strict=True))):
+            if any(_write_cell(sheet, row, position, cell) for position, cell in enumerate(cells)):
+                raise WhyrankError(
+                    "a sheet holds 1,048,576 rows, 16,384 columns and 32,767 characters in a cell, "
+                    "and these results have more. Write them as CSV."
+                )
+    return data.getvalue()
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: object) -> int:
+    """Gives 0, or XlsxWriter's code for what did not fit."""
+    if cell is None or cell != cell:
+        return 0
+    if isinstance(cell, bool | np.bool_):
+        return sheet.write_boolean(row, column, bool(cell))
+    if isinstance(cell, Real) and math.isfinite(cell):
+        return sheet.write_number(row, column, cell)
+    text = str(cell).encode(errors="replace").decode()
+    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup
+        return sheet.write_rich_string(row, column, "<", "r", text[2:])
+    return sheet.write_string(row, column, text)
 
 
 def __getattr__(name: str) -> object:

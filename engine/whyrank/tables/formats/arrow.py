@@ -14,7 +14,7 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 from pyarrow import csv
 
 from whyrank.arrays import Bools, Ints
-from whyrank.tables.values.columns import Bare, Column
+from whyrank.tables.values.columns import ArrayColumn, CodedColumn, Column, PlainNumbers
 from whyrank.tables.values.text import NO_NUMBER, as_text, lacks_number, numeral
 
 SAMPLE = 200
@@ -28,7 +28,7 @@ class ArrowColumn:
     def __getitem__(self, index: int) -> object:
         return self.cells[index].as_py()
 
-    def bare(self) -> Bare | None:
+    def plain_numbers(self) -> PlainNumbers | None:
         sample = [numeral(cell) for cell in set(self.cells[:SAMPLE].to_pylist()) if not lacks_number(cell)]
         if not all(number and not number.unit for number in sample):
             return None
@@ -39,13 +39,16 @@ class ArrowColumn:
         cells = pc.replace_substring(self.cells, ",", ".") if "," in marks else self.cells
         if " " in self.signs:
             cells = pc.ascii_trim_whitespace(cells)
-        if pc.min(pc.binary_length(cells)).as_py() == 0 or "N" in self.signs or "n" in self.signs:
+        gaps = 0
+        if pc.min(pc.binary_length(cells)).as_py() == 0 or self.signs & set("Nn"):
             empty = pc.is_in(pc.ascii_lower(cells), pack(NO_NUMBER))
-            cells = pc.if_else(empty, pack(["nan"])[0], cells)
+            cells, gaps = pc.if_else(empty, pack(["nan"])[0], cells), pc.sum(empty).as_py()
         try:
-            return Bare(_numbers(pc.cast(cells, pa.float64()), np.float64), *marks)
+            numbers = _numbers(pc.cast(cells, pa.float64()), np.float64)
         except pa.ArrowInvalid:
             return None
+        # Arrow knows more spellings of NaN than a short table is allowed.
+        return PlainNumbers(numbers, *marks) if np.count_nonzero(np.isnan(numbers)) == gaps else None
 
     def distinct(self) -> tuple[Sequence[object], Ints]:
         coded = self.cells.dictionary_encode().combine_chunks()
@@ -57,6 +60,9 @@ class ArrowColumn:
 
     def blank(self) -> Bools:
         return _numbers(pc.binary_length(pc.utf8_trim_whitespace(self.cells)), np.int32) == 0
+
+    def matches(self, pattern: str) -> Bools:
+        return _found(pc.utf8_trim_whitespace(self.cells), f"^(?:{pattern})$")
 
     def take(self, kept: Bools) -> "ArrowColumn":
         if kept.all():
@@ -74,30 +80,60 @@ class ArrowColumn:
         return found
 
 
-def read_regular(data: memoryview, separator: str, width: int) -> list[ArrowColumn] | None:
-    """The columns, provided that every line is one row of `width` cells."""
-    names = [str(position) for position in range(width)]
+def split(
+    data: bytes, start: int, separator: str, width: int
+) -> tuple[list[ArrowColumn], dict[int, str]] | None:
+    """From byte `start` on: the rows of `width` cells as columns, and each other row's text by its number.
+
+    None where quotation marks are so placed that Arrow and the standard library might read them differently.
+    """
+    names, odd = [str(position) for position in range(width)], {}
+
+    def set_aside(row: Any) -> str:
+        odd[row.number] = row.text
+        return "skip"
+
+    quoted = data.find(b'"', start) >= 0
     try:
         table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)),
+            pa.BufferReader(pa.py_buffer(memoryview(data)[start:])),
             csv.ReadOptions(column_names=names, use_threads=False),
-            csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
     columns = [ArrowColumn(cells) for cells in table.columns]
-    for column in columns:
-        if "\n" in column.signs or "\r" in column.signs:  # perhaps a quotation mark left open
+    if quoted and not _well_quoted(np.frombuffer(data, np.uint8)[start:], separator):
+        # A stray mark is harmless unless it is left open across lines, or follows a space.
+        doubtful = [column.cells for column in columns if column.signs & set('"\r\n')]
+        if any('"' in text for text in odd.values()) or any(_found(c, '[\r\n]|^ +"').any() for c in doubtful):
             return None
-        if '"' in column.signs and pc.any(pc.match_substring_regex(column.cells, '^ +"')).as_py():
-            return None  # Arrow does not see quotation marks that follow a space
-    return columns
+    return columns, odd
 
 
-def of_frame(texts: Any) -> Column:
-    """A pandas or polars column of strings, which are in Arrow's form already."""
-    return ArrowColumn(pa.chunked_array(texts).cast(pa.string()).fill_null(pack([""])[0]))
+def _well_quoted(text: Any, separator: str) -> bool:
+    """As RFC 4180 has it: each quotation mark opens a cell, closes one, or is doubled."""
+    marks = np.flatnonzero(text == ord('"'))
+    outside = np.concatenate([marks[::2] - 1, marks[1::2] + 1])
+    outside = outside[(outside >= 0) & (outside < len(text))]
+    return len(marks) % 2 == 0 and bool(np.isin(text[outside], list(f'{separator}"\r\n'.encode())).all())
+
+
+def of_frame(column: Any) -> Column:
+    """A pandas or polars column of strings or categories, which are in Arrow's form already."""
+    cells = pa.chunked_array(column)
+    if not pa.types.is_dictionary(cells.type):
+        return ArrowColumn(cells.cast(pa.string()).fill_null(pack([""])[0]))
+    coded = cells.combine_chunks()
+    categories = [*coded.dictionary.to_pylist(), None]
+    codes = coded.indices.cast(pa.int64()).fill_null(len(categories) - 1)
+    return CodedColumn(ArrayColumn.of(categories), np.from_dlpack(codes).astype(np.intp))
 
 
 def pack(cells: Sequence[str]) -> Any:
@@ -106,8 +142,22 @@ def pack(cells: Sequence[str]) -> Any:
     return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
 
 
-def join(parts: list[Any]) -> Column:
-    return ArrowColumn(pa.chunked_array(parts, pa.string()))
+def blank(count: int) -> ArrowColumn:
+    return joined([pa.repeat(pack([""])[0], count)])
+
+
+def joined(parts: list[Any], order: Ints | slice = slice(None)) -> ArrowColumn:
+    """One column of these parts, with its rows in this order."""
+    cells = pa.chunked_array(parts, pa.string())
+    if not isinstance(order, slice):
+        cells = cells.take(
+            pa.Array.from_buffers(pa.int64(), len(order), [None, pa.py_buffer(order.astype(np.int64))])
+        )
+    return ArrowColumn(cells)
+
+
+def _found(cells: Any, pattern: str) -> Bools:
+    return _numbers(pc.match_substring_regex(cells, pattern, ignore_case=True).cast(pa.uint8()), np.uint8) > 0
 
 
 def _numbers(cells: Any, kind: type[np.generic]) -> Any:

@@ -1,31 +1,31 @@
-"""CSV and TSV files. The standard library decides what they mean, and Arrow hurries the long ones."""
+"""CSV and TSV files. The standard library's reader defines their meaning; Arrow splits long ones faster."""
 
 import csv
 import io
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
-from whyrank.tables.structure.grid import HEAD, HeaderFinder, RawTable
+from whyrank.tables.structure.raw import HEADER_ROWS, HeaderFinder, RawTable
 from whyrank.tables.values.columns import ArrayColumn, Column
 from whyrank.tables.values.text import as_text
 
 SEPARATORS = ",;\t|"
 LONG = 2_000_000  # bytes from which Arrow repays the time that it takes to import
+BATCH = 50_000  # cells held as Python strings at a time
 
 
 class Records:
     """The rows of UTF-8 text, numbered as a spreadsheet would show them."""
 
-    def __init__(self, data: bytes, separator: str, path: Path, count: int = 0) -> None:
+    def __init__(self, data: bytes, separator: str, path: Path) -> None:
         self.separator, self.path = separator, path
-        self.count, self.offset = count, 0  # rows and bytes read
+        self.count = self.offset = 0  # rows and bytes read
         self._lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
         self._taken: list[str] = []
         self._reader = csv.reader(self._feed(), delimiter=separator, skipinitialspace=True, strict=True)
@@ -68,39 +68,41 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> RawTable:
         )
     found = {}
     for separator in SEPARATORS:
-        found[separator] = find(_head(Records(data, separator, path)))
+        found[separator] = find(_first_rows(Records(data, separator, path)))
         if found[separator][0] == 1:
             break
     separator = max(found, key=lambda separator: found[separator][0])
     start = found[separator][1]
-    records = Records(data, separator, path)
-    header = [as_text(cell) for cell in next(islice(records, start, None), [])]
+    header = [as_text(cell) for cell in next(islice(Records(data, separator, path), start, None), [])]
     usual_mark = "." if separator == "," else None
     if len(header) == 1:  # with nothing to separate, a comma belongs to its cell
         separator = "\t"
-        records = Records(data, separator, path)
-        next(islice(records, start, None))
-    rows = _Rows(header)
-    if len(data) > LONG:
-        from whyrank.tables.formats import arrow
+    records = Records(data, separator, path)
+    next(islice(records, start, None), None)
 
-        rows.pack, rows.join = arrow.pack, arrow.join
-        end = data.rfind(b"\n", 0, len(data) - LONG // 100) + 1  # the last rows are the likeliest to be odd
-        if regular := arrow.read_regular(memoryview(data)[records.offset : end], separator, len(header)):
-            rows.parts = [column.cells.chunks for column in regular]
-            rows.lines = np.arange(len(regular[0].cells)) + records.count + 1
-            records = Records(data[end:], separator, path, int(rows.lines[-1]))
-    ragged = rows.gather(records)
-    columns = list(map(rows.join, rows.parts))
+    rows = _Rows(len(header))
+    if len(data) > LONG:
+        columns: Sequence[Column] = _split_long(rows, records, data)
+    else:
+        parts = rows.gather(((records.count, row) for row in records), tuple)
+        columns = [ArrayColumn.of(list(chain(*part))) for part in parts]
     return RawTable(
-        str(path), header, columns, rows.lines, usual_mark, separator, ragged=ragged, header_line=start + 1
+        str(path),
+        header,
+        columns,
+        np.asarray(rows.lines, np.intp),
+        usual_mark,
+        separator=separator,
+        header_line=start + 1,
+        lengths=np.asarray(rows.lengths, np.intp),
+        overflowing=rows.overflowing,
     )
 
 
-def _head(records: Records) -> list[list[str]]:
+def _first_rows(records: Records) -> list[list[str]]:
     rows = []
     try:
-        for row in islice(records, HEAD):
+        for row in islice(records, HEADER_ROWS):
             rows.append(row)  # one by one, to keep those before a fault
     except WhyrankError:
         pass  # the wrong separator, or a fault that is reported once the header is known
@@ -108,33 +110,48 @@ def _head(records: Records) -> list[list[str]]:
 
 
 class _Rows:
-    """The rows under a header, gathered as columns in parts."""
+    """Fits rows to the header's width, and keeps what RawTable must know of them."""
 
-    def __init__(self, header: Sequence[str]) -> None:
-        self.header = header
-        self.parts: list[list[Any]] = [[] for _ in header]
-        self.lines: Ints = np.empty(0, np.intp)
-        self.pack: Callable[[Sequence[str]], Any] = tuple
-        self.join: Callable[[list[Any]], Column] = lambda parts: ArrayColumn.of(list(chain(*parts)))
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.lines: Any = []
+        self.lengths: Any = []
+        self.overflowing: list[int] = []
 
-    def gather(self, records: Records) -> dict[int, int]:
-        """Takes the remaining rows, and gives the lengths of those that do not fit, by line."""
-        width = len(self.header)
-        named = max((position + 1 for position, title in enumerate(self.header) if title), default=0)
-        lines: list[int] = []
-        ragged: dict[int, int] = {}
-        padded: dict[int, int] = {}  # rows that differ from the header only in empty cells at their end
-        numbered = ((records.count, row) for row in records if any(row))
-        while batch := list(islice(numbered, 1 + 50_000 // (width + 1))):
+    def gather(self, numbered: Iterable[tuple[int, list[str]]], pack: Any) -> list[list[Any]]:
+        """Each column in parts, as `pack` makes them of some cells."""
+        width, filled = self.width, (pair for pair in numbered if any(pair[1]))
+        parts: list[list[Any]] = [[] for _ in range(width)]
+        while batch := list(islice(filled, 1 + BATCH // (width + 1))):
             for line, row in batch:
-                lines.append(line)
+                self.lines.append(line)
+                self.lengths.append(len(row))
                 if len(row) != width:
-                    fits = len(row) >= named and not any(map(str.strip, row[width:]))
-                    (padded if fits else ragged)[line] = len(row)
+                    self.overflowing += [line] * any(map(str.strip, row[width:]))
                     row[:] = [*row, *[""] * width][:width]
-            for part, cells in zip(self.parts, zip(*(row for _, row in batch), strict=True), strict=True):
-                part.append(self.pack(cells))
-        self.lines = np.concatenate([self.lines, np.array(lines, np.intp)])
-        # Where most rows end so, it is their writer's habit. In a few, it may be cells that slid sideways.
-        habits = {length for length, count in Counter(padded.values()).items() if 2 * count > len(self.lines)}
-        return ragged | {line: length for line, length in padded.items() if length not in habits}
+            for part, cells in zip(parts, zip(*(row for _, row in batch), strict=True), strict=True):
+                part.append(pack(cells))
+        return parts
+
+
+def _split_long(rows: _Rows, records: Records, data: bytes) -> Sequence[Column]:
+    """Arrow splits the rows of the usual length. The others are split as in a short file."""
+    from whyrank.tables.formats import arrow
+
+    first = _first_rows(Records(data, records.separator, records.path))[records.count :]
+    usual = Counter(map(len, filter(any, first))).most_common(1)
+    split = usual and arrow.split(data, records.offset, records.separator, usual[0][0])
+    if not split:
+        return list(map(arrow.joined, rows.gather(((records.count, row) for row in records), arrow.pack)))
+
+    regular, odd = split
+    count, before = len(regular[0].cells), records.count
+    lines = np.delete(np.arange(count + len(odd)), np.array(list(odd), np.intp) - 1) + before + 1
+    for beyond in regular[rows.width :]:
+        rows.overflowing += lines[~beyond.blank()].tolist()
+    others = csv.reader(odd.values(), delimiter=records.separator, skipinitialspace=True)
+    parts = rows.gather(zip((before + number for number in odd), others, strict=True), arrow.pack)
+    padded = [*regular, *[arrow.blank(count)] * (rows.width - len(regular))]
+    order = np.argsort(lines := np.append(lines, rows.lines), kind="stable") if rows.lines else slice(None)
+    rows.lines, rows.lengths = lines[order], np.append(np.full(count, len(regular)), rows.lengths)[order]
+    return [arrow.joined([*own.cells.chunks, *part], order) for own, part in zip(padded, parts, strict=False)]

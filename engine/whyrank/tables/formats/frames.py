@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from whyrank.errors import WhyrankError, quoted
-from whyrank.tables.structure.grid import RawTable
-from whyrank.tables.values.columns import ArrayColumn, Column
+from whyrank.tables.structure.raw import RawTable
+from whyrank.tables.values.columns import ArrayColumn, CodedColumn, Column
 
 SOURCE = "the table"
-LONG = 100_000  # rows from which Arrow repays the time that it takes to import
+LONG = 20_000  # rows from which Arrow repays the time that it takes to import
 
 
 class _Columns(Mapping[int, Column]):
@@ -34,25 +34,31 @@ class _Columns(Mapping[int, Column]):
                 f"{SOURCE}, column {quoted(key)}: its length is {len(given):,}. "
                 f"Expected {self.length:,}, like the other columns."
             )
-        if isinstance(given, Sequence):
-            return ArrayColumn.of(given)
-        texts = str(getattr(given, "dtype", "")).lower() in ("str", "string")
-        if texts and self.length > LONG and hasattr(given, "__arrow_c_stream__"):
-            from whyrank.tables.formats import arrow
-
-            return arrow.of_frame(given)
-        cells = (
-            np.ma.filled(given.astype(object), np.nan) if hasattr(given, "recordmask") else np.asarray(given)
-        )
-        return ArrayColumn(
-            cells.astype(str) if cells.dtype.kind in "mM" else cells
-        )  # or dates become integers
+        return _column(given)
 
     def __iter__(self) -> Iterator[int]:
         return iter(range(len(self)))
 
     def __len__(self) -> int:
         return len(self.titles)
+
+
+def _column(given: Any) -> Column:
+    if isinstance(given, Sequence):
+        return ArrayColumn.of(given)
+    kind = str(getattr(given, "dtype", "")).lower()
+    if kind == "category":  # pandas
+        coded = getattr(given, "array", given)
+        return CodedColumn(
+            ArrayColumn.of([None, *coded.categories.tolist()]), coded.codes.astype(np.intp) + 1
+        )
+    texts = kind.startswith(("str", "categorical", "enum"))
+    if texts and len(given) > LONG and hasattr(given, "__arrow_c_stream__"):
+        from whyrank.tables.formats import arrow
+
+        return arrow.of_frame(given)
+    cells = np.ma.filled(given.astype(object), np.nan) if hasattr(given, "recordmask") else np.asarray(given)
+    return ArrayColumn(cells.astype(str) if cells.dtype.kind in "mM" else cells)  # or dates become integers
 
 
 def _is_column(given: Any) -> bool:
@@ -71,8 +77,5 @@ def read_frame(frame: Any) -> RawTable:
     columns = _Columns(frame, keys)
     lines = np.arange(1, columns.length + 1)
     index = getattr(frame, "index", None)
-    named = (
-        index is not None and hasattr(index, "dtype") and (index.name is not None or index.dtype.kind == "O")
-    )
     header = [str(key).strip() for key in keys]
-    return RawTable(SOURCE, header, columns, lines, index=ArrayColumn(np.asarray(index)) if named else None)
+    return RawTable(SOURCE, header, columns, lines, index=index if hasattr(index, "dtype") else None)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyrank.files import decode, read_bytes
+from whyrank.language.values import folded
 from whyrank.spec import Source
 from whyrank.tables.formats.delimited import read_delimited
-from whyrank.tables.structure.grid import HeaderFinder, RawTable
 from whyrank.tables.structure.headers import Header, declared_header
 from whyrank.tables.structure.margins import trim
+from whyrank.tables.structure.raw import HeaderFinder, RawTable
 from whyrank.tables.values.columns import ArrayColumn
-from whyrank.tables.values.text import fold
 
 
 def is_workbook(data: bytes) -> bool:
@@ -48,7 +48,7 @@ def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> RawTable:
         }
         rows.append(
             {
-                named.get(key) or spelt.setdefault(fold(key), key): cell
+                named.get(key) or spelt.setdefault(folded(key), key): cell
                 for key, cell in row.items()
                 if cell not in ("null", "~")
             }

@@ -6,9 +6,11 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from whyrank.errors import WhyrankError, either, quoted
+from whyrank.language.values import folded
 from whyrank.spec import Criterion, Outcome, Source
-from whyrank.tables.structure.grid import MOST_LISTED, HeaderFinder, Rows, refuse
-from whyrank.tables.values.text import as_text, fold, numeral
+from whyrank.tables.messages import MOST_LISTED, refuse
+from whyrank.tables.structure.raw import HeaderFinder, Rows
+from whyrank.tables.values.text import as_text, numeral
 
 
 def titles(subject: Criterion | Outcome) -> list[str]:
@@ -21,13 +23,13 @@ def titles(subject: Criterion | Outcome) -> list[str]:
 
 def declared_header(wanted: Sequence[Sequence[str]]) -> HeaderFinder:
     """Finds the first row that holds the most of the wanted columns, each given by its titles."""
-    folded = [set(map(fold, called)) for called in wanted]
+    keys = [set(map(folded, called)) for called in wanted]
 
     def find(rows: Rows) -> tuple[float, int]:
         best, where = 0.0, 0
         for index, row in enumerate(rows):
-            cells = {fold(as_text(cell)) for cell in row} - {""}
-            share = sum(not cells.isdisjoint(called) for called in folded) / len(folded)
+            cells = {folded(as_text(cell)) for cell in row} - {""}
+            share = sum(not cells.isdisjoint(called) for called in keys) / len(keys)
             if share == 1:
                 return 1, index
             if share > best:
@@ -35,7 +37,7 @@ def declared_header(wanted: Sequence[Sequence[str]]) -> HeaderFinder:
         if best:
             return best, where
         likeness, where = likely_header(rows)  # only so that the error can list what is there
-        return likeness / (len(folded) + 1), where
+        return likeness / (len(keys) + 1), where
 
     return find
 
@@ -76,12 +78,12 @@ class Header:
 
     @cached_property
     def _folded(self) -> dict[str, list[int]]:
-        return _positions(map(fold, self.cells))
+        return _positions(map(folded, self.cells))
 
     def find(self, called: Sequence[str]) -> int | None:
         """The position of the column with the first of these titles that any has."""
         for title in called:
-            if found := self._exact.get(title) or self._folded.get(fold(title)):
+            if found := self._exact.get(title) or self._folded.get(folded(title)):
                 if len(found) > 1:
                     raise WhyrankError(
                         f"{self.source}: columns {either([str(position + 1) for position in found], 'and')} "
@@ -103,15 +105,27 @@ class Header:
                 found[index] = position
         return found
 
+    def locate(
+        self, subjects: Sequence[Criterion], wanted: Sequence[Sequence[str]], kind: str
+    ) -> tuple[list[int], dict[int, list[int]]]:
+        """Each one's column, or the first of its 0/1 columns; and by subject, all of those."""
+        dummies = {
+            at: self.require([[title] for title in subject.dummies if title], kind)
+            for at, subject in enumerate(subjects)
+            if any(subject.dummies) and self.find(wanted[at]) is None
+        }
+        own = iter(self.require([called for at, called in enumerate(wanted) if at not in dummies], kind))
+        return [dummies[at][0] if at in dummies else next(own) for at in range(len(subjects))], dummies
+
     def require(self, wanted: Sequence[Sequence[str]], kind: str) -> list[int]:
         found = self.match(wanted)
         absent = [called[0] for called, position in zip(wanted, found, strict=True) if position is None]
         if not absent:
             return [position for position in found if position is not None]
-        spare = {fold(cell): cell for position, cell in enumerate(self.cells) if position not in found}
+        spare = {folded(cell): cell for position, cell in enumerate(self.cells) if position not in found}
         faults = []
         for title in absent[:MOST_LISTED]:
-            near = [f" Is it {quoted(spare[key])}?" for key in get_close_matches(fold(title), spare, n=1)]
+            near = [f" Is it {quoted(spare[key])}?" for key in get_close_matches(folded(title), spare, n=1)]
             faults.append(f"{self.source}: there is no {kind} {quoted(title)}.{''.join(near)}")
         if any(self.cells):
             faults[-1] += f" Found {either([quoted(cell) for cell in self.cells if cell], 'and')}."

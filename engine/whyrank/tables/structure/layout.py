@@ -1,33 +1,38 @@
 """Where in a table the model's columns are."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from whyrank.arrays import Bools
 from whyrank.errors import WhyrankError
-from whyrank.spec import Criterion, Source, Spec
+from whyrank.spec import Criterion, Outcome, Source, Spec
 from whyrank.tables.formats.frames import read_frame
 from whyrank.tables.formats.opening import open_table
-from whyrank.tables.structure.grid import HEAD, RawTable, check_shape
 from whyrank.tables.structure.headers import Header, titles
-from whyrank.tables.structure.margins import without_units
+from whyrank.tables.structure.margins import without_totals, without_units
+from whyrank.tables.structure.raw import HEADER_ROWS, RawTable, check_shape
 from whyrank.tables.values.columns import ArrayColumn, Column
-from whyrank.tables.values.conversion import as_criterion
 from whyrank.tables.values.text import as_text, numeral
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    grid: RawTable
+    raw: RawTable
     subjects: Sequence[Criterion]  # the criteria and, of examples, the outcomes
     positions: Sequence[int]  # of their columns
     name: int | None = None
     note: int | None = None
     decimal: str | None = None
+    dummies: Mapping[int, Sequence[int]] = field(default_factory=dict)  # by subject, all its columns
+    evaluator: int | None = None
+    comments: Mapping[int, int] = field(default_factory=dict)  # by criterion
 
 
 def subjects_of(spec: Spec, examples: bool) -> list[Criterion]:
-    return [*spec.criteria, *map(as_criterion, spec.outcomes if examples else ())]
+    return [*spec.criteria, *map(_as_criterion, spec.outcomes if examples else ())]
 
 
 def name_title(source: Source, spec: Spec) -> str:
@@ -37,33 +42,81 @@ def name_title(source: Source, spec: Spec) -> str:
 def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None = None) -> Layout:
     """`data` stands for the content of the source's file."""
     subjects = subjects_of(spec, examples)
-    wanted = [titles(subject) for subject in subjects]
     source = table if isinstance(table, Source) else Source()
-    grid = open_table(source, wanted, data) if source is table else read_frame(table)
-    if source is table and grid.is_blank:
+    wanted = [[*titles(subject), *filter(None, subject.dummies)] for subject in subjects]
+    raw = open_table(source, wanted, data) if source is table else read_frame(table)
+    if source is table and raw.is_blank:
         if source.file and not examples:
-            raise WhyrankError(f"{grid.source}: the file is empty. Expected a header and rows under it.")
+            raise WhyrankError(f"{raw.source}: the file is empty. Expected a header and rows under it.")
         return Layout(
-            RawTable(grid.source, [""], [ArrayColumn.of([])], grid.lines), subjects, [0] * len(subjects)
+            RawTable(raw.source, [""], [ArrayColumn.of([])], raw.lines), subjects, [0] * len(subjects)
         )
 
-    header = Header(grid.header, grid.source)
-    # The name column declared for this very file must be there, but examples may go unnamed.
-    also = [[source.name]] if source.name and source.file and not examples else []
-    positions = header.require(wanted + also, "column")[: len(subjects)]
+    header = Header(raw.header, raw.source)
+    positions, dummies = header.locate(subjects, list(map(titles, subjects)), "column")
+    layout = Layout(raw, subjects, positions, decimal=source.decimal, dummies=dummies)
+    if examples:  # they may go unnamed
+        layout = replace(layout, note=header.note(source))
+    else:
+        layout = _with_evaluations(layout, header, source, spec)
+        header.require([[source.name]] if source.name and source.file else [], "column")
     if source.file:
-        grid = without_units(grid, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})
-    check_shape(grid)
-    note = header.note(source) if examples else None
+        raw = without_units(raw, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})
     name = header.find([name_title(source, spec), "name"])
-    if name is None and grid.index is None:
-        others = (p for p in range(len(grid.header)) if p not in positions and p != note)
-        name = next((p for p in others if _is_text(grid.columns[p], len(grid.lines))), None)
-    return Layout(grid, subjects, positions, name, note, source.decimal)
+    layout = replace(layout, raw=raw)
+    layout = replace(layout, name=_first_text_column(layout) if name is None else name)
+    if source.file:
+        layout = replace(layout, raw=without_totals(raw, _title_cells(layout)))
+    check_shape(layout.raw)
+    return layout
+
+
+def _as_criterion(outcome: Outcome) -> Criterion:
+    """An outcome's column is read as a criterion's is."""
+    return Criterion(
+        outcome.name,
+        outcome.low,
+        outcome.high,
+        labels=outcome.classes,
+        column=outcome.column,
+        unit=outcome.unit,
+        words=outcome.words,
+        open=outcome.open,
+    )
+
+
+def _with_evaluations(layout: Layout, header: Header, source: Source, spec: Spec) -> Layout:
+    """The model's own file must have the columns of evaluators and comments. Another table may."""
+    evaluator = source.evaluator or (spec.alternatives and spec.alternatives.evaluator)
+    comments = {column: c.comment for column, c in enumerate(spec.criteria) if c.comment}
+    if source.file and source == spec.alternatives:
+        header.require([[title] for title in (evaluator, *comments.values()) if title], "column")
+    found = {column: at for column, title in comments.items() if (at := header.find([title])) is not None}
+    return replace(layout, evaluator=header.find([evaluator]) if evaluator else None, comments=found)
+
+
+def _first_text_column(layout: Layout) -> int | None:
+    """Of those that the model has no other use for. A frame's named or text index comes before it."""
+    raw = layout.raw
+    if raw.index is not None and (raw.index.name is not None or raw.index.dtype.kind == "O"):
+        return None
+    used = {*layout.positions, layout.note, layout.evaluator, *layout.comments.values()}
+    used.update(*layout.dummies.values())
+    others = (position for position in range(len(raw.header)) if position not in used)
+    return next((position for position in others if _is_text(raw.columns[position], len(raw.lines))), None)
 
 
 def _is_text(column: Column, length: int) -> bool:
-    sample = [column[index] for index in range(min(length, HEAD))]
+    sample = [column[index] for index in range(min(length, HEADER_ROWS))]
     numbers = (numeral(cell) for cell in sample if isinstance(cell, str) and as_text(cell))
     # Beside a number, a sign or a unit leaves it one, but a word before it makes a name: Site 4.
     return 2 * sum(number is None or number.named for number in numbers) > len(sample)
+
+
+def _title_cells(layout: Layout) -> dict[int, Bools]:
+    """A total's title stands for a name or an evaluator or, in a row with no name, ahead of the figures."""
+    raw, every = layout.raw, np.ones(len(layout.raw.lines), bool)
+    unnamed = every if layout.name is None else raw.columns[layout.name].blank()
+    labelled = {p for p, subject in zip(layout.positions, layout.subjects, strict=True) if subject.labels}
+    ahead = {position: unnamed for position in range(min(layout.positions) + 1) if position not in labelled}
+    return ahead | {position: every for position in (layout.name, layout.evaluator) if position is not None}

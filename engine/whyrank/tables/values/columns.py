@@ -1,17 +1,21 @@
 """A column of cells, in the forms that let a long one be read at array speed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from whyrank.arrays import Bools, Ints
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.spec.cells import Interval, Labels
 from whyrank.tables.values.text import as_text
 
+UNREADABLE = np.inf  # stands for a cell that holds no value, and lies outside every range
 
-class Bare(NamedTuple):
+
+class PlainNumbers(NamedTuple):
     """A column with nothing but numbers in it, each with one meaning."""
 
     numbers: NDArray[np.floating[Any]]
@@ -21,7 +25,7 @@ class Bare(NamedTuple):
 class Column(Protocol):
     def __getitem__(self, index: int) -> object: ...
 
-    def bare(self) -> Bare | None:
+    def plain_numbers(self) -> PlainNumbers | None:
         """Its numbers, where they can be had without a look at each cell."""
 
     def distinct(self) -> tuple[Sequence[object], Ints]:
@@ -30,6 +34,9 @@ class Column(Protocol):
     def texts(self) -> list[str]: ...
 
     def blank(self) -> Bools: ...
+
+    def matches(self, pattern: str) -> Bools:
+        """Which cells fit a regular expression as a whole, in any letter case."""
 
     def take(self, kept: Bools) -> "Column": ...
 
@@ -45,12 +52,12 @@ class ArrayColumn:
     def __getitem__(self, index: int) -> object:
         return self.cells.item(index)
 
-    def bare(self) -> Bare | None:
+    def plain_numbers(self) -> PlainNumbers | None:
         kind = self.cells.dtype.kind
         if kind == "f":
-            return Bare(self.cells)
+            return PlainNumbers(self.cells)
         if kind in "iu" or (kind == "O" and self._all_numbers()):
-            return Bare(self.cells.astype(float))
+            return PlainNumbers(self.cells.astype(float))
         return None
 
     def _all_numbers(self) -> bool:
@@ -76,5 +83,49 @@ class ArrayColumn:
     def blank(self) -> Bools:
         return np.array([not text for text in self.texts()], bool)
 
+    def matches(self, pattern: str) -> Bools:
+        fits = re.compile(pattern, re.IGNORECASE).fullmatch
+        return np.array([bool(fits(text)) for text in self.texts()], bool)
+
     def take(self, kept: Bools) -> "ArrayColumn":
         return self if kept.all() else ArrayColumn(self.cells[kept])
+
+
+@dataclass(frozen=True)
+class CodedColumn:
+    """A categorical column: each row holds the position of its cell."""
+
+    cells: ArrayColumn
+    codes: Ints
+
+    def __getitem__(self, index: int) -> object:
+        return self.cells[self.codes[index]]
+
+    def plain_numbers(self) -> None:
+        return None
+
+    def distinct(self) -> tuple[Sequence[object], Ints]:
+        return self.cells.cells.tolist(), self.codes
+
+    def texts(self) -> list[str]:
+        return np.array(self.cells.texts(), object)[self.codes].tolist()
+
+    def blank(self) -> Bools:
+        return self.cells.blank()[self.codes]
+
+    def matches(self, pattern: str) -> Bools:
+        return self.cells.matches(pattern)[self.codes]
+
+    def take(self, kept: Bools) -> "CodedColumn":
+        return CodedColumn(self.cells, self.codes[kept])
+
+
+class Converted(NamedTuple):
+    """A column's cells as a criterion's values."""
+
+    values: Floats  # NaN where a cell is not one value
+    faulty: Ints  # the rows at fault
+    fault: Callable[[int], str]  # what is wrong with a faulty row
+    mark: str | None = None  # the decimal mark, where something told it
+    codes: Ints | None = None  # for each row, a key of `sets` if its cell is an interval or several labels
+    sets: Mapping[int, Interval | Labels] = {}

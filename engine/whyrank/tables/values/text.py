@@ -1,26 +1,38 @@
 """What one cell holds: nothing, text, or a number as people write it."""
 
 import re
-import unicodedata
 from datetime import datetime, time
 from numbers import Number
 from typing import NamedTuple
 
 from whyrank.errors import plain
+from whyrank.language.values import folded
 
-NO_NUMBER = ("", "na", "n/a", "nan")
+NO_NUMBER = ("", "na", "n/a", "nan", "-nan")
+CURRENCIES = {"€": "eur", "euro": "eur", "euros": "eur", "$": "usd", "us$": "usd", "£": "gbp", "¥": "jpy"}
+TRUTHS = {"true": ("true", "yes", "y", "1"), "false": ("false", "no", "n", "0")}
+THROUGH = re.compile(r"\.{2,}|…|[-–—]| (?:to|à) ", re.IGNORECASE)  # between the ends of an interval
 OTHER_MARK = {".": ",", ",": "."}
 # A spreadsheet takes such text for a formula, unless an apostrophe is put before it.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 _WRITTEN = re.compile(
     r"(?P<sign>[-+]?) ?(?P<before>[^\W\d]{2,}\.|[^\d.,+\-=#(<>~≤≥]*) ?(?P<inner>[-+]?)"
-    r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?\.?(?P<after>(?![\d.,]).*)"
+    r"(?P<digits>\d(?:[\d.,' ]*\d)?|[.,]\d+)\.?(?P<power>[eE][-+]?\d+)?(?P<after>(?![\d.,]).*)"
 )
 _DIGITS = {
     mark: re.compile(rf"(\d*|(?!0)\d{{1,3}}([{other} '])(?:\d\d\2)*\d{{3}}(?:\2\d{{3}})*)(?:[{mark}](\d+))?")
     for mark, other in OTHER_MARK.items()
 }
+_MONTH = (
+    "(jan|janv|feb|févr|mar|mars|mär|mrz|apr|avr|may|mai|jun|juin|jul|juil|aug|août|sep|sept|oct|okt|nov|"
+    r"dec|déc|dez)\.?"
+)
+_DATE = re.compile(
+    r"(\d{4}-\d\d-\d\d|\d{1,2}([./-])\d{1,2}\2\d\d(\d\d)?)([ T].*)?|\d{1,2}:\d\d(:[\d.]+)?"
+    rf"|\d\d?(-|\. ){_MONTH}(-\d+)?|{_MONTH}-\d\d?",
+    re.IGNORECASE,
+)
 _OWED = re.compile(r"\((.+)\)|(.*\d)-")  # an accountant's minus
 _MONEY = ("EUR", "USD", "GBP", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "INR", "kr", "kr.", "Rs", "Rs.")
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2019\xa0\u202f\u2009．，－％", "--'   .,-%", "\u200b")
@@ -30,8 +42,16 @@ class Percent(float):
     """A workbook's number that is shown as a percentage: 15 where the cell shows 15%."""
 
 
-class Broken(str):
-    """A workbook's formula that has no value."""
+class BadCell(str):
+    """A cell that shows this text, or none, and can give no value."""
+
+    cause: str
+
+    @classmethod
+    def of(cls, text: str, cause: str) -> "BadCell":
+        cell = cls(text)
+        cell.cause = cause
+        return cell
 
 
 class Numeral(NamedTuple):
@@ -43,7 +63,7 @@ class Numeral(NamedTuple):
     named: bool = False  # a word comes before it
 
     @property
-    def doubtful(self) -> bool:
+    def ambiguous(self) -> bool:
         """Whether it may mean two numbers, as 1.070 may."""
         return self.point < self.comma or self.point > self.comma
 
@@ -55,13 +75,6 @@ class Numeral(NamedTuple):
         return "." if self.point == self.point else ","
 
 
-def fold(text: str) -> str:
-    """Text as it is compared: letter case, stray spaces and how accents are composed do not count."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
-    return " ".join(text.casefold().split())
-
-
 def as_text(cell: object) -> str:
     """The cell as its user sees it, and "" where it is empty."""
     if isinstance(cell, str):
@@ -69,6 +82,8 @@ def as_text(cell: object) -> str:
         return text[1:] if text[:1] == "'" and FORMULA.match(text, 1) else text
     if isinstance(cell, float):
         return "" if cell != cell else plain(cell) + "%" * isinstance(cell, Percent)
+    if isinstance(cell, list | set | frozenset):
+        return " | ".join(sorted(map(as_text, cell)))
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):  # pandas' empty cells
         return ""
     if isinstance(cell, datetime) and cell.time() == time():
@@ -93,7 +108,7 @@ def numeral(cell: object) -> Numeral | None:
     text = text if text.isascii() else text.translate(_TYPOGRAPHY)
     if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
         text = f"-{owed[1] or owed[2]}"
-    written = _WRITTEN.fullmatch(text) if len(text) < 100 else None
+    written = _WRITTEN.fullmatch(text) if len(text) < 400 else None
     if not written or (written["sign"] and written["inner"]):
         return None
     sign = written["sign"] or written["inner"]
@@ -103,6 +118,24 @@ def numeral(cell: object) -> Numeral | None:
     before, after = written["before"].strip(), written["after"].strip()
     named = before[:1].isalpha() and before not in _MONEY and before[-1] != "$"
     return Numeral(point, comma, f"{before} {after}".strip(), named)
+
+
+def same_unit(written: str, declared: str) -> bool:
+    if written[1:] == declared[1:] and {written[:1], declared[:1]} == {"m", "M"}:  # milli and mega
+        return False
+    first, second = (folded(unit).replace(" ", "").rstrip(".") for unit in (written, declared))
+    return CURRENCIES.get(first, first) == CURRENCIES.get(second, second)
+
+
+def is_date(text: str) -> bool:
+    """A date or a time, as spreadsheets write them."""
+    return bool(_DATE.fullmatch(text))
+
+
+def splits(text: str, joint: re.Pattern[str]) -> list[tuple[str, str]]:
+    """The text on either side of each place where `joint` stands."""
+    found = joint.finditer(text) if len(text) < 400 else ()
+    return [(text[: at.start()].strip(), text[at.end() :].strip()) for at in found]
 
 
 def _value(sign: str, digits: str, power: str, mark: str) -> float:

@@ -1,17 +1,16 @@
 """A table's cells under its header, before anything is made of them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from whyrank.arrays import Bools, Ints
-from whyrank.errors import WhyrankError
+from whyrank.tables.messages import refuse
 from whyrank.tables.values.columns import Column
 
-HEAD = 200  # the header is looked for among this many rows
-MOST_LISTED = 10
+HEADER_ROWS = 200  # the header is looked for among this many rows
 
 Rows = Sequence[Sequence[object]]
 # Of a table's first rows: how surely they hold the header (1 is certain), and which row it is.
@@ -25,13 +24,15 @@ class RawTable:
     columns: Sequence[Column] | Mapping[int, Column]
     lines: Ints
     usual_mark: str | None = "."  # the decimal mark to assume where nothing tells; None assumes none
-    separator: str = ""
     sheet: str | None = None
     places: Sequence[str] = ()  # of rows that were not read from a table's file
-    ragged: Mapping[int, int] = field(default_factory=dict)  # by line: the cells in a row that does not fit
-    header_line: int = 1
+    index: Any = None  # a pandas frame's
     footer: int = 0  # the line of the first total or footnote under the table
-    index: Column | None = None  # a pandas frame's, where it names the rows
+    # Of a CSV file only.
+    separator: str = ""
+    header_line: int = 1
+    lengths: Ints | None = None  # how many cells each row had
+    overflowing: Sequence[int] = ()  # the lines with something beyond the header's last column
 
     @property
     def is_blank(self) -> bool:
@@ -48,29 +49,27 @@ class RawTable:
         if kept.all():
             return self
         columns = [self.columns[position].take(kept) for position in range(len(self.header))]
-        return replace(self, columns=columns, lines=self.lines[kept])
+        lengths = None if self.lengths is None else self.lengths[kept]
+        return replace(self, columns=columns, lines=self.lines[kept], lengths=lengths)
 
 
-def listing(messages: Iterable[str], count: int) -> str:
-    """The first several of `count` messages, one a line."""
-    shown = list(islice(messages, MOST_LISTED))
-    return "\n".join(shown + [f"... and {count - len(shown):,} more."] * (count > len(shown)))
-
-
-def refuse(faults: Iterable[str], count: int) -> WhyrankError:
-    return WhyrankError(listing(faults, count))
-
-
-def check_shape(grid: RawTable) -> None:
+def check_shape(raw: RawTable) -> None:
     """A row with too few or too many cells may have any of them under the wrong heading."""
+    lengths, width = raw.lengths, len(raw.header)
+    if lengths is None or not (ragged := lengths != width).any():
+        return
+    # Where most rows end with more or fewer empty cells than the header, that is their writer's habit.
+    named = max((position + 1 for position, title in enumerate(raw.header) if title), default=0)
+    usual = lengths == np.bincount(lengths).argmax()
+    if 2 * usual.sum() > len(lengths):
+        ragged &= ~usual | (lengths < named) | np.isin(raw.lines, raw.overflowing)
 
-    def fault(line: int) -> str:
-        found, width = grid.ragged[line], len(grid.header)
+    def fault(index: int) -> str:
         advice = "Keep the separators around an empty cell."
-        if found > width:
-            advice = f'Put quotation marks around a cell that contains "{grid.separator}".'
+        if (found := lengths[index]) > width:
+            advice = f'Put quotation marks around a cell that contains "{raw.separator}".'
         cells = "1 cell" if found == 1 else f"{found} cells"
-        return f"{grid.source}, row {line}: found {cells}. Expected {width}, as in the header. {advice}"
+        return f"{raw.place(index)}: found {cells}. Expected {width}, as in the header. {advice}"
 
-    if grid.ragged and len(lines := grid.lines[np.isin(grid.lines, list(grid.ragged))]):
-        raise refuse(map(fault, lines), len(lines))
+    if ragged.any():
+        raise refuse(map(fault, np.flatnonzero(ragged).tolist()), int(ragged.sum()))
