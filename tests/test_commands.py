@@ -76,7 +76,7 @@ def test_all_as_csv_and_json_lines(siting, run):
         (["rank", "--predictor", "nowhere:f"], "cannot be loaded"),
         (["rank", "-o", "no/such/folder.csv"], "cannot be written"),
         (["rank", "-o", "."], "cannot be written"),
-        (["rank", "-o", "ranking.xlsx"], "results are text"),
+        (["rank", "-o", "ranking.pdf"], "expected a name ending in"),
         (["similar", "Kiln Farm"], "no examples"),
         (["inspect"], "value-unit"),
         (["teach"], "`learn:`"),

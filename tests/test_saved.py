@@ -177,6 +177,24 @@ def test_training_again_never_loses_a_taught_answer(put, run):
     assert saved.read_bytes() == before
 
 
+@pytest.mark.parametrize("ending", ["yaml", "why"])
+def test_convert_writes_out_all_that_a_saved_model_holds(ending, sample, run):
+    out = sample.with_name(f"out.{ending}")
+    run("convert", sample, "-o", out)
+    old, new = whyrank.load(sample), whyrank.load(out)
+    assert np.array_equal(new.examples.rows, old.examples.rows)
+    assert np.array_equal(new.examples.targets["score"], old.examples.targets["score"])
+    assert (list(new.listed.names), new.examples.notes[0]) == (["Attic", "Loft", "Mews"], "small")
+    assert "We give Mews" in str(new.explain("Mews"))
+
+    run("train", out, "-o", sample)  # nothing would be lost
+    run("teach", out, typed="50\nq\n")
+    assert (
+        "out.examples.csv: this file holds something else" in run("convert", sample, "-o", out, code=2).stderr
+    )
+    assert len(whyrank.load(out).examples.rows) == len(old.examples.rows) + 1
+
+
 def test_an_outside_predictor_is_not_saved(load, tmp_path):
     with pytest.raises(whyrank.WhyrankError, match="not an outside predictor"):
         load(unscored(1), predictor=lambda x: x["c0"]).save(tmp_path / "a.whyrank")

@@ -48,6 +48,9 @@ def check(
     try:
         with warnings.catch_warnings(record=True, action="always", category=Notice) as caught:
             model = untrained(path, predictor, alternatives=alternatives, templates=templates, text=text)
+            _ = [
+                table.names[:1] for table in (model.alternatives, model.examples) if table
+            ]  # twins are noticed
         model.lexicon.renderer.check(model.spec.templates)
     except ModelError as error:
         return Checked(None, error.faults, ())

@@ -43,7 +43,7 @@ from whyrank.results.ranking import Ranking, Standings
 from whyrank.saved import archive
 from whyrank.spec import External, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
-from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed
+from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed, supposing
 from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
 
@@ -113,11 +113,14 @@ class Model:
         return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).rows)]
 
     def rank(
-        self, table: Any = None, *, outcome: str | None = None, class_: str | None = None
+        self, table: Any = None, *, set: Changes = None, outcome: str | None = None, class_: str | None = None
     ) -> RankingView:
-        """The rows of the `table`, the best first, by the `outcome`'s score or the degree of `class_`."""
+        """The rows of the `table`, the best first, by the `outcome`'s score or the degree of `class_`.
+
+        set: values to suppose, as {name: {criterion: value}}.
+        """
         scorer = self._scorer(outcome).about(class_, required=True)
-        return RankingView(self._ranking(scorer, self._table(table)), self.lexicon)
+        return RankingView(self._ranking(scorer, supposing(self._table(table), set, self.spec)), self.lexicon)
 
     def analyse(
         self,
@@ -207,6 +210,7 @@ class Model:
         b: Any,
         strategy: str | None = None,
         *,
+        set: Changes = None,
         outcome: str | None = None,
         class_: str | None = None,
         concept: str | None = None,
@@ -215,8 +219,11 @@ class Model:
         """Which of the alternatives `a` and `b` is ahead, and each part's share of the gap.
 
         Of more than two classes, the figures are by default about A's own.
+
+        set: values to suppose, as {name: {criterion: value}}.
         """
-        pair = self._alternative(a), self._alternative(b)
+        listed = supposing(self._table(None), set, self.spec) if set else self.listed
+        pair = [given_alternative(one, self.spec, listed) for one in (a, b)]
         scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
         found = compare(
             scorer, chosen.view or self.spec.view, pair, class_ is None, self._fit(scorer.outcome)

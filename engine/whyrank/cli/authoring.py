@@ -68,16 +68,24 @@ def _weights(model: "Model", shares: dict[str, dict[str, float]]) -> Iterator[st
     "-o", "--output", type=options.FILE, required=True, metavar="FILE", help="A .yaml or .why file."
 )
 def convert(model: Path, output: Path) -> None:
-    """Turn YAML into the DSL, or back.
+    """Write a model as YAML or in the DSL.
 
-    The new file stands alone: it holds all that MODEL extends. Comments are not carried over.
+    The new file holds all that MODEL extends, and no comments. A saved model's tables and templates
+    are written beside it.
     """
     from whyrank.language.reading import read_model
     from whyrank.language.writing import model_text
     from whyrank.saved.archive import is_saved, open_saved
+    from whyrank.saved.export import export
 
-    declaration = open_saved(model).declaration if is_saved(model) else read_model(model)
+    if is_saved(model):
+        for file in export(open_saved(model), output):
+            notice(f"Wrote {file}.")
+        return
+    declaration = read_model(model)
     write([model_text(declaration.document, output)], output, declaration.files)
+    for each in declaration.notices if model.suffix.lower() == ".dxi" else ():
+        notice(str(each))  # of what the import changed, which the new file no longer shows
 
 
 @click.command()

@@ -17,17 +17,24 @@ if TYPE_CHECKING:
 @click.command()
 @options.with_model()
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N.")
+@options.changes("NAME.CRITERION")
 @options.outcome
 @options.class_
 @options.formats()
 @options.output
 @options.plot("importance and utility over all alternatives")
 def rank(
-    model: "Model", top: int | None, plot: Path | None, format: str | None, output: Path | None, **which: Any
+    model: "Model",
+    top: int | None,
+    set: dict[str, str],
+    plot: Path | None,
+    format: str | None,
+    output: Path | None,
+    **which: Any,
 ) -> None:
     """Score and rank the alternatives. Ties share a rank."""
     draw(partial(model.plot_overview, **which), plot, model.files)
-    show(model.rank(**which).top(top), format, output, model.files)
+    show(model.rank(set=set, **which).top(top), format, output, model.files)
 
 
 @click.command()
@@ -37,7 +44,7 @@ def rank(
 @options.strategy
 @options.concept
 @options.depth
-@options.changes
+@options.changes()
 @options.outcome
 @options.class_
 @click.option(
@@ -63,7 +70,7 @@ def explain(
     along: tuple[str, ...],
     name: str | None,
     everything: bool,
-    changes: dict[str, str],
+    set: dict[str, str],
     jobs: int,
     scheduler: str | None,
     format: str | None,
@@ -71,12 +78,12 @@ def explain(
     **how: Any,
 ) -> None:
     """Say why the alternative NAME has its score, or its class."""
-    if everything == (name is not None) or (everything and changes):
+    if everything == (name is not None) or (everything and set):
         raise click.UsageError("name one alternative, or give --all. --set goes with a name.")
     if along and (everything or not plot):
         raise click.UsageError("--along goes with a name and --plot FILE.")
     if name is not None:
-        explanation = model.explain(name, set=changes, **how)
+        explanation = model.explain(name, set=set, **how)
         draw(partial(explanation.plot, *along), plot, model.files)
         show(explanation, format, output, model.files)
         return
@@ -96,6 +103,7 @@ def explain(
 @options.with_model()
 @click.argument("a")
 @click.argument("b")
+@options.changes("NAME.CRITERION")
 @options.strategy
 @options.concept
 @options.depth
@@ -119,15 +127,13 @@ def compare(
 @click.option("--beat", metavar="NAME", help="Overtake this alternative.")
 @click.option("--score", type=float, help="Reach this score.")
 @click.option("--class", "class_", metavar="NAME", help="Reach this class.")
-@options.changes
+@options.changes()
 @options.outcome
 @options.formats()
 @options.output
-def improve(
-    model: "Model", name: str, changes: dict[str, str], format: str | None, output: Path | None, **goal: Any
-) -> None:
+def improve(model: "Model", name: str, format: str | None, output: Path | None, **goal: Any) -> None:
     """Find the smallest change to NAME that reaches a goal."""
-    show(model.improve(name, set=changes, **goal), format, output, model.files)
+    show(model.improve(name, **goal), format, output, model.files)
 
 
 @click.command()

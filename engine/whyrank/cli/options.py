@@ -34,7 +34,7 @@ def plot(what: str) -> Callable[[Command], Command]:
 
 
 def formats(*more: str) -> Callable[[Command], Command]:
-    kinds = click.Choice(["text", "markdown", "json", "csv", "html", *more], case_sensitive=False)
+    kinds = click.Choice(["text", "markdown", "json", "csv", "xlsx", "html", *more], case_sensitive=False)
     return click.option("--format", type=kinds, help="By default, as the output file's name ends.")
 
 
@@ -44,14 +44,9 @@ def _changes(context: click.Context, option: click.Parameter, typed: tuple[str, 
     return {name.strip(): value for name, _, value in (change.partition("=") for change in typed)}
 
 
-changes = click.option(
-    "--set",
-    "changes",
-    multiple=True,
-    callback=_changes,
-    metavar="NAME=VALUE",
-    help="Suppose this value. May be repeated.",
-)
+def changes(what: str = "CRITERION") -> Callable[[Command], Command]:
+    help = "Suppose this value. May be repeated."
+    return click.option("--set", multiple=True, callback=_changes, metavar=f"{what}=VALUE", help=help)
 
 
 def model(command: Command) -> Command:

@@ -1,0 +1,52 @@
+"""A saved model back to files that can be edited: the model file, its tables and its templates."""
+
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from whyrank.errors import WhyrankError
+from whyrank.files import read_bytes, replacing
+from whyrank.language.document import Node
+from whyrank.language.faults import Place
+from whyrank.language.writing import model_text
+from whyrank.saved.archive import Contents
+from whyrank.spec import Source
+from whyrank.tables.writing import choices_csv, table_csv
+
+FILE_SETTINGS = ("file", "rows", "sheet", "encoding", "decimal")  # of the table that it first came from
+
+
+def export(saved: Contents, path: Path) -> list[Path]:
+    """Write the model file at `path`, and beside it all that it names. Gives those other files."""
+    spec, document = saved.declaration.spec, saved.declaration.document.moved(path.parent).plain()
+    texts: dict[str, str] = {}
+
+    def table(holder: dict[str, Any], key: str, text: str) -> None:
+        texts[name := f"{path.stem}.{key}.csv"] = text
+        old = holder[key] if isinstance(holder.get(key), dict) else {}
+        holder[key] = {"file": name} | {k: v for k, v in old.items() if k not in FILE_SETTINGS}
+
+    if saved.alternatives:
+        table(document, "alternatives", table_csv(saved.alternatives, spec, spec.alternatives or Source()))
+    if saved.examples and spec.learning:
+        table(document["learn"], "examples", table_csv(saved.examples, spec, spec.learning.examples))
+    if spec.learning and (saved.choices or spec.learning.choices):
+        table(document["learn"], "choices", choices_csv(saved.choices, spec.learning.choices or Source()))
+    document["templates"] = f"{path.stem}.templates" if spec.templates else ""
+    for name, text in spec.templates.items():
+        if (own := PurePosixPath(name.replace("\\", "/"))).is_absolute() or ".." in own.parts:
+            raise WhyrankError(f"{saved.declaration.files[0]}: the template {name} lies outside its folder.")
+        texts[f"{document['templates']}/{name}"] = text
+
+    beside = {path.parent / name: text.encode() for name, text in texts.items()}
+    for file, data in beside.items():  # answers may have been taught into it since
+        if file.exists() and read_bytes(file) != data:
+            raise WhyrankError(
+                f"{file}: this file holds something else, which would be lost. Choose another name."
+            )
+    model = model_text(Node.of(document, Place(path)), path).encode()
+    for file, data in (beside | {path: model}).items():
+        if file.parent != path.parent and path.parent.is_dir():
+            file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file, saved.declaration.files) as stream:
+            stream.write(data)
+    return list(beside)
