@@ -27,7 +27,12 @@ NUMBERS = {  # lowest, highest, decimals
     "equipment": (20, 90, 0),
 }
 LABELS = {"transmission": ["automatic", "manual"], "traction": ["front", "rear", "four-wheel"]}
-FORMS = {"commas": {"sep": ","}, "semicolons, decimal commas": {"sep": ";", "decimal": ","}}
+FORMS = {  # with what pandas must be told of each
+    "commas": {},
+    "semicolons, decimal commas": {"sep": ";", "decimal": ","},
+    "line breaks in cells": {},
+    "ragged rows": {"index_col": False},
+}
 
 
 def write_files(folder):
@@ -39,8 +44,15 @@ def write_files(folder):
     for name, (low, high, decimals) in NUMBERS.items():
         cars[name] = random.uniform(low, high, ROWS).round(decimals).astype(float if decimals else int)
     cars |= {name: random.choice(labels, ROWS) for name, labels in LABELS.items()}
-    for form, options in FORMS.items():
-        pd.DataFrame(cars).to_csv(folder / f"{form}.csv", index=False, **options)
+    frame = pd.DataFrame(cars)
+    for form in list(FORMS)[:2]:
+        frame.to_csv(folder / f"{form}.csv", index=False, **FORMS[form])
+    broken = frame["name"].where(frame.index % 10 > 0, frame["name"] + "\nsecond line")
+    frame.assign(name=broken).to_csv(folder / "line breaks in cells.csv", index=False)
+    # Each row ends with a separator that the header lacks, and every hundredth has a blank row after it.
+    header, *rows = (folder / "commas.csv").read_text().splitlines()
+    ragged = (f"{row},\n" + " ,,\n" * (number % 100 == 0) for number, row in enumerate(rows))
+    (folder / "ragged rows.csv").write_text(f"{header}\n{''.join(ragged)}")
     lines = [
         f"  {name}: {{range: [{low}, {high}], better: higher}}" for name, (low, high, _) in NUMBERS.items()
     ]
@@ -66,7 +78,7 @@ def measure(job, folder, form):
         start = time.process_time()
         rows = read_table(Source(file=path), model.spec).rows if job == "read" else model.rank(path)
     seconds = time.process_time() - start
-    assert len(rows) == ROWS
+    assert len(rows) == ROWS or job == "pandas"  # which keeps blank rows
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
 
