@@ -9,7 +9,7 @@ from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion, Source, Spec
 from whyrank.tables.appending import add_example, check_can_add
 from whyrank.tables.reading import read_table
-from whyrank.tables.writing import csv_text
+from whyrank.tables.writing import csv_columns, csv_text
 
 ROW = np.array([2000, 12.125, 2, 1])
 
@@ -18,6 +18,14 @@ def test_formulas_stay_text_and_numbers_stay_numbers():
     row = ["=1+1", "+a", "-b", "@c", " =d", "-5", -5, -0.25, np.float64(0.1), None, np.nan, "a=b"]
     safe = ["'=1+1", "'+a", "'-b", "'@c", "' =d", "-5", "-5", "-0.25", "0.1", "", "", "a=b"]
     assert cells_of(csv_text([row])) == [safe]
+
+
+def test_arrays_of_floats_lose_no_digit():
+    floats = np.random.default_rng(0).normal(size=(3, 50)) * 10.0 ** np.arange(-25, 25)
+    floats[1, ::7] = np.nan
+    rows = cells_of(csv_columns([floats[0], floats[1], ["a;b"] * 50, floats[2]], ";"), ";")
+    assert_array_equal([[float(row[at] or "nan") for row in rows] for at in (0, 1, 3)], floats)
+    assert csv_columns([np.empty(0), []]) == ""
 
 
 def test_names_and_labels_are_read_back(tmp_path):

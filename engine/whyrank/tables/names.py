@@ -1,4 +1,4 @@
-"""The names of a table's rows: making them, telling equal ones apart, and profile one."""
+"""The names of a table's rows: making them, telling equal ones apart, and finding one."""
 
 import re
 from bisect import bisect

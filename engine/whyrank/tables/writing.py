@@ -5,12 +5,14 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from itertools import chain
+from itertools import chain, groupby
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import orjson
 
+from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion, Source, Spec
 from whyrank.spec.cells import Interval, Labels, ValueSet
@@ -20,6 +22,7 @@ from whyrank.tables.structure.layout import name_title, subjects_of
 from whyrank.tables.table import Table
 from whyrank.tables.values.text import FORMULA, numeral
 
+Values = Sequence[object] | Floats  # a column
 _NUMBER = re.compile(r"-\d+([.,]\d+)?(e[-+]?\d+)?")
 
 
@@ -27,31 +30,42 @@ def csv_text(rows: Iterable[Sequence[object]], separator: str = ",", line_end: s
     return csv_columns(list(zip(*rows, strict=True)), separator, line_end)
 
 
-def csv_columns(columns: Iterable[Sequence[object]], separator: str = ",", line_end: str = "\n") -> str:
-    """Numbers in full, None and NaN as empty cells, and text that no spreadsheet takes for a formula."""
+def csv_columns(columns: Iterable[Values], separator: str = ",", line_end: str = "\n") -> str:
+    """Numbers in full, None and NaN as empty cells, and text that no spreadsheet takes for a formula.
+
+    A column is written fastest as an array of floats.
+    """
+    texts: list[list[str]] = []
+    for floats, group in groupby(columns, lambda column: getattr(column, "dtype", None) == np.float64):
+        run = list(group)
+        texts += [_float_lines(run, separator)] if floats else [_cells(own, separator) for own in run]
+    return line_end.join([*map(separator.join, zip(*texts, strict=True)), ""])
+
+
+def _float_lines(columns: Sequence[Any], separator: str) -> list[str]:
+    """Neighbouring columns, joined by row. orjson finds the digits of `repr` in a tenth of the time."""
+    rows = np.ascontiguousarray(np.transpose(columns))
+    text = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY).decode()[2:-2]
+    text = text.replace("null", "") if "n" in text else text
+    return text.replace(",", separator).split(f"]{separator}[") if len(rows) else []
+
+
+def _cells(column: Values, separator: str) -> list[str]:
     # A spreadsheet that is set to another separator must not find a formula after it either.
     needs_quotes = re.compile(rf'["\r\n{separator}]|[,;\t]\s*[=+\-@]').search
-    is_formula = FORMULA.match
 
     def cell(value: object) -> str:
         if not isinstance(value, str):
             return "" if value is None or value != value else str(value)
-        if is_formula(value) and not _NUMBER.fullmatch(value):
+        if FORMULA.match(value) and not _NUMBER.fullmatch(value):
             value = f"'{value}"
         return '"' + value.replace('"', '""') + '"' if needs_quotes(value) else value
 
-    def cells(column: Sequence[object]) -> Iterable[str]:
-        """Most columns hold nothing that needs care, which one look at the whole can tell."""
-        texts = list(map(str, column))
-        whole, kinds = "\0".join(texts), set(map(type, column))
-        if kinds == {str}:
-            careful = any(mark in whole for mark in f'"\r\n{separator}=+-@')
-        else:
-            careful = not kinds <= {int, float, bool} or "nan" in whole
-        return map(cell, column) if careful else texts
-
-    lines = list(map(separator.join, zip(*map(cells, columns), strict=True)))
-    return line_end.join([*lines, ""])
+    # Most columns hold nothing that needs care, which one look at the whole can tell.
+    texts = ["" if value is None else str(value) for value in column]
+    whole = "\0".join(texts)
+    careful = "nan" in whole or any(sign in whole for sign in f'"\r\n{separator}=+-@')
+    return list(map(cell, column)) if careful else texts
 
 
 def number_text(value: float, mark: str = ".") -> str:
