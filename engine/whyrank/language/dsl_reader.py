@@ -63,8 +63,8 @@ class _Reader(Transformer[Token, Node]):
     def group(self, entries: Iterable[Entries | None], place: Place) -> Node:
         return Node(mapping((entry for some in entries for entry in some or ()), self.faults), place)
 
-    def named(self, section: str, name: Node, *entries: Entries | None) -> Entries:
-        return [(section, Node(dict(self.setting(name, self.group(entries, name.place))), name.place))]
+    def named(self, section: str, meta: Any, name: Node, *entries: Entries | None) -> Entries:
+        return [(section, Node(dict(self.setting(name, self.group(entries, self.span(meta)))), name.place))]
 
     def listed(self, items: Sequence[Node], place: Place) -> Node:
         """With a fault where a comma between the items splits a number."""
@@ -96,18 +96,24 @@ class _Reader(Transformer[Token, Node]):
     def title(self, title: Node) -> Entries:
         return [("title", title)]
 
-    def criterion(self, name: Node, column: Entries | None, features: Entries | None) -> Entries:
-        return self.named("criteria", name, column, features)
+    @v_args(meta=True)
+    def criterion(self, meta: Any, children: list[Any]) -> Entries:
+        return self.named("criteria", meta, *children)
 
-    def outcome(self, name: Node, column: Entries | None, features: Entries | None) -> Entries:
+    @v_args(meta=True)
+    def outcome(self, meta: Any, children: list[Any]) -> Entries:
+        name, column, features = children
         features = [("classes" if key == "categories" else key, node) for key, node in features or ()]
-        return self.named("outcomes", name, column, features)
+        return self.named("outcomes", meta, name, column, features)
 
-    def concept(self, name: Node, parts: Node | None, features: Entries | None) -> Entries:
-        return self.named("concepts", name, [("parts", parts)] if parts else None, features)
+    @v_args(meta=True)
+    def concept(self, meta: Any, children: list[Any]) -> Entries:
+        name, parts, features = children
+        return self.named("concepts", meta, name, [("parts", parts)] if parts else None, features)
 
-    def strategy(self, name: Node, *tactics: Entries) -> Entries:
-        return self.named("strategies", name, *tactics)
+    @v_args(meta=True)
+    def strategy(self, meta: Any, children: list[Any]) -> Entries:
+        return self.named("strategies", meta, *children)
 
     def view(self, parts: Node) -> Entries:
         return [("view", parts)]
@@ -125,7 +131,7 @@ class _Reader(Transformer[Token, Node]):
             if nodes := [node for own, node in entries if own == key]:
                 given.append((key, self.gathered(nodes) if key == "weights" else Node(nodes, place)))
         if outcome:
-            return self.named(OWN_PREFERENCE, outcome, given)
+            return self.named(OWN_PREFERENCE, meta, outcome, given)
         return [("preference", replace(self.group([given], self.span(meta)), key=place))]
 
     def weights(self, *settings: Entries) -> Entries:

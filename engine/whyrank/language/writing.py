@@ -1,5 +1,6 @@
 """A model back to text, as YAML or in the DSL."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -23,7 +24,7 @@ PREFERENCE = ("grade", "weights", "rules")  # the keys of an outcome that the DS
 def model_text(document: Node, path: Path) -> str:
     """The document as the file at `path` should hold it, in the form that its ending asks for."""
     data = _without_blanks(document.moved(path.parent).plain())
-    return "\n".join(_statements(data)) + "\n" if is_dsl(path) else _yaml(data)
+    return "\n".join(dsl_statements(data)) + "\n" if is_dsl(path) else _yaml(data)
 
 
 def as_rules(
@@ -115,6 +116,20 @@ _Dumper.add_representer(
 )
 
 
+def yaml_value(value: Any) -> str:
+    """On one line, as it may stand anywhere."""
+    options: dict[str, Any] = {
+        "Dumper": _Dumper,
+        "sort_keys": False,
+        "allow_unicode": True,
+        "width": math.inf,
+    }
+    text = yaml.dump([value], default_flow_style=True, **options)
+    if "\n" in text.strip():  # only double quotes can hold a line end
+        text = yaml.dump([value], default_flow_style=True, default_style='"', **options)
+    return text.strip()[1:-1]
+
+
 def _yaml(data: Mapping[str, Any]) -> str:
     for concept in data.get("concepts", {}).values():
         if "table" in concept:
@@ -127,7 +142,7 @@ def _yaml(data: Mapping[str, Any]) -> str:
     return "".join(f"\n{text}" if text.count("\n") > 1 else text for text in sections).lstrip()
 
 
-def _statements(data: Mapping[str, Any]) -> Iterator[str]:
+def dsl_statements(data: Mapping[str, Any]) -> Iterator[str]:
     for key, value in data.items():
         match key:
             case "title":
@@ -146,14 +161,13 @@ def _statements(data: Mapping[str, Any]) -> Iterator[str]:
                 for name, entry in value.items():
                     rest = {key: inner for key, inner in entry.items() if key not in ("parts", "table")}
                     table = [f"table {_table(name, data)}\n"] if "table" in entry else []
-                    more = ", ".join(_features(rest) + table)
-                    yield f"concept {spelt(name)} = {_names(entry['parts'])}" + (
-                        f" with {more}" if more else ""
-                    )
+                    more = ", ".join(dsl_features(rest) + table)
+                    parts = f" = {dsl_names(entry['parts'])}" if "parts" in entry else ""
+                    yield f"concept {spelt(name)}{parts}" + (f" with {more}" if more else "")
             case "view":
-                yield f"view {_names(value)}"
+                yield f"view {dsl_names(value)}"
             case "terms":
-                yield from (f"terms {measure} {_value(terms)}" for measure, terms in value.items())
+                yield from (f"terms {measure} {dsl_value(terms)}" for measure, terms in value.items())
             case "preference":
                 yield from ("", *_preference(key, value))
             case "strategies":
@@ -186,18 +200,18 @@ def _table(name: str, data: Mapping[str, Any]) -> str:
         for entry, labels in zip(row, scales, strict=True)
     )
     if not faithful or any(re.search(r"[|#\n]|^\s|\s$|^[-: ]*$", cell) for row in grid for cell in row):
-        return "[\n" + "".join(f"  {_value(row, inline=True)},\n" for row in concept["table"]) + "]"
+        return "[\n" + "".join(f"  {dsl_value(row, inline=True)},\n" for row in concept["table"]) + "]"
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     return "{\n" + "".join(f"  | {' | '.join(map(str.ljust, row, widths))} |\n" for row in grid) + "}"
 
 
 def _measured(entry: dict[str, Any]) -> str:
     column = f" from {spelt(entry.pop('column'))}" if "column" in entry else ""
-    features = ", ".join(_features(entry))
+    features = ", ".join(dsl_features(entry))
     return f"{column}: {features}" if features else column
 
 
-def _features(entry: dict[str, Any]) -> list[str]:
+def dsl_features(entry: dict[str, Any]) -> list[str]:
     features = []
     if ends := entry.pop("range", None):
         unit = spelt(entry.pop("unit")) if "unit" in entry else ""
@@ -206,7 +220,7 @@ def _features(entry: dict[str, Any]) -> list[str]:
     if len(entry.get("levels", ())) > 1:
         features.append(" < ".join(map(spelt, entry.pop("levels"))))
     if labels := entry.pop("categories", None) or entry.pop("classes", None):
-        features.append(f"one of {{{_names(labels)}}}")
+        features.append(f"one of {{{dsl_names(labels)}}}")
     if entry.get("better") in ("higher", "lower"):
         features.append(f"{entry.pop('better')} is better")
     if entry.pop("fixed", "").strip().lower() in YES:
@@ -224,8 +238,8 @@ def _setting(key: str, value: Any) -> str:
     if key in ("alternatives", "examples", "choices") and isinstance(value, dict) and value.get("file"):
         named = f" named by {spelt(value['name'])}" if value.get("name") else ""
         more = {name: inner for name, inner in value.items() if name not in ("file", "name")}
-        return f"{key} from {spelt(value['file'])}{named}" + (f" {_value(more)}" if more else "")
-    return f"{key} {_value(value)}"
+        return f"{key} from {spelt(value['file'])}{named}" + (f" {dsl_value(more)}" if more else "")
+    return f"{key} {dsl_value(value)}"
 
 
 def _settings(entries: Mapping[str, Any]) -> str:
@@ -233,13 +247,13 @@ def _settings(entries: Mapping[str, Any]) -> str:
     return ", ".join(_setting(key if key in known else spelt(key), value) for key, value in entries.items())
 
 
-def _names(names: Sequence[str]) -> str:
+def dsl_names(names: Sequence[str]) -> str:
     return ", ".join(map(spelt, names))
 
 
-def _value(value: Any, inline: bool = False) -> str:
+def dsl_value(value: Any, inline: bool = False) -> str:
     if isinstance(value, dict):
         return f"{{{_settings(value)}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict) and not inline:
-        return "[\n" + "".join(f"  {_value(row)},\n" for row in value) + "]"
-    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else spelt(value)
+        return "[\n" + "".join(f"  {dsl_value(row)},\n" for row in value) + "]"
+    return f"[{', '.join(map(dsl_value, value))}]" if isinstance(value, list) else spelt(value)
