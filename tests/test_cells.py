@@ -121,6 +121,9 @@ def test_changes_to_a_table():
         assert_array_equal(cells.values, [[7, 0], [3, np.nan]])
         assert (cells.possible(0, 0), cells.possible(1, 1)) == (None, Labels((0, 1)))
     assert table.cells.possible(0, 0) == Interval(1, 2)
+    after = supposing(table, {"B.x": 4}, spec)
+    same, changed = (given_alternative(name, spec, after).changed_from(table) for name in table.names)
+    assert (same.original, changed.original.values[0, 0]) == (None, 3)
     assert given_alternative("A. Co.", spec, table).supposing({"x": ""}, spec).cells.possible(0, 0) is None
     for changes, told in [
         ({"x": 1}, "NAME.x=VALUE"),

@@ -44,6 +44,14 @@ class Alternative:
         changed = _differing(self.cells, 0, _read_changes(changes, spec)) if changes else {}
         return replace(self, cells=_with(self.cells, changed), original=self.cells) if changed else self
 
+    def changed_from(self, table: Table | None) -> "Alternative":
+        """As a what-if, where its cells differ from those at its position in `table`."""
+        if table is None or self.position is None:
+            return self
+        own = {column: (value, self.cells.possible(0, column)) for column, value in enumerate(self.row)}
+        original = table.cells[self.position : self.position + 1]
+        return replace(self, original=original) if _differing(original, 0, own) else self
+
 
 def given_table(table: Any, spec: Spec, examples: bool = False) -> Table:
     """From a path, a Source, a frame or a mapping of columns."""
