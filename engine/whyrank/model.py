@@ -223,7 +223,7 @@ class Model:
         set: values to suppose, as {name: {criterion: value}}.
         """
         listed = supposing(self._table(None), set, self.spec) if set else self.listed
-        pair = [given_alternative(one, self.spec, listed) for one in (a, b)]
+        pair = [given_alternative(one, self.spec, listed).changed_from(self.listed) for one in (a, b)]
         scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
         found = compare(
             scorer, chosen.view or self.spec.view, pair, class_ is None, self._fit(scorer.outcome)
