@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -15,7 +16,7 @@ from whyrank.cli.init import _ask
 from whyrank.drafting.naming import key_of, label_of, split_unit
 from whyrank.drafting.table import draft_model
 from whyrank.drafting.text import draft_text
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 from whyrank.language.reading import read_model
 from whyrank.spec import Source
 from whyrank.tables.reading import read_table
@@ -251,3 +252,19 @@ def test_the_public_tables(public_data, tmp_path, file, target, criteria, rows):
 def test_the_cars_are_ranked_unedited(public_data, folder):
     run("init", public_data / "CarsFramling.csv", "--target", "Preference value", "-o", "cars.yaml")
     assert len(json.loads(run("rank", "cars.yaml", "--format", "json").stdout)["ranking"]) == 113
+
+
+def test_intervals_widen_a_drafted_range(put):
+    table = put("t.csv", "name,depth\nA,4.5\nB,3..9.5\nC,5\nD,6\nE,7\n")
+    (depth,) = draft_model(Source(file=table)).criteria
+    assert (depth.low, depth.high) == (3, 9.5)
+
+
+def test_a_row_for_each_evaluator(run, tmp_path):
+    marks = Path(__file__).parents[1] / "examples" / "tender" / "marks.xlsx"
+    run("init", marks, "--lower=price", "--higher=method,team,social value,carbon", "-o", tmp_path / "m.yaml")
+    with pytest.warns(Notice):
+        model = whyrank.load(tmp_path / "m.yaml")
+    price, method, *_ = model.spec.criteria
+    assert (price.mark, method.mark, method.comment) == (False, True, "Method comment")
+    assert model.alternatives.rows[0, :2] == pytest.approx([1_184_000, 13 / 3])

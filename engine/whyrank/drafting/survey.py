@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats
+from whyrank.arrays import Bools
 from whyrank.drafting.naming import split_unit, words_of
 from whyrank.errors import WhyrankError, quoted
 from whyrank.language.values import folded
 from whyrank.spec import Criterion
+from whyrank.spec.cells import Interval
 from whyrank.tables.structure.raw import RawTable
+from whyrank.tables.values.columns import ArrayColumn, Converted
 from whyrank.tables.values.conversion import read_columns
+from whyrank.tables.values.numbers import NumberColumn
 from whyrank.tables.values.text import NO_NUMBER, BadCell, as_text, is_date, numeral, same_unit
 
 MOST_LABELS = 50
@@ -21,7 +24,7 @@ LONGEST_LABEL = 40  # characters, on average
 LONGEST_COUNT = 30  # whole numbers that span more than this are taken for measurements
 UNBOUNDED = 1e300
 SAMPLE = 10_000
-WORDED = 3  # how well words name rows: better than dates (1) or serial numbers (2), and best if so headed
+BY_WORDS = 3  # how well words name rows: better than dates (1) or serial numbers (2), and best if so headed
 
 # Words whose order is plain. Which end is the better one is still for the user to say.
 SCALES = (
@@ -61,7 +64,7 @@ def survey(
     raw: RawTable, units: Mapping[int, str], decimal: str | None, target: int | None
 ) -> list[ColumnProfile]:
     profiles = [
-        _look(raw, position, units.get(position) or split_unit(title)[1], position == target)
+        _classify(raw, position, units.get(position) or split_unit(title)[1], position == target)
         for position, title in enumerate(raw.header)
     ]
     numbers = [(f.position, f.criterion) for f in profiles if f.criterion and not f.criterion.labels]
@@ -74,18 +77,18 @@ def survey(
             if number and number.ambiguous:
                 why = f'{quoted(as_text(cell))} may mean two numbers. Add --decimal "." or --decimal ",".'
             raise WhyrankError(f"{raw.place(row)}, column {quoted(raw.header[position])}: {why}")
-        profiles[position] = _measure(profiles[position], reading.values, position == target)
+        profiles[position] = _measure(profiles[position], reading, position == target)
     return profiles
 
 
-def _look(raw: RawTable, position: int, stated_unit: str, is_target: bool) -> ColumnProfile:
+def _classify(raw: RawTable, position: int, stated_unit: str, is_target: bool) -> ColumnProfile:
     """A column's kind. Its range, if it has one, is measured later."""
     title = raw.header[position]
     column = raw.columns[position]
     if (
         len(raw.lines) > SAMPLE and column.plain_numbers()
     ):  # all are numbers, and the first will show what kind
-        first = _look(raw.take(np.arange(len(raw.lines)) < SAMPLE), position, stated_unit, is_target)
+        first = _classify(raw.take(np.arange(len(raw.lines)) < SAMPLE), position, stated_unit, is_target)
         if first.criterion and not first.criterion.labels:
             return first
     cells, codes = column.distinct()
@@ -123,9 +126,12 @@ def _look(raw: RawTable, position: int, stated_unit: str, is_target: bool) -> Co
             seen[text] += count
         del seen[""]
         return _as_labels(profile, seen, is_target)
-    if odd := [index for index in filled if index not in amounts]:
-        return replace(profile, reason=f"row {line(odd[0])} has {quoted(texts[odd[0]])} among its numbers")
-    return replace(profile, criterion=Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit or stated_unit))
+    criterion = Criterion(title, -UNBOUNDED, UNBOUNDED, unit=unit or stated_unit)
+    others = [index for index in filled if index not in amounts]  # which may be intervals
+    faulty = NumberColumn(ArrayColumn.of([cells[i] for i in others]), criterion, None).read(".").faulty
+    for odd in (others[at] for at in faulty):
+        return replace(profile, reason=f"row {line(odd)} has {quoted(texts[odd])} among its numbers")
+    return replace(profile, criterion=criterion)
 
 
 def _as_labels(profile: ColumnProfile, seen: Counter[str], is_target: bool) -> ColumnProfile:
@@ -141,21 +147,22 @@ def _as_labels(profile: ColumnProfile, seen: Counter[str], is_target: bool) -> C
     named = bool(profile.words & _NAMES) and 2 * size > filled
     if scale is None and (size > MOST_LABELS or (not is_target and (wordy or unique or named))):
         if wordy or (unique and not named and sum(text.count(" ") for text in spelt) > 3 * size):
-            return replace(profile, reason="it is free text", naming=(WORDED + 1) * named)
+            return replace(profile, reason="it is free text", naming=(BY_WORDS + 1) * named)
         if unique or named:
-            return replace(profile, reason="it is an identifier", naming=WORDED + named)
+            return replace(profile, reason="it is an identifier", naming=BY_WORDS + named)
         return replace(
-            profile, reason=f"it has {size:,} different values", naming=WORDED * (2 * size > filled)
+            profile, reason=f"it has {size:,} different values", naming=BY_WORDS * (2 * size > filled)
         )
     labels = tuple(spelt[key] for key in sorted(spelt, key=scale.index if scale else None))
     return replace(profile, criterion=Criterion(profile.title, 0, size - 1, 1, labels, ordered=bool(scale)))
 
 
-def _measure(profile: ColumnProfile, values: Floats, is_target: bool) -> ColumnProfile:
+def _measure(profile: ColumnProfile, read: Converted, is_target: bool) -> ColumnProfile:
     criterion = profile.criterion
     assert criterion
-    profile = replace(profile, empty=np.isnan(values))
-    values = values[~profile.empty]
+    profile = replace(profile, empty=np.isnan(read.values))
+    ends = [(found.low, found.high) for found in read.sets.values() if isinstance(found, Interval)]
+    values = np.append(read.values[~profile.empty], ends)
     low, high = float(values.min()), float(values.max())
     whole = bool((values == np.rint(values)).all())
     words = profile.words

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyrank.arrays import Bools
+from whyrank.drafting.evaluators import find_evaluator, with_evaluators
 from whyrank.drafting.naming import is_unit, key_of, label_of, split_unit
-from whyrank.drafting.survey import SCALES, WORDED, ColumnProfile, survey
+from whyrank.drafting.survey import BY_WORDS, SCALES, ColumnProfile, survey
 from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.language import limits
 from whyrank.language.values import folded
@@ -93,9 +94,13 @@ def draft_model(source: Source, target: str | None = None) -> Draft:
         if profiles[aim].criterion is None:
             raise WhyrankError(f"{raw.source}: {quoted(target)} cannot be learned: {profiles[aim].reason}.")
         profiles = _with_complete_examples(profiles, aim)
+    evaluator = find_evaluator(raw, profiles) if aim is None else None
+    if evaluator is not None:
+        profiles = with_evaluators(raw, profiles, *evaluator)
+        source = replace(source, evaluator=raw.header[evaluator[0]])
     names = max(profiles, key=lambda profile: profile.naming)
     used = [profile for profile in profiles if profile.criterion]
-    if 0 < names.naming < WORDED:  # a serial number or a date might have been meant as a criterion
+    if 0 < names.naming < BY_WORDS:  # a serial number or a date might have been meant as a criterion
         profiles[names.position] = replace(names, reason=f"{names.reason}, and only names the rows")
     left_out = {
         profile.title or f"column {profile.position + 1}": profile.reason

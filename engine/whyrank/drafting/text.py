@@ -26,7 +26,8 @@ def _lines(draft: Draft, path: Path) -> Iterator[str]:
     file = Path(
         os.path.relpath(real_path(source.file.parent), real_path(path.parent)), source.file.name
     ).as_posix()
-    settings = {"file": file, "name": source.name, "sheet": source.sheet, "decimal": source.decimal}
+    settings = {"file": file, "name": source.name, "evaluator": source.evaluator}
+    settings |= {"sheet": source.sheet, "decimal": source.decimal}
     table = ", ".join(f"{key}: {_text(value)}" for key, value in settings.items() if value)
     yield "# A draft from `whyrank init`. Edit it, then run `whyrank check` and `whyrank rank` on it."
     yield f"title: {_text(source.file.stem)}"
@@ -68,6 +69,10 @@ def _entry(subject: Criterion, labels_key: str, *, step: bool = True) -> Iterato
         yield f"    range: [{subject.value(subject.low)!r}, {subject.value(subject.high)!r}]"
         if subject.step and step:
             yield "    step: 1"
+    if subject.mark is not None:
+        yield f"    mark: {'true' if subject.mark else 'false'}"
+    if subject.comment:
+        yield f"    comment: {_text(subject.comment)}"
     if subject.better is not None:
         yield f"    better: {WAYS[subject.better]}"
 
