@@ -8,12 +8,14 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.spec import Outcome
 from whyrank.spec.cells import Cells
+from whyrank.spec.rule_tables import Entry
 
 
 @dataclass(frozen=True)
 class Reason:
-    """Why a table gave its result. Each sequence names parts of its concept."""
+    """Why a table gave its result. All but `entries` name parts of its concept."""
 
+    entries: tuple[Entry, ...]  # by part: the table's bands that its value may lie in
     enough: tuple[str, ...]  # their values give that result whatever the others', and none can be spared
     alone: tuple[str, ...] = ()  # each of these is enough on its own
     limiting: tuple[str, ...] = ()  # of `enough`, those that rule out a better level, the worst first
@@ -39,15 +41,26 @@ class SingleChanges:
     columns: Ints  # by band
     values: Floats  # rows by bands: the value in each that is nearest to the row's own
     grades: Ints  # rows by bands by 2. The row's own, for its own band and for a cell that is not known
+    steps: (
+        Floats  # rows by bands: how far each lies from the row's value, as a share of the criterion's range
+    )
 
-    def of(self, row: int, cells: Floats) -> list[SingleChange]:
-        """Those that move the grade of a row with these cells: by criterion, and the nearest first."""
+    def of(self, row: int) -> list[SingleChange]:
+        """Those that move the row's grade, the smallest first."""
         moving = np.flatnonzero((self.grades[row] != self.own[row]).any(axis=1))
-        columns, values = self.columns[moving], self.values[row, moving]
         return [
-            SingleChange(int(columns[at]), float(values[at]), *self.grades[row, moving[at]].tolist())
-            for at in np.lexsort((np.abs(values - cells[columns]), columns))
+            SingleChange(int(self.columns[at]), float(self.values[row, at]), *self.grades[row, at].tolist())
+            for at in moving[np.argsort(self.steps[row, moving], kind="stable")]
         ]
+
+    def raising(self, row: int) -> list[SingleChange]:
+        worst, best = self.own[row]
+        return [change for change in self.of(row) if change.worst >= worst and change.best >= best]
+
+    def lowering(self, row: int) -> list[SingleChange]:
+        """With those that only put the grade at risk."""
+        worst, best = self.own[row]
+        return [change for change in self.of(row) if change.worst < worst or change.best < best]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +82,11 @@ class Grades:
 
 @dataclass(frozen=True)
 class Parting:
-    """Why one alternative has another level of a concept than a second has."""
+    """Why two alternatives have different levels of a concept."""
 
-    concept: str
-    decisive: tuple[str, ...]  # parts whose values would give the second the level of the first, or better
-    contrary: tuple[str, ...]  # other parts, on which the one with the worse level is the better
+    leader: int  # the one with the better level or, where the levels have no direction, the first
+    decisive: tuple[str, ...]  # parts on which the other, with the leader's values, would catch up
+    alone: bool  # whether there are several, of which any one would do
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ A table tells the values of a part apart by bands. Each label is a band, and a n
 the limits that the table's entries name.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,6 +62,12 @@ class RuleTable:
 def band_of(starts: Sequence[float], values: Floats) -> Ints:
     """The band of each value. The first and the last also hold what lies beyond the range."""
     return np.searchsorted(starts[1:], values, side="right")
+
+
+def as_typed(limit: float) -> float:
+    """The number that a band's end was typed as: "above 3" starts at the next float past 3."""
+    beside = (limit, math.nextafter(limit, -math.inf), math.nextafter(limit, math.inf))
+    return min(beside, key=lambda number: len(repr(number))) + 0.0
 
 
 def widest_entries(region: Bools, combination: Sequence[int]) -> tuple[Entry, ...]:

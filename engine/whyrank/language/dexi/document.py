@@ -148,10 +148,8 @@ def _entry(attribute: Attribute, positions: Sequence[int]) -> Any:
         return own[0] if folded(own[0]) != "any" else own
     if own == labels:
         return "any" if "any" not in map(folded, labels) else own
-    if attribute.order != "NONE" and own == labels[: len(own)]:
-        return {"to": own[-1]}
-    if attribute.order != "NONE" and own == labels[-len(own) :]:
-        return {"from": own[0]}
+    if attribute.order != "NONE" and 2 < len(own) == positions[-1] - positions[0] + 1:
+        return {"from": own[0], "to": own[-1]}
     return own
 
 

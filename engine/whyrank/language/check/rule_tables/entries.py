@@ -11,7 +11,7 @@ import numpy as np
 from whyrank.errors import plain, quoted, unknown
 from whyrank.language import values
 from whyrank.spec import Criterion, Term
-from whyrank.spec.rule_tables import Entry
+from whyrank.spec.rule_tables import Entry, as_typed
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
 Typed = str | Sequence[str] | Mapping[str, str]
@@ -115,9 +115,7 @@ def _compared(sign: str | None, number: float) -> tuple[float, float]:
 
 
 def _side(limit: float, on: str, past: str) -> str:
-    """A limit is a number as it was typed, or the next float past one."""
-    before = math.nextafter(limit, -math.inf)
-    return f"{past} {plain(before)}" if len(repr(before)) < len(repr(limit)) else f"{on} {plain(limit)}"
+    return f"{on if as_typed(limit) == limit else past} {plain(as_typed(limit))}"
 
 
 def _term_ranges(terms: Sequence[Term]) -> dict[str, Ranges]:

@@ -80,7 +80,10 @@ class Grading:
             changed = cells[np.arange(len(rows))[some].repeat(len(columns))]
             changed.values[np.arange(len(changed)), np.resize(columns, len(changed))] = values[some].ravel()
             grades[some] = _ends(self.possible_classes(changed)[0]).reshape(-1, len(columns), 2)
-        return SingleChanges(_ends(self.possible_classes(cells)[0]), columns, values, grades)
+        spans = np.array([self.spec.criteria[column].span or 1 for column in columns])
+        ordered = np.array([self.spec.criteria[column].ordered for column in columns])
+        steps = np.where(ordered, np.abs(values - rows[:, columns]) / spans, 0.5)
+        return SingleChanges(_ends(self.possible_classes(cells)[0]), columns, values, grades, steps)
 
     def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
         """Each is sure to reach the grade. Of equally few changes, those across fewer bands come first."""

@@ -50,8 +50,10 @@ def _reason(lookup: Lookup, entries: tuple[Entry, ...], result: Entry) -> Reason
     own = table.cells[np.ix_(*entries)]
     if len(result) > 1:
         doubtful = [at for at in everyone if (own != own.take([0], at)).any()]
-        kept = _minimal(everyone, lambda kept: {*doubtful} <= {*kept} and given(kept) == given(everyone))
-        return Reason(named(sorted(kept)), doubtful=named(doubtful), open=bool((own.sum(axis=-1) > 1).any()))
+        kept = minimal(everyone, lambda kept: {*doubtful} <= {*kept} and given(kept) == given(everyone))
+        return Reason(
+            entries, named(sorted(kept)), doubtful=named(doubtful), open=bool((own.sum(axis=-1) > 1).any())
+        )
 
     # The parts that agree least with the result are the first to be spared.
     levels = merits(lookup.scale)
@@ -59,11 +61,11 @@ def _reason(lookup: Lookup, entries: tuple[Entry, ...], result: Entry) -> Reason
     best = levels is not None and levels[result[0]] == levels.max()
     order = sorted(everyone, key=lambda at: (standing[at] if best else -standing[at], -at))
     alone = [at for at in everyone if given([at]) == result] if given(()) != result else []
-    enough = [max(alone, key=order.index)] if alone else _minimal(order, lambda kept: given(kept) == result)
+    enough = [max(alone, key=order.index)] if alone else minimal(order, lambda kept: given(kept) == result)
     limiting: list[int] = []
     if levels is not None and not best:
-        limiting = _minimal(enough, lambda kept: levels[list(given(kept))].max() <= levels[result[0]])
-    return Reason(named(sorted(enough)), named(alone), named(limiting[::-1]))
+        limiting = minimal(enough, lambda kept: levels[list(given(kept))].max() <= levels[result[0]])
+    return Reason(entries, named(sorted(enough)), named(alone), named(limiting[::-1]))
 
 
 def _standing(lookup: Lookup, at: int, entry: Entry) -> float:
@@ -75,7 +77,7 @@ def _standing(lookup: Lookup, at: int, entry: Entry) -> float:
     return 0.5 if own is None else float(own[list(entry)].mean())
 
 
-def _minimal(order: Sequence[int], suffices: Callable[[Sequence[int]], bool]) -> list[int]:
+def minimal(order: Sequence[int], suffices: Callable[[Sequence[int]], bool]) -> list[int]:
     """What is left once each in turn has been spared, if the rest still suffice."""
     kept = list(order)
     for each in order:
