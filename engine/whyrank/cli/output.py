@@ -1,23 +1,22 @@
-"""Results to standard output or a file; notices and progress to standard error."""
+"""Results to standard output or a file; notices to standard error."""
 
 import os
 import shutil
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from whyrank.errors import WhyrankError, either
 from whyrank.escaping import escape_controls
 from whyrank.files import replacing
+from whyrank.progress import with_progress as with_progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from whyrank.render.view import View
 
-T = TypeVar("T")
 ENDINGS = {
     ".json": "json",
     ".jsonl": "jsonl",
@@ -28,7 +27,6 @@ ENDINGS = {
     ".xlsx": "xlsx",
 }
 WIDEST = 100  # characters of prose on a line
-PATIENCE = 1.0  # seconds before a progress bar appears
 
 
 def notice(text: str) -> None:
@@ -101,16 +99,3 @@ def draw(plot: Callable[[], "Figure"], path: Path | None, inputs: Iterable[Path]
 
 def prose_width() -> int | None:
     return min(shutil.get_terminal_size().columns, WIDEST) if sys.stdout and sys.stdout.isatty() else None
-
-
-def with_progress(items: Iterable[T], total: int) -> Iterator[T]:
-    """The same items, with a bar once they turn out to take long and someone is watching."""
-    started, items = time.monotonic(), iter(items)
-    for done, item in enumerate(items, 1):
-        yield item
-        if done < total and time.monotonic() - started > PATIENCE and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
-
-            with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-                yield from progress.track(items, total, completed=done, description="Explaining")
