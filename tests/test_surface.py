@@ -64,14 +64,16 @@ def test_bulk_outputs_follow_the_formula(inka, rows):
     features = encode(CRITERIA, rows)
     wanted = formula(features, inka.centroids, inka.widths) @ inka.weights + features @ inka.trend
     assert inka.predict(rows) == pytest.approx(wanted.clip(0, 1), abs=1e-7)
-    assert inka.surface(1).heights(rows) == pytest.approx(wanted[:, 1], abs=1e-4)
+    assert inka.surface(1).values(rows) == pytest.approx(wanted[:, 1], abs=1e-4)
 
 
 def test_slopes_match_differences(inka, rows):
     columns, features = np.array([1, 4, 7]), encode(CRITERIA, rows[:-1])
     nudges = 1e-4 * np.eye(11)[[1, 4, 10]]
     wanted = [(inka.outputs(features + n) - inka.outputs(features - n))[:, 1] / 2e-4 for n in nudges]
-    assert inka.surface(1).slopes(rows[:-1], columns)[1] == pytest.approx(np.transpose(wanted), abs=1e-3)
+    assert inka.surface(1).value_and_gradient(rows[:-1], columns)[1] == pytest.approx(
+        np.transpose(wanted), abs=1e-3
+    )
 
 
 def test_the_search_matches_a_many_start_optimiser(inka, rows):

@@ -6,16 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from whyrank.analysis.choices import assess_choices
 from whyrank.analysis.rule_extraction.inspection import inspect
 from whyrank.analysis.similarity import Remoteness, closest, remoteness
 from whyrank.analysis.suggestion import suggest
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
-from whyrank.networks import training as networks
 from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
 from whyrank.networks.contradiction import require_directions
+from whyrank.networks.evidence import ranking_given
 from whyrank.networks.inka.network import Inka, Posterior
 from whyrank.networks.inka.tuned import calibrated_posterior
+from whyrank.networks.training import train as train_networks
+from whyrank.networks.validation import FOLDS
 from whyrank.networks.value_units.network import ValueUnits
 from whyrank.predictors.protocols import HasHiddenUnits, Predictor
 from whyrank.results.inspection import Inspection, Wiretap
@@ -25,6 +28,8 @@ from whyrank.spec.rules import holds
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
+
+CLEAR = 2.0  # a log likelihood ratio
 
 
 def require_learning(spec: Spec) -> Learning:
@@ -45,7 +50,7 @@ def train(spec: Spec, examples: Table | None, choices: Choices | None) -> dict[s
     """By outcome; none with nothing to learn from. Value units that go against a direction are refused."""
     learned = training_set(spec, examples)
     found = (
-        networks.train(spec, learned.rows, learned.targets, choices) if len(learned.rows) or choices else {}
+        train_networks(spec, learned.rows, learned.targets, choices) if len(learned.rows) or choices else {}
     )
     for name, network in found.items():
         if isinstance(network, ValueUnits):
@@ -76,16 +81,18 @@ class Fit:
 
     @cached_property
     def guessing(self) -> bool:
-        """Whether cross-validation finds it no better than guessing."""
-        if not self.saved_assessment and beats_guessing(
-            self.spec, self.outcome, self.network, self.examples.rows, self.target
+        """Whether, on what is held out, it does no better than guessing."""
+        rows, posterior = self.examples.rows, isinstance(self.network, Inka) and self.network.posterior
+        # The log of the ratio of the choices' held-out chances to those of tossing a coin.
+        evidence = float(np.log(2 * posterior.held_out).sum()) if posterior else 0.0
+        if evidence > CLEAR or (
+            not self.saved_assessment
+            and beats_guessing(self.spec, self.outcome, self.network, rows, self.target)
         ):
             return False
-        error = self.assessment.error
-        return (
-            error is not None
-            and error > NO_BETTER * guess_error(self.outcome, self.target) > self.outcome.tolerance
-        )
+        if len(rows) < FOLDS or (error := self.assessment.error) is None:
+            return evidence < -CLEAR
+        return error > NO_BETTER * guess_error(self.outcome, self.target) > self.outcome.tolerance
 
     @cached_property
     def posterior(self) -> Posterior | None:
@@ -108,7 +115,8 @@ class Fit:
 
     @cached_property
     def remote(self) -> Remoteness:
-        return remoteness(self.network, self.spec.criteria, self.examples.rows)
+        compared = [self.spec.clamped(self.choices.compared.rows)] if self.choices else []
+        return remoteness(self.network, self.spec.criteria, np.vstack([self.examples.rows, *compared]))
 
     @cached_property
     def inspection(self) -> Inspection | None:
@@ -153,8 +161,26 @@ class Fit:
         return tuple(found)
 
 
+def fits(
+    spec: Spec,
+    networks: Mapping[str, Predictor],
+    examples: Table | None,
+    choices: Choices | None,
+    assessments: Mapping[str, Assessment] = {},
+) -> dict[str, Fit]:
+    learned = training_set(spec, examples)
+    return {
+        name: Fit(spec, spec.outcome(name), network, learned, assessments.get(name), choices)
+        for name, network in networks.items()
+    }
+
+
 def similar(fit: Fit, alternative: Alternative, count: int) -> Similar:
     row = alternative.row
+    if not len(fit.examples.rows):
+        raise WhyrankError(
+            "this model learned from choices alone, so it has no scored example to compare with."
+        )
     return Similar(
         fit.outcome, alternative.name, row, bool(fit.remote(row[None])[0]), fit.neighbours(row, count)
     )
@@ -166,7 +192,24 @@ def training(examples: Table, fits: Mapping[str, Fit]) -> Training:
         for name, fit in fits.items()
         if isinstance(fit.network, ValueUnits)
     }
-    return Training(examples, {name: fit.assessment for name, fit in fits.items()}, convergence)
+    first = next(iter(fits.values()))
+    tuned = [
+        fit
+        for fit in fits.values()
+        if isinstance(fit.network, Inka) and not require_learning(fit.spec).paper_inka
+    ]
+    return Training(
+        examples,
+        {name: fit.assessment for name, fit in fits.items()},
+        convergence,
+        frozenset(name for name, fit in fits.items() if fit.guessing),
+        frozenset(
+            f.outcome.name for f in tuned if not f.choices and ranking_given(f.outcome, f.target) is not None
+        ),
+        assess_choices(first.spec, first.network, first.choices)
+        if first.choices and isinstance(first.network, Inka)
+        else None,
+    )
 
 
 def suggestions(

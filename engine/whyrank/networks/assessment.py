@@ -36,9 +36,11 @@ def assess(
 ) -> Assessment:
     random = np.random.default_rng((spec.learning or Learning()).seed)
     firsts, kind = unique_rows(rows)
+    own, linear = cross_validate(spec, outcome, rows, target, choices, random)
     return Assessment(
         neurons(predictor, rows),
-        *cross_validate(spec, outcome, rows, target, choices, random),
+        own,
+        linear,
         worst_fitted(outcome, predictor.predict(rows), target),
         conflicts(kind, np.abs(target - target[firsts][kind]) > outcome.tolerance),
         contradicted(spec.criteria, outcome, rows, target, random),

@@ -17,6 +17,14 @@ class Gaussian(NamedTuple):
     mean: Floats  # coefficients by outputs
     root: Floats  # a square root of their covariance
 
+    def deviations(self, count: int, random: np.random.Generator) -> Floats:
+        """Coefficients by draws, which sum to 0. Given enough draws, their covariance is exact."""
+        noise = random.standard_normal((count, len(self.root)))
+        noise -= noise.mean(axis=0)
+        if count > len(self.root):
+            noise = np.linalg.qr(noise)[0] * np.sqrt(count)
+        return self.root @ noise.T
+
 
 @dataclass(frozen=True, eq=False)
 class Regression:
@@ -41,6 +49,11 @@ class Regression:
     def posterior(self, noise: float) -> Gaussian:
         mean = self.eigenvectors @ (self.moments / (self.eigenvalues + noise)[:, None])
         return Gaussian(mean, self.eigenvectors * np.sqrt(noise / (self.eigenvalues + noise)))
+
+    def natural(self, noise: float) -> tuple[Floats, Floats]:
+        """What the examples add to the coefficients' precision, and to that times their mean."""
+        vectors = self.eigenvectors
+        return vectors * (self.eigenvalues / noise) @ vectors.T, vectors @ self.moments[:, 0] / noise
 
     def mean_squared_error(self, coefficients: Floats) -> float:
         return float(np.mean(np.square(self.design @ (self.eigenvectors.T @ coefficients) - self.wanted)))

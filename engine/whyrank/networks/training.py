@@ -7,11 +7,14 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
+from whyrank.networks.evidence import Comparisons, comparisons, ranking_given
+from whyrank.networks.inka.choices import train_on_comparisons
+from whyrank.networks.inka.network import Inka
 from whyrank.networks.inka.paper import train_paper
 from whyrank.networks.inka.tuned import train_tuned
 from whyrank.networks.value_units.training import train_value_units
 from whyrank.predictors.protocols import Predictor
-from whyrank.spec import Learning, Spec
+from whyrank.spec import Learning, Outcome, Spec
 from whyrank.tables.choices import Choices
 
 
@@ -42,9 +45,27 @@ def train(
     if learning.paper_inka:
         networks = train_paper(spec, rows, targets, learning.paper_inka, learning.max_neurons)
     else:
-        networks = [train_tuned(spec.criteria, o, rows, targets[o.name], learning) for o in spec.outcomes]
+        networks = [_train_inka(spec, o, rows, targets[o.name], choices, held_out) for o in spec.outcomes]
     return {network.outcome.name: network for network in networks}
 
 
-def train_networks(spec: Spec, rows: Floats, targets: Mapping[str, Floats]) -> dict[str, Predictor]:
-    return train(spec, rows, targets)
+def _train_inka(
+    spec: Spec,
+    outcome: Outcome,
+    rows: Floats,
+    target: Floats,
+    choices: Choices | None,
+    held_out: Floats | None,
+) -> Inka:
+    learning = spec.learning or Learning()
+    if choices:
+        return train_on_comparisons(
+            spec.criteria, outcome, comparisons(spec, outcome, choices, held_out), rows, target, learning
+        )
+    network = train_tuned(spec.criteria, outcome, rows, target, learning)
+    ranking = ranking_given(outcome, target)
+    if ranking is None or (outcome.better * np.diff(network.predict(rows[ranking])[:, 0]) < 0).all():
+        return network
+    return train_on_comparisons(
+        spec.criteria, outcome, Comparisons(rows, ranking=ranking), rows, target, learning
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from whyrank.arrays import Floats
+from whyrank.results.choices import ChoiceAssessment
 from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 
@@ -32,6 +33,9 @@ class Training:
     examples: Table
     assessments: Mapping[str, Assessment]  # by outcome
     convergence: Mapping[str, Convergence]  # by outcome, for value units
+    guessing: frozenset[str]  # the outcomes on which the network is no better than guessing
+    ranks: frozenset[str]  # those whose scores were taken for ranks, so that their order is kept
+    choices: ChoiceAssessment | None
 
 
 @dataclass(frozen=True, eq=False)

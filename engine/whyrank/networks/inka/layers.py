@@ -105,10 +105,10 @@ class Layers:
         """Outputs by points, with the constant."""
         trend = np.add.reduce(self._line[:, :, None] * terms[:, None])
         if self._curves:
-            features, curved = terms[:-2, None] + 0.5, np.zeros(1, self.dtype)
-            for coefficients in self._curves:  # Horner's rule
-                curved = (curved + coefficients) * features
-            trend += np.add.reduce(curved * features)
+            features, curved = terms[:-2, None] + 0.5, self._curves[0]
+            for coefficients in self._curves[1:]:  # Horner's rule
+                curved = curved * features + coefficients
+            trend += np.add.reduce(curved * features * features)
         return trend
 
     def _sum(self, squares: Reals, sums: Reals) -> None:

@@ -7,8 +7,6 @@ is an answer given at random. All sites are updated in parallel, with damping.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
-from scipy.special import log_ndtr
 
 from whyrank.arrays import Floats
 from whyrank.networks.regression import Gaussian
@@ -37,6 +35,9 @@ def propagate(
 
     `design` is observations by coefficients, and `noise` has their deviations. `sites` is a first guess.
     """
+    from scipy.linalg import lapack  # a quarter of a command's time, so only for those who give choices
+    from scipy.special import log_ndtr
+
     sites = np.zeros((2, len(design))) if sites is None else sites
     with np.errstate(divide="ignore"):
         log_lapse = np.log(lapse / 2)

@@ -50,14 +50,14 @@ class InkaSurface:
         offsets = rows - self._middle
         return np.divide(offsets, self._span, out=offsets)
 
-    def heights(self, rows: Floats) -> Floats:
+    def values(self, rows: Floats) -> Floats:
         return self.layers.outputs(self._offsets(rows))[:, 0]
 
     def _moments(self, features: Ints) -> Reals:
         plain = np.vstack([np.ones(len(self._peaks)), self.layers.centres.T[features]])
         return np.vstack([plain, plain * self.layers.weights.T])
 
-    def slopes(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
+    def value_and_gradient(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
         """∂o/∂x = Σ (b - o) h³ (w - x) / (width² Σ h), from the sums of h³, w h³, b h³ and b w h³."""
         layers, features = self.layers, self._owner.searchsorted(columns)
         moments, terms = self._matrix(self._moments, features), layers.terms(self._offsets(rows))
@@ -74,6 +74,8 @@ class InkaSurface:
         slopes = (centred[1:] - terms[features] * centred[0]) / sums[0] * layers.precisions[features, None]
         slopes = slopes.T + trend_slopes(terms[:-2].T + 0.5, self._trend)[:, features]
         return (mean + layers.trend(terms)[0])[: len(rows)].astype(float), slopes[: len(rows)]
+
+    heights, slopes = values, value_and_gradient
 
     def _each_ignored(self, features: Ints) -> Reals:
         return np.vstack([self.layers.ignoring(np.arange(len(self._owner)) == one) for one in features])

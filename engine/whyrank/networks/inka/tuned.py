@@ -160,11 +160,11 @@ def calibrated_posterior(
     solutions = solutions or [problem.best(random)]
     parts = []
     for solution in solutions:
-        mean, root = solution.posterior
-        noise = random.standard_normal((len(root), DRAWS // len(solutions)))
+        posterior = solution.posterior
         # The degrees of several classes share one covariance, and so one set of draws, about no mean.
-        centre = mean if mean.shape[1] == 1 else 0
-        parts.append(
-            solution.basis.parameters(widening * (centre + root @ (noise - noise.mean(axis=1)[:, None])))
+        draws = (
+            posterior.deviations(DRAWS // len(solutions), random)
+            + (wanted.shape[1] == 1) * posterior.mean[:, :1]
         )
+        parts.append(solution.basis.parameters(widening * draws))
     return Posterior(tuple(parts), np.empty(0))

@@ -11,6 +11,7 @@ from whyrank.arrays import Floats
 from whyrank.render import layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.view import View
+from whyrank.render.views.choices import choices_blocks, choices_dict
 from whyrank.results.learning import Neighbour, Similar, Suggestion, Suggestions, Training
 from whyrank.spec import Outcome, Spec
 from whyrank.tables.table import Table
@@ -32,6 +33,7 @@ class TrainingView(View[Training]):
             "examples": len(examples.complete.rows),
             "left_out": left_out,
             "outcomes": [self._outcome(outcome) for outcome in spec.outcomes],
+            "choices": self.result.choices and choices_dict(self.result.choices),
         }
 
     def _outcome(self, outcome: Outcome) -> Data:
@@ -42,7 +44,18 @@ class TrainingView(View[Training]):
         ]
         conflicts = [[_example(used, row) for row in rows] for rows in assessment["conflicts"]]
         regime = asdict(found) if (found := self.result.convergence.get(outcome.name)) else {}
-        return {"outcome": outcome.name, **assessment, "worst": worst, "conflicts": conflicts, **regime}
+        flags = {
+            "no_better_than_guessing": outcome.name in self.result.guessing,
+            "ranks": outcome.name in self.result.ranks,
+        }
+        return {
+            "outcome": outcome.name,
+            **assessment,
+            "worst": worst,
+            "conflicts": conflicts,
+            **regime,
+            **flags,
+        }
 
     def records(self) -> dict[str, Sequence[Any]]:
         outcomes = self.to_dict()["outcomes"]
@@ -77,7 +90,14 @@ class TrainingView(View[Training]):
 
         outcomes = [worded(*pair) for pair in zip(lexicon.spec.outcomes, figures["outcomes"], strict=True)]
         paper = bool(learning and learning.paper_regime)
-        return lexicon.say("train", figures | {"outcomes": outcomes, "paper_regime": paper})
+        variables = {
+            "outcomes": outcomes,
+            "paper_regime": paper,
+            "guessing": lexicon.language.label("guessing"),
+        }
+        choices = self.result.choices
+        more = choices_blocks(lexicon, choices, not figures["examples"]) if choices else []
+        return [*lexicon.say("train", figures | variables), *more]
 
 
 def _example(examples: Table, row: int) -> Data:

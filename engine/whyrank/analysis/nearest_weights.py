@@ -1,0 +1,103 @@
+"""The weighted mean of curves that is closest to a network, by non-negative least squares."""
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.suggestion import round_values
+from whyrank.arrays import Floats, is_complete
+from whyrank.errors import WhyrankError, plain, quoted
+from whyrank.language.document import Node
+from whyrank.networks.evidence import vetoed
+from whyrank.results.choices import NearestWeights
+from whyrank.spec import Spec
+from whyrank.spec.sampling import draw
+from whyrank.tables.table import Table
+
+POINTS = 5  # of a number's curve
+ROWS = 2_000  # drawn at random; and the most that are taken of those listed
+LISTED = 4.0  # how much more all the listed alternatives count than all the random ones
+LEAST = 0.5  # of 100: a lesser weight is none
+
+
+def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
+    """Each curve goes the way that its criterion is declared to. Figures are rounded, as a file has them."""
+    from scipy.optimize import nnls  # slow to import
+
+    spec, outcome = fit.spec, fit.outcome
+    if outcome.classes:
+        raise WhyrankError(f"weights give a score, and {quoted(outcome.name)} is a class.")
+    table = listed and listed.take(np.flatnonzero(is_complete(listed.rows) & ~vetoed(outcome, listed.rows)))
+    known = spec.clamped(table.rows) if table else np.empty((0, len(spec.criteria)))
+    anywhere = draw(spec.criteria, ROWS, np.random.default_rng(0))
+    sample = known[:: 1 + len(known) // ROWS]
+    rows = np.vstack([sample, anywhere])
+    counts = np.append(np.full(len(sample), LISTED * ROWS / max(len(sample), 20)), np.ones(ROWS))
+
+    # A curve is a sum of steps between its points, each rising or falling as its direction allows.
+    grids = [c.grid(len(c.labels)) if c.labels else np.unique(round_values(c, POINTS)) for c in spec.criteria]
+    steps, columns = [], []
+    for criterion, grid, cells in zip(spec.criteria, grids, rows.T, strict=True):
+        rising, direction = (
+            np.tri(len(grid), len(grid) - 1, -1),
+            criterion.direction(outcome.name) * criterion.ordered,
+        )
+        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
+        columns.append(
+            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
+        )
+    design = np.column_stack([*columns, outcome.merit(fit.network.predict(rows))])
+    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
+    sizes = np.split(
+        nnls(design[:, :-1], design[:, -1])[0], np.cumsum([some.shape[1] for some in steps])[:-1]
+    )
+    curves = [some @ size for some, size in zip(steps, sizes, strict=True)]
+    if (total := sum(map(np.ptp, curves))) < 1e-6:
+        raise WhyrankError(
+            "the network gives every alternative the same score, so no weights can be written."
+        )
+
+    weights, utilities = {}, {}
+    scored = known if len(known) > 2 else anywhere
+    own = np.zeros(len(scored))
+    for criterion, grid, curve, cells in zip(spec.criteria, grids, curves, scored.T, strict=True):
+        weight = 100 * np.ptp(curve) / total
+        weights[criterion.name] = round(float(weight), 1) if weight >= min(LEAST, 10 / len(grids)) else 0.0
+        if weights[criterion.name]:
+            curve = np.round((curve - curve.min()) / np.ptp(curve), 2)
+            utilities[criterion.name] = dict(zip(grid.tolist(), curve.tolist(), strict=True))
+            own += weights[criterion.name] * np.interp(cells, grid, curve)
+    learned = outcome.merit(fit.network.predict(scored)[:, 0])
+    if not table or scored is anywhere:
+        return NearestWeights(outcome, weights, utilities, _agreement(learned, own), None, None)
+    winners = table.names[int(learned.argmax())], table.names[int(own.argmax())]
+    return NearestWeights(outcome, weights, utilities, _agreement(learned, own), len(known), winners)
+
+
+def as_weights(document: Node, spec: Spec, found: NearestWeights) -> Node:
+    """The same model, with these weights and curves in place of its network. Its vetoes stay."""
+    outcome, place, examples = found.outcome.name, document.place, document.get(("learn", "examples"))
+    changes: dict[tuple[str, ...], Node | None] = {
+        ("learn",): None,
+        ("alternatives",): document.get(("alternatives",)) or examples,
+        ("preference", "weights"): Node.of({name: plain(w) for name, w in found.weights.items()}, place),
+        **{("outcomes", other.name): None for other in spec.outcomes if other.name != outcome},
+        **{("strategies", name, "similar"): None for name in spec.strategies},
+    }
+    for c in spec.criteria:
+        direction = {1: "higher", -1: "lower"}.get(c.direction(outcome))
+        curve = {
+            c.labels[int(v)] if c.labels else plain(v): plain(u)
+            for v, u in found.curves.get(c.name, {}).items()
+        }
+        changes["criteria", c.name, "better"] = Node(direction, place) if direction else None
+        changes["criteria", c.name, "curve"] = Node.of(curve, place) if curve else None
+    for keys, node in changes.items():
+        document = document.updated(keys, node)
+    return document
+
+
+def _agreement(some: Floats, others: Floats) -> float:
+    """The share of pairs that two scorings put in one order, over an even sample of a long table."""
+    some, others = (scores[:: 1 + (len(scores) - 1) // ROWS] for scores in (some, others))
+    a, b = np.triu_indices(len(some), 1)
+    return float(np.mean(np.sign(some[a] - some[b]) == np.sign(others[a] - others[b])))

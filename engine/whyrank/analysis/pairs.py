@@ -1,0 +1,131 @@
+"""The pairs of alternatives most worth asking about: those whose answers would best settle the order."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.uncertainty import score_draws
+from whyrank.arrays import Bools, Floats, is_complete, unique_rows
+from whyrank.errors import WhyrankError
+from whyrank.networks.encoding import encode
+from whyrank.networks.evidence import Comparisons, vetoed
+from whyrank.networks.inka.choices import NOISE, train_on_comparisons
+from whyrank.networks.inka.network import Inka
+from whyrank.results.choices import Pairs
+from whyrank.spec import Spec
+from whyrank.tables.alternatives import require_listed
+from whyrank.tables.choices import Choice, Choices
+from whyrank.tables.table import Table
+
+MOST = 500  # pairs at a time
+CANDIDATES = 200  # alternatives: of more, the best half of that and an even sample of the rest
+RIVALS = 2_000  # for first place
+SHORTLIST = 150  # pairs whose worth is worked out in full
+TOP = 0.3  # the weight of first place, while it is wide open, beside 1 for the whole order
+
+
+def require_pairs(spec: Spec) -> None:
+    learning, outcome = require_learning(spec), spec.outcome()
+    if learning.network != "inka" or learning.paper_inka:
+        raise WhyrankError("only the default INKA network learns from choices. Remove `network` and `d2`.")
+    if len(spec.outcomes) > 1:
+        raise WhyrankError("a choice does not say whose it is, so pairs need a model with one outcome.")
+    if outcome.classes and not outcome.ordered:
+        raise WhyrankError(
+            "a choice says which is better, and classes have no order. Declare them as `levels`."
+        )
+
+
+def suggest_pairs(
+    spec: Spec,
+    fit: Fit | None,
+    listed: Table | None,
+    choices: Choices | None,
+    count: int,
+    skipped: Iterable[Choice] = (),
+) -> Pairs:
+    """Up to `count`, of complete rows that differ and pass the vetoes. None was answered, or `skipped`."""
+    require_pairs(spec)
+    if count > MOST:
+        raise WhyrankError(f"{count:,} pairs were asked for, and the limit is {MOST} at a time.")
+    table, outcome, none = require_listed(listed), spec.outcome(), training_set(spec, None).rows
+    network = (
+        fit.complete_network
+        if fit
+        else train_on_comparisons(
+            spec.criteria, outcome, Comparisons(none), none, none[:, 0], require_learning(spec)
+        )
+    )
+    assert isinstance(network, Inka) and network.posterior
+    at = np.flatnonzero(is_complete(table.rows) & ~vetoed(outcome, table.rows))
+    at = at[np.sort(unique_rows(table.rows[at])[0])]
+    if len(at) < 2:
+        return Pairs(table, (), 0.0)
+    rows = spec.clamped(table.rows[at])
+    means = outcome.better * network.outputs(encode(spec.criteria, rows))[:, 0]
+    if len(at) > CANDIDATES:
+        best, rest = np.split(np.argsort(-means, kind="stable"), [CANDIDATES // 2])
+        some = np.sort(np.append(best, np.sort(rest)[:: -(-len(rest) // len(best))]))
+        at, rows, means = at[some], rows[some], means[some]
+    positions = {table.names[row]: position for position, row in enumerate(at.tolist())}
+    closed = np.zeros((len(at), len(at)), bool)
+    names = choices.compared.names if choices else ()
+    answered = (
+        [(names[a], names[b]) for a, b in zip(choices.better, choices.worse, strict=True)] if choices else []
+    )
+    for pair in [*answered, *((choice.better, choice.worse) for choice in skipped)]:
+        if positions.keys() >= set(pair):
+            closed[positions[pair[0]], positions[pair[1]]] = True
+    found, gain = choose(means, network.posterior.deviations(encode(spec.criteria, rows)), closed, count)
+    return Pairs(table, tuple((int(at[a]), int(at[b])) for a, b in found), gain)
+
+
+def first_place(fit: Fit | None, rows: Floats) -> float | None:
+    """The chance that the first of these ranked rows is the best of those that are complete."""
+    if not fit or fit.outcome.classes or not is_complete(rows[:1]).all():
+        return None
+    draws = score_draws(fit, 0, rows[is_complete(rows)][:RIVALS])
+    return None if draws is None else float(np.mean((fit.outcome.better * draws).argmax(axis=1) == 0))
+
+
+def choose(
+    means: Floats, deviations: Floats, closed: Bools, count: int
+) -> tuple[list[tuple[int, int]], float]:
+    """Pairs of positions, each the one whose answer would most lessen wrong orders, and the first one's gain.
+
+    `deviations` is alternatives by draws. No pair is chosen where `closed` is true. An answer is expected to
+    lower each difference's variance as one step of expectation propagation would, and a difference counts
+    by its density at 0 (as in Roy and McCallum's expected error reduction, 2001).
+    """
+    first = (
+        np.bincount((means[:, None] + deviations).argmax(axis=0), minlength=len(means)) / deviations.shape[1]
+    )
+    covariance, noise = deviations @ deviations.T / deviations.shape[1], NOISE**2 * (means.var() + 1e-6)
+    a, b = np.triu_indices(len(means), 1)
+    waiting, gaps, contest = ~(closed | closed.T)[a, b], means[a] - means[b], first[a] * first[b]
+    chosen: list[tuple[int, int]] = []
+    gain = 0.0
+    while len(chosen) < count and waiting.any():
+        variances = np.maximum(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 1e-12)
+        # The share of a difference's variance, over that variance, that its own answer removes.
+        gains = 2 / np.pi * np.exp(-0.4 * gaps**2 / (variances + noise)) / (variances + noise)
+        order = np.exp(-(gaps**2) / variances / 2) / np.sqrt(variances)
+        top = contest / np.sqrt(variances)
+        weights = np.zeros_like(covariance)
+        weights[a, b] = order / (order @ variances + 1e-99) + TOP * (1 - first.max()) * top / (
+            top @ variances + 1e-99
+        )
+        weights += weights.T
+        promise = np.where(waiting, gains * variances * (1 + 10 * np.sqrt(contest)), -1)
+        short = np.argsort(-promise, kind="stable")[: min(SHORTLIST, np.count_nonzero(waiting))]
+        moved = covariance[:, a[short]] - covariance[:, b[short]]
+        worth = gains[short] * (moved * (weights.sum(axis=0)[:, None] * moved - weights @ moved)).sum(axis=0)
+        best, along = short[worth.argmax()], moved[:, worth.argmax()]
+        if not chosen:  # wrong orders are about as common as the differences' deviations are wide
+            removed = gains[best] * np.square(along[a] - along[b]) / variances
+            gain = float(np.mean(order * np.sqrt(variances) * removed)) / (2 * np.pi)
+        chosen.append((int(a[best]), int(b[best])))
+        waiting[best] = False
+        covariance = covariance - gains[best] * np.outer(along, along)
+    return chosen, gain

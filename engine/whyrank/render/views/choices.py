@@ -1,0 +1,138 @@
+"""Choices: how well they were learned, the pairs to ask about, and the weights nearest to a network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from whyrank.render.layout import Block, Grid, Prose
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message
+from whyrank.render.view import View
+from whyrank.results.choices import ChoiceAssessment, NearestWeights, Pairs
+from whyrank.tables.choices import Choice
+
+TOLD = 5  # of the choices that fit worst
+
+
+def paragraph(lexicon: Lexicon, *sentences: Message | None) -> list[Block]:
+    return [Prose("paragraph", lexicon.words(*sentences))] if any(sentences) else []
+
+
+def choices_dict(found: ChoiceAssessment) -> Data:
+    return {
+        "count": found.count,
+        "ranked": found.ranked,
+        "error": found.error,
+        "reversed": len(found.reversals),
+        "worst": [_choice(each.choice) | {"gap": each.gap} for each in found.reversals[:TOLD]],
+        "cycles": [[_choice(choice) for choice in cycle] for cycle in found.cycles],
+        "vetoed": [_choice(choice) for choice in found.vetoed],
+    }
+
+
+def _choice(choice: Choice) -> Data:
+    return {
+        "better": choice.better,
+        "worse": choice.worse,
+        "tie": choice.tie,
+        "note": choice.note,
+        "place": choice.place,
+    }
+
+
+def choices_blocks(lexicon: Lexicon, found: ChoiceAssessment, anchored: bool) -> list[Block]:
+    """`anchored` is whether there was no score to fix the scale."""
+    outcome, reversals = lexicon.spec.outcome(), found.reversals
+
+    def worded(choice: Choice) -> Message:
+        return Message("choice_tie" if choice.tie else "choice_over", **_choice(choice))
+
+    def listed(head: Message, items: list[Message]) -> list[Block]:
+        return (
+            [*paragraph(lexicon, head), *(Prose("item", lexicon.words(item)) for item in items)]
+            if items
+            else []
+        )
+
+    ends = [lexicon.class_(outcome, at) for at in (0, outcome.outputs - 1)]
+    if not outcome.classes:
+        ends = [
+            lexicon.score(outcome, score) for score in (outcome.low, outcome.high)[:: int(outcome.better)]
+        ]
+    worst = [
+        Message(
+            "choice_untied" if each.choice.tie else "choice_reversed",
+            choice=worded(each.choice),
+            gap=None if outcome.classes else lexicon.amount(outcome, each.gap),
+            **_choice(each.choice),
+        )
+        for each in reversals[:TOLD]
+    ]
+    return [
+        *paragraph(
+            lexicon,
+            Message("choices_reversed", count=len(reversals)) if reversals else Message("choices_kept"),
+            None if found.error is None else Message("choices_held_out", error=found.error),
+            Message("choices_vetoed", count=len(found.vetoed), first=worded(found.vetoed[0]))
+            if found.vetoed
+            else None,
+            Message("choices_scale", worst=ends[0], best=ends[1]) if anchored else None,
+        ),
+        *listed(Message("choices_worst", count=len(worst)), worst),
+        *listed(
+            Message("choices_cycles"),
+            [Message("choices_cycle", steps=list(map(worded, c))) for c in found.cycles],
+        ),
+    ]
+
+
+class PairsView(View[Pairs]):
+    def values(self) -> list[Data]:
+        names = self.result.table.names
+        return [{"a": names[a], "b": names[b]} for a, b in self.result.found]
+
+    def to_dict(self) -> Data:
+        return {"pairs": self.values()}
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        return {side: [pair[side] for pair in self.values()] for side in "ab"}
+
+    def blocks(self) -> Sequence[Block]:
+        """Each pair side by side, with only the criteria in which the two differ."""
+        lexicon, table, grids = self.lexicon, self.result.table, []
+        for pair in self.result.found:
+            a, b = table.rows[list(pair)]
+            columns = np.flatnonzero(a != b).tolist()
+            sides = [[lexicon.cell(c, own, [other[c]]) for c in columns] for own, other in ((a, b), (b, a))]
+            header = ["", *(f"{key}: {table.names[at]}" for key, at in zip("ab", pair, strict=True))]
+            labels = [cell["label"] for cell in sides[0]]
+            grids.append(Grid(header, [labels, *([cell["text"] for cell in side] for side in sides)], "<<<"))
+        return grids
+
+
+class NearestWeightsView(View[NearestWeights]):
+    def to_dict(self) -> Data:
+        found, criteria = self.result, {criterion.name: criterion for criterion in self.lexicon.spec.criteria}
+        return {
+            "outcome": found.outcome.name,
+            "weights": dict(found.weights),
+            "curves": {
+                name: [[criteria[name].value(value), utility] for value, utility in curve.items()]
+                for name, curve in found.curves.items()
+            },
+            "agreement": found.agreement,
+            "compared": found.compared,
+            "winners": found.winners and dict(zip(("network", "weights"), found.winners, strict=True)),
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        return {"name": list(self.result.weights), "weight": list(self.result.weights.values())}
+
+    def blocks(self) -> Sequence[Block]:
+        found, winner = self.result, None
+        if found.winners:
+            kind = "weights_same_winner" if len(set(found.winners)) == 1 else "weights_other_winner"
+            winner = Message(kind, network=found.winners[0], weights=found.winners[1])
+        kind = "weights_agree" if found.compared else "weights_agree_anywhere"
+        return paragraph(self.lexicon, Message(kind, share=found.agreement, count=found.compared), winner)
