@@ -41,7 +41,7 @@ from whyrank.results.explanation import Cases, Explanations, Outline
 from whyrank.results.learning import Assessment
 from whyrank.results.ranking import Ranking, Standings
 from whyrank.saved import archive
-from whyrank.spec import External, Outcome, Spec, Strategy
+from whyrank.spec import External, Grade, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed, supposing
 from whyrank.tables.choices import Choices
@@ -226,7 +226,7 @@ class Model:
         pair = [given_alternative(one, self.spec, listed).changed_from(self.listed) for one in (a, b)]
         scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
         found = compare(
-            scorer, chosen.view or self.spec.view, pair, class_ is None, self._fit(scorer.outcome)
+            scorer, self._view(chosen, scorer.outcome), pair, class_ is None, self._fit(scorer.outcome)
         )
         return ComparisonView(found, self.lexicon, chosen, self._concept(concept))
 
@@ -361,6 +361,11 @@ class Model:
         strategy = self.spec.strategy(name)
         return strategy if depth is None else replace(strategy, depth=positive_integer("depth", depth))
 
+    def _view(self, strategy: Strategy, outcome: Outcome) -> tuple[str, ...]:
+        """A grade is told by the parts of its own concept, since a model may grade several."""
+        graded = self.spec.parts(outcome.preference.concept) if isinstance(outcome.preference, Grade) else ()
+        return strategy.view or graded or self.spec.view
+
     def _concept(self, name: str | None) -> str | None:
         return None if name is None else pick("concept", name, {c.name: c.name for c in self.spec.concepts})
 
@@ -421,7 +426,9 @@ class Model:
         method: str = "search",
     ) -> Explainer:
         scorer = self._scorer(outcome).about(class_)
-        outline = Outline(self.spec, scorer.outcome, strategy.view or self.spec.view, self._concept(concept))
+        outline = Outline(
+            self.spec, scorer.outcome, self._view(strategy, scorer.outcome), self._concept(concept)
+        )
         return Explainer(scorer, outline, method, class_ is None, self._fit(scorer.outcome), strategy.similar)
 
     def _cases(self, explainer: Explainer, table: Any) -> Iterator[Cases]:

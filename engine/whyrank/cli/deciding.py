@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from whyrank.cli import options
-from whyrank.cli.output import chosen_format, draw, show, with_progress, write
+from whyrank.cli.output import chosen_format, draw, show, write
+from whyrank.progress import with_progress
 
 if TYPE_CHECKING:
     from whyrank.model import Model
