@@ -80,7 +80,7 @@ class Attribute:
             high = self.element.findtext("FUNCTION/HIGH", "").strip() or low
             if len(high) != len(low):
                 raise self.fault(f"has a table with {len(low):,} lowest results, but {len(high):,} highest.")
-            cells = [self._coded(a + b, span=True) for a, b in zip(low, high, strict=True)]
+            cells = [self._coded(a + b if a != b else a, span=True) for a, b in zip(low, high, strict=True)]
         if not cells or not self.labels:
             raise self.fault("has no table that gives its value. Define its function in DEXi.")
         if len(cells) != size:

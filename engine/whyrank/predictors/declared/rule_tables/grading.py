@@ -67,23 +67,29 @@ class Grading:
         return Extremes(1.0 - below, 1.0 * reaching, (ends[0] == ends[1]).all(axis=0))
 
     def trace(self, cells: Cells) -> Trace:
-        return Trace(grades=grades_of(self.graph, cells, self.single_changes(cells)))
+        return Trace(grades=grades_of(self.graph, cells, self.single_changes(cells, in_doubt=False)))
 
-    def single_changes(self, cells: Cells) -> SingleChanges:
+    def single_changes(self, cells: Cells, in_doubt: bool = True) -> SingleChanges:
+        """`in_doubt` is whether to find them for rows that have no one grade too, which takes far longer."""
         graph, rows = self.graph, cells.values
         columns = np.repeat(graph.columns, graph.sizes[graph.columns])
         values = np.hstack(
             [_nearest(self.spec.criteria[c], graph.starts[c], rows[:, c]) for c in graph.columns]
         )
-        grades = np.empty((*values.shape, 2), np.intp)
-        for some in pieces(len(rows), len(columns) * rows.shape[1]):
-            changed = cells[np.arange(len(rows))[some].repeat(len(columns))]
-            changed.values[np.arange(len(changed)), np.resize(columns, len(changed))] = values[some].ravel()
+        own = _ends(self.possible_classes(cells)[0])
+        grades, wanted = (
+            own[:, None].repeat(len(columns), axis=1),
+            np.flatnonzero(in_doubt | (own[:, 0] == own[:, 1])),
+        )
+        for piece in pieces(len(wanted), len(columns) * rows.shape[1]):
+            some = wanted[piece]
+            changed = cells[some.repeat(len(columns))]
+            changed.values[np.arange(len(changed)), np.tile(columns, len(some))] = values[some].ravel()
             grades[some] = _ends(self.possible_classes(changed)[0]).reshape(-1, len(columns), 2)
         spans = np.array([self.spec.criteria[column].span or 1 for column in columns])
         ordered = np.array([self.spec.criteria[column].ordered for column in columns])
         steps = np.where(ordered, np.abs(values - rows[:, columns]) / spans, 0.5)
-        return SingleChanges(_ends(self.possible_classes(cells)[0]), columns, values, grades, steps)
+        return SingleChanges(own, columns, values, grades, steps)
 
     def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
         """Each is sure to reach the grade. Of equally few changes, those across fewer bands come first."""
