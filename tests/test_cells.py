@@ -154,6 +154,7 @@ def test_a_frames_index_is_kept(index):
     table = read_table(frame, Spec((NUMBER,)))
     assert [table.find(key) for key in frame.index] == [table.find(name) for name in table.names] == [0, 1, 2]
     assert list(table.keys) == list(index)
+    assert read_table(frame.assign(verdict="good"), Spec((NUMBER,))).names == table.names
     named = read_table(frame.assign(name=["p", "q", "r"]), Spec((NUMBER,)))
     assert (named.names, named.find("q")) == (["p", "q", "r"], 1)
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from whyrank.errors import WhyrankError, either
 from whyrank.escaping import escape_controls
 from whyrank.files import replacing
-from whyrank.progress import with_progress as with_progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +35,10 @@ def notice(text: str) -> None:
 def chosen_format(format: str | None, output: Path | None, default: str = "text") -> str:
     if output and output.suffix.lower() in (".xls", ".ods", ".docx", ".pdf", ".png", ".svg"):
         raise WhyrankError(f"{output}: expected a name ending in {either(list(ENDINGS))}.")
-    return format or ENDINGS.get(output.suffix.lower() if output else "", default)
+    named = ENDINGS.get(output.suffix.lower()) if output else None
+    if named == "xlsx" and format not in (None, named):
+        raise WhyrankError(f"{output}: this is a workbook's name, but the format is {format}.")
+    return format or named or default
 
 
 def write(pieces: Iterable[str | bytes], output: Path | None, inputs: Iterable[Path] = ()) -> None:

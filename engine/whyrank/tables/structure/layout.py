@@ -14,7 +14,7 @@ from whyrank.tables.formats.opening import open_table
 from whyrank.tables.structure.headers import Header, titles
 from whyrank.tables.structure.margins import without_totals, without_units
 from whyrank.tables.structure.raw import HEADER_ROWS, RawTable, check_shape
-from whyrank.tables.values.columns import ArrayColumn, Column
+from whyrank.tables.values.columns import ArrayColumn
 from whyrank.tables.values.text import as_text, numeral
 
 
@@ -103,11 +103,15 @@ def _first_text_column(layout: Layout) -> int | None:
     used = {*layout.positions, layout.note, layout.evaluator, *layout.comments.values()}
     used.update(*layout.dummies.values())
     others = (position for position in range(len(raw.header)) if position not in used)
-    return next((position for position in others if _is_text(raw.columns[position], len(raw.lines))), None)
+    return next((position for position in others if _could_name(raw, position)), None)
 
 
-def _is_text(column: Column, length: int) -> bool:
-    sample = [column[index] for index in range(min(length, HEADER_ROWS))]
+def _could_name(raw: RawTable, position: int) -> bool:
+    """Whether it is mostly text. To come before a frame's index, it must also tell most rows apart."""
+    column = raw.columns[position]
+    sample = [column[index] for index in range(min(len(raw.lines), HEADER_ROWS))]
+    if raw.index is not None and len(set(map(as_text, sample))) < 0.75 * len(sample):
+        return False
     numbers = (numeral(cell) for cell in sample if isinstance(cell, str) and as_text(cell))
     # Beside a number, a sign or a unit leaves it one, but a word before it makes a name: Site 4.
     return 2 * sum(number is None or number.named for number in numbers) > len(sample)
