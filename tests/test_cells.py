@@ -57,6 +57,8 @@ def cell(given, criterion, *others):
         (None, replace(NUMBER, missing="no pool"), MISSING),
         ("No pool", replace(NUMBER, missing="no pool"), MISSING),
         ("1..2", replace(NUMBER, missing="no pool"), Interval(1, 2)),
+        ("None", replace(NUMBER, missing="no pool"), MISSING),
+        ("NA", replace(SOIL, missing="unknown"), MISSING),
         (pd.NA, replace(SOIL, missing="none"), MISSING),
         (9000, replace(NUMBER, open=True), 9000),
     ],

@@ -12,7 +12,7 @@ from whyrank.spec import Criterion
 from whyrank.spec.cells import Labels
 from whyrank.spec.criteria import MISSING
 from whyrank.tables.values.columns import UNREADABLE, Column, Converted
-from whyrank.tables.values.text import THROUGH, TRUTHS, BadCell, as_text, numeral, splits
+from whyrank.tables.values.text import THROUGH, TRUTHS, BadCell, as_text, means_missing, numeral, splits
 
 _EITHER = re.compile(r"( or | ou |\|)", re.IGNORECASE)
 MOST_PIECES = 200  # of a cell with several labels
@@ -54,7 +54,7 @@ class _Reader:
         for key in (folded(text), _as_number(cell), *TRUTHS.get(text.lower(), ())):
             if key in self.alike:
                 return self.alike[key]
-        return MISSING if missing is not None and folded(text) == folded(missing) else UNREADABLE
+        return MISSING if means_missing(text, missing) else UNREADABLE
 
     def several(self, text: str) -> set[int]:
         """The labels of `clay or marl`, or the levels of `fair to good`. None if a part is no label."""

@@ -24,6 +24,7 @@ from whyrank.tables.values.text import (
     as_text,
     is_date,
     lacks_number,
+    means_missing,
     numeral,
     same_unit,
     splits,
@@ -92,10 +93,8 @@ class NumberColumn:
         text = folded(as_text(cell))
         if text in TRUTHS and (criterion.low, criterion.high) == (0, 1):
             return Numeral(float(text == "true"), float(text == "true"))
-        empty = (lacks_number(cell) or text == folded(criterion.missing or "")) and not isinstance(
-            cell, BadCell
-        )
-        return Numeral(np.nan, np.nan) if empty else _NO_NUMERAL
+        empty = lacks_number(cell) or means_missing(text, criterion.missing)
+        return Numeral(np.nan, np.nan) if empty and not isinstance(cell, BadCell) else _NO_NUMERAL
 
     def _in_unit(self, number: Numeral) -> Numeral:
         criterion = self.criterion

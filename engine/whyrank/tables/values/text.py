@@ -95,6 +95,11 @@ def lacks_number(cell: object) -> bool:
     return as_text(cell).lower() in NO_NUMBER
 
 
+def means_missing(text: str, word: str | None) -> bool:
+    """Where missing is a value: its `word`, or what was empty to pandas when the estimator was fitted."""
+    return word is not None and folded(text) in (folded(word), *NO_NUMBER, "none", "null", "#n/a", "<na>")
+
+
 def numeral(cell: object) -> Numeral | None:
     """The number in a cell, with whatever is written beside it as its unit."""
     if not isinstance(cell, str):
