@@ -278,5 +278,37 @@ def test_notices(more, words):
     assert words in notice.message
 
 
+@pytest.mark.parametrize("outcomes", ["{a: {range: [0, 1]}, b: {range: [0, 1]}}", "{a: {classes: [x, y]}}"])
+def test_choices_need_one_ordered_outcome(outcomes):
+    text = f"criteria: {{c: {{range: [0, 1]}}}}\nlearn: {{ranking: [A, B]}}\noutcomes: {outcomes}"
+    assert only_fault(text).place.typed == "ranking"
+
+
+GRADED = """\
+criteria:
+  buying: {levels: [high, medium, low], better: higher}
+  up keep: {levels: [high, "a, b", low], better: higher}
+concepts:
+  price: {parts: [buying, up keep], levels: [bad, fair, good], table: TABLE}
+preference: {grade: price}
+"""
+ROWS = "[[high, any, bad], [{from: medium}, {to: 'a, b'}, fair], [[medium, low], low, good]]"
+
+
+def test_a_rule_table_means_the_same_as_rows_in_a_file_and_between_bars(put):
+    first = read_model(put("a.yaml", GRADED.replace("TABLE", ROWS)))
+    put(
+        "t.csv",
+        "\ufeffUp keep;buying;result\r\n*;High;bad\r\n<= a, b;medium to low;fair\r\n"
+        "low;medium or low;good\r\n;;",
+    )
+    from_file = read_model(put("b.yaml", GRADED.replace("TABLE", "t.csv")))
+    text = model_text(first.document, Path("c.why"))
+    assert "| >= medium     | <= a, b | fair  |" in text
+    assert first.spec == spec_of(text, "c.why") == from_file.spec
+    assert from_file.files[-1].name == "t.csv"
+    assert only_fault(text.replace("| high  ", "| hihg  "), "c.why").place.typed == "hihg"
+
+
 def test_a_region_is_kept():
     assert spec_of("criteria: {a: {range: [0, 5]}}\nlanguage: en-in").language == "en_IN"

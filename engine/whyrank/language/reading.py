@@ -13,6 +13,7 @@ from whyrank.language.extending import extended
 from whyrank.language.faults import Faults, Place, in_order
 from whyrank.language.grids import with_tables
 
+MODEL_SUFFIXES = (".yaml", ".yml", ".json", ".why")
 TEMPLATE_FILES = ("*.j2", "words.json", "words.*.json")
 
 
@@ -22,9 +23,7 @@ def read_model(path: Path, templates: Path | None = None, text: str | None = Non
     `templates` is a folder to use in place of the one that the file names.
     """
     faults = Faults()
-    documents = _lineage(read_document(path, faults, text), faults)
-    document = reduce(lambda base, child: extended(base, child, faults), reversed(documents))
-    document, files = with_tables(document, faults)
+    document, files = merged(read_document(path, faults, text), faults)
     if templates is None and (named := document.entries.get("templates")) and isinstance(named.value, str):
         templates = named.place.file.parent / named.value if named.value else None
     own = read_templates(templates) if templates else {}
@@ -32,7 +31,15 @@ def read_model(path: Path, templates: Path | None = None, text: str | None = Non
     spec = check_model(document, own, faults)
     learned = (spec.learning.examples, spec.learning.choices) if spec.learning else ()
     files += [source.file for source in (spec.alternatives, *learned) if source and source.file]
-    return Declaration(spec, document, (*(d.place.file for d in documents), *files), in_order(faults.notices))
+    return Declaration(spec, document, tuple(files), in_order(faults.notices))
+
+
+def merged(document: Node, faults: Faults) -> tuple[Node, list[Path]]:
+    """With all that it extends and its rule tables, so that it stands alone; and the files read."""
+    documents = _lineage(document, faults)
+    document = reduce(lambda base, child: extended(base, child, faults), reversed(documents))
+    document, files = with_tables(document, faults)
+    return document, [*(each.place.file for each in documents), *files]
 
 
 def read_templates(folder: Path) -> dict[str, str]:
@@ -67,7 +74,7 @@ def _lineage(document: Node, faults: Faults) -> list[Node]:
 
 
 def is_dsl(path: Path) -> bool:
-    if path.suffix.lower() not in (".yaml", ".yml", ".json", ".why"):
+    if path.suffix.lower() not in MODEL_SUFFIXES:
         raise WhyrankError(f"{path}: expected a model file ending in .yaml or .why, or a saved .whyrank.")
     return path.suffix.lower() == ".why"
 

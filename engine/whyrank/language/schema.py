@@ -78,6 +78,7 @@ _Outside = Literal["error", "clamp", "allow"]
 _Beyond = Literal["error", "allow"]
 _Among = Literal["passing", "all"]
 _Combine = Literal["mean", "median"]
+_Inputs = Literal["columns", "frame", "array"]
 _Decimal = Literal[".", ","]
 _Network = Literal["inka", "value-units"]
 _Training = Literal["fast", "paper"]
@@ -211,6 +212,7 @@ class ModelFile(Entry):
     extends: Text | None = key("A model file that this one adds to, key by key.")
     language: Annotated[str, Reader(_language)] = key("Of the labels in this file, and of the prose.", "en")
     templates: Text | None = key("A folder with your own templates.")
+    inputs: Annotated[_Inputs, _one_of(_Inputs)] = key("What a predictor function takes.", "columns")
     alternatives: Rows | None = key("What is ranked.")
     criteria: dict[str, CriterionEntry] = key("What is known of each alternative.", {})
     concepts: dict[

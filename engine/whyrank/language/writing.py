@@ -149,7 +149,9 @@ def dsl_statements(data: Mapping[str, Any]) -> Iterator[str]:
                 yield f"model {spelt(value)}"
             case "criteria":
                 yield ""
-                yield from (f"criterion {spelt(name)}{_measured(entry)}" for name, entry in value.items())
+                yield from (
+                    f"criterion {spelt(name)}{_measured(dict(entry))}" for name, entry in value.items()
+                )
             case "outcomes":
                 yield ""
                 for name, entry in value.items():
@@ -160,7 +162,7 @@ def dsl_statements(data: Mapping[str, Any]) -> Iterator[str]:
                 yield ""
                 for name, entry in value.items():
                     rest = {key: inner for key, inner in entry.items() if key not in ("parts", "table")}
-                    table = [f"table {_table(name, data)}\n"] if "table" in entry else []
+                    table = [f"table {_table(name, data)}"] if "table" in entry else []
                     more = ", ".join(dsl_features(rest) + table)
                     parts = f" = {dsl_names(entry['parts'])}" if "parts" in entry else ""
                     yield f"concept {spelt(name)}{parts}" + (f" with {more}" if more else "")
@@ -182,6 +184,8 @@ def dsl_statements(data: Mapping[str, Any]) -> Iterator[str]:
 def _preference(head: str, entry: Mapping[str, Any]) -> list[str]:
     clauses = [f"grade {spelt(entry['grade'])}"] if entry.get("grade") else []
     clauses += [f"weights {_settings(entry['weights'])}"] if entry.get("weights") else []
+    if len(clauses) == 1 and not entry.get("rules") and entry.get("grade"):
+        return [f"{head} {{ {clauses[0]} }}"]
     return [f"{head} {{", *(f"  {clause}" for clause in [*clauses, *entry.get("rules", ())]), "}"]
 
 
@@ -199,7 +203,7 @@ def _table(name: str, data: Mapping[str, Any]) -> str:
         for row in concept["table"]
         for entry, labels in zip(row, scales, strict=True)
     )
-    if not faithful or any(re.search(r"[|#\n]|^\s|\s$|^[-: ]*$", cell) for row in grid for cell in row):
+    if not faithful or any(re.search(r"[|\n]|^\s|\s$|^[-: ]*$", cell) for row in grid for cell in row):
         return "[\n" + "".join(f"  {dsl_value(row, inline=True)},\n" for row in concept["table"]) + "]"
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     return "{\n" + "".join(f"  | {' | '.join(map(str.ljust, row, widths))} |\n" for row in grid) + "}"
@@ -243,7 +247,16 @@ def _setting(key: str, value: Any) -> str:
 
 
 def _settings(entries: Mapping[str, Any]) -> str:
-    known = ("examples", "terms", "words", "better")  # keys of ours that the grammar knows, or lets pass
+    known = (
+        "examples",
+        "choices",
+        "terms",
+        "words",
+        "better",
+        "description",
+        "from",
+        "to",
+    )  # keys of ours that the grammar knows, or lets pass
     return ", ".join(_setting(key if key in known else spelt(key), value) for key, value in entries.items())
 
 

@@ -22,7 +22,7 @@ def check_learning(check: Checker, spec: Spec) -> Learning | None:
     examples = check_source(check, ("learn", "examples"), entry.examples)
     if not (examples or entry.choices or entry.ranking):
         check.lacks(("learn",), "learn needs examples, choices or a ranking, as in examples: examples.csv.")
-    _check_choices(check, entry)
+    _check_choices(check, entry, spec)
     for network, settings in SETTINGS.items():
         for key in (key for key in settings if key in entry.given):
             if network != entry.network and ("learn", "network") not in check.faulty:
@@ -66,7 +66,15 @@ def check_learning(check: Checker, spec: Spec) -> Learning | None:
     )
 
 
-def _check_choices(check: Checker, entry: LearnEntry) -> None:
+def _check_choices(check: Checker, entry: LearnEntry, spec: Spec) -> None:
+    if entry.choices or entry.ranking:
+        here = ("learn", "choices" if entry.choices else "ranking")
+        if len(spec.outcomes) > 1:
+            advice = "Give each outcome a model file that extends this one."
+            check.fault(here, f"a choice does not say whose it is. {advice}", on_key=True)
+        elif any(outcome.classes and not outcome.ordered for outcome in spec.outcomes):
+            advice = "If they are grades, call them `levels`, the worst first."
+            check.fault(here, f"a choice cannot say which class is better. {advice}", on_key=True)
     if entry.d2 is not None and (entry.choices or entry.ranking):
         check.fault(("learn", "d2"), "the plain algorithm learns only from scores. Remove d2.", on_key=True)
     if len(entry.ranking) == 1:
