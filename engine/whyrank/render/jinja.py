@@ -140,7 +140,9 @@ class Renderer:
         place, block = f"{file}:{text.count(chr(10), 0, start) + 1}", BLOCK.match(text, start)
         assert block
         with self._located(place):
-            template = self.jinja.from_string(re.sub(r"\s*\n\s*", " ", block[2]))
+            template = self.jinja.from_string(
+                " ".join(map(str.strip, block[2].split("\n"))).strip() if "\n" in block[2] else block[2]
+            )
             self._compiled[kind] = template, place, self._grammar(folder)
         return self._compiled[kind]
 

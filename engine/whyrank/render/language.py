@@ -77,9 +77,9 @@ class Language:
         fraction = fraction.rstrip("0") if trim else fraction
         return (f"{whole}.{fraction}" if fraction else whole).translate(self.marks)
 
-    def percent(self, share: float, strict: bool = False) -> str:
-        """In whole points, or finely enough not to be taken for 0% or, if `strict`, for 100%."""
-        decimals = decimals_apart([100 * share, 0, 100] if strict else [100 * share, 0], 0, 1e-7)
+    def percent(self, share: float, strict: bool = False, beside: Iterable[float] = ()) -> str:
+        """In whole points, or finely enough to tell it from 0%, those `beside` it and, if `strict`, 100%."""
+        decimals = max(decimals_apart([100 * share, 100 * other], 0, 1e-7) for other in (0, strict, *beside))
         return self.with_unit(self.number(100 * share, decimals), "%")
 
     def with_unit(self, number: str, unit: str) -> str:

@@ -56,6 +56,11 @@ class Lexicon:
         built_in = {} if declared else self.language.words["terms"]
         return [self.spec.words.get(term.name) or built_in.get(term.name, term.name) for term in terms]
 
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Of the criteria and concepts, in `Spec.subjects`."""
+        return {name: column for column, name in enumerate(self.spec.nodes)}
+
     def noun(self, name: str) -> Data:
         node = self.spec.nodes[name]
         noun, concept = node.noun, not isinstance(node, Criterion)

@@ -4,6 +4,8 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -12,9 +14,10 @@ from markupsafe import Markup
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, unknown
 from whyrank.escaping import CONTROL
+from whyrank.files import replacing
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data, Lexicon
-from whyrank.tables.writing import csv_columns, csv_text
+from whyrank.tables.writing import csv_columns, csv_text, workbook
 
 Result = TypeVar("Result")
 FORMATS = ("text", "markdown", "json", "jsonl", "csv", "html")
@@ -57,6 +60,11 @@ class View(ABC, Generic[Result]):
         import pandas
 
         return pandas.DataFrame(self.records())
+
+    def to_excel(self, path: str | PathLike[str]) -> None:
+        """Write the main figures as an .xlsx workbook at `path`."""
+        with replacing(Path(path)) as file:
+            file.write(workbook(self.records()))
 
     def render(self, format: str = "text") -> str:
         match format:

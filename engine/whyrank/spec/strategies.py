@@ -6,11 +6,11 @@ from typing import Literal
 from whyrank.spec.rules import ALWAYS, Compare, Condition, Or
 from whyrank.spec.terms import IMPORTANCE_TERMS
 
-Order = Literal["importance", "best", "worst", "gain"]
+Order = Literal["importance", "best", "worst", "won", "lost", "gain"]
 
 # The columns that `show` reads. A term of importance reads `prominence`, as the prose does.
 MEASURES = ("importance", "utility", "relative_importance", "gain", "prominence")
-IMPORTANCE, UTILITY, PROMINENCE = map(MEASURES.index, ("importance", "utility", "prominence"))
+IMPORTANCE, UTILITY, GAIN, PROMINENCE = map(MEASURES.index, ("importance", "utility", "gain", "prominence"))
 EVERY_LEVEL = 1000
 
 
@@ -28,10 +28,12 @@ class Strategy:
 
 
 MATTERS = Compare(PROMINENCE, ">=", IMPORTANCE_TERMS[0].top_end)
+WORTH_TELLING = Or((MATTERS, Compare(IMPORTANCE, ">=", 0.05)))
 BUILT_IN = {
     "brief": Strategy(depth=1, limit=3, template="brief"),
-    "report": Strategy(limit=6, show=Or((MATTERS, Compare(IMPORTANCE, ">=", 0.05))), opened=MATTERS),
-    "strengths": Strategy(order="best", limit=5, show=Compare(UTILITY, ">=", 0.6)),
-    "weaknesses": Strategy(order="worst", limit=5, show=Compare(UTILITY, "<=", 0.4)),
+    "report": Strategy(limit=6, show=WORTH_TELLING, opened=MATTERS),
+    "strengths": Strategy(order="won", limit=5, show=Compare(UTILITY, ">=", 0.6)),
+    "weaknesses": Strategy(order="lost", limit=5, show=Compare(GAIN, ">=", 0.01)),
     "detailed": Strategy(depth=EVERY_LEVEL, template="detailed"),
+    "paper": Strategy(depth=EVERY_LEVEL, limit=6, show=WORTH_TELLING, template="paper"),
 }

@@ -9,7 +9,7 @@ from whyrank.arrays import Floats
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.results.ranking import Requirements
 from whyrank.results.trace import RuleListTrace, Trace, WeightsTrace
-from whyrank.spec import Outcome
+from whyrank.spec import Outcome, Spec
 from whyrank.spec import rules as r
 
 STATES = ("met", "open", "failed")
@@ -28,7 +28,7 @@ def worded_condition(lexicon: Lexicon, condition: r.Condition) -> Data:
 
 
 def _worded_test(lexicon: Lexicon, condition: r.Test, positive: bool) -> Data:
-    criterion = lexicon.spec.criteria[condition.column]
+    criterion = lexicon.spec.subjects[condition.column]
     test = "is" if positive else "is not"
     if isinstance(condition, r.Is):
         words = [criterion.words.get(condition.term.name, condition.term.name)]
@@ -41,7 +41,10 @@ def _worded_test(lexicon: Lexicon, condition: r.Test, positive: bool) -> Data:
         values, test = (levels[passing].tolist(), "is") if passing.any() else (levels.tolist(), "is not")
     else:
         values, test = [condition.value], condition.operator if positive else OPPOSITES[condition.operator]
-    options, kind = [lexicon.value(criterion, v) for v in values], "label" if criterion.labels else "number"
+    options, kind = (
+        [lexicon.value(criterion, v, beside=[v]) for v in values],
+        "label" if criterion.labels else "number",
+    )
     return lexicon.noun(criterion.name) | {"test": test, "options": options, "kind": kind}
 
 
@@ -65,7 +68,7 @@ def worded_rule(
             "fade": None,
         }
         if fade := rule.fade:
-            criterion = lexicon.spec.criteria[fade.column]
+            criterion = lexicon.spec.subjects[fade.column]
             ends = {"start": lexicon.value(criterion, fade.start), "end": lexicon.value(criterion, fade.end)}
             data["fade"] = lexicon.noun(criterion.name) | ends | {"exponential": fade.exponential}
     return data
@@ -83,20 +86,25 @@ def worded_requirements(
     return told
 
 
-def shaping_rules(
-    lexicon: Lexicon, outcome: Outcome, trace: Trace | None, at: int, row: Floats
-) -> list[Data]:
+def acting_rules(spec: Spec, outcome: Outcome, trace: Trace | None, at: int) -> list[tuple[r.Scaling, float]]:
     """The rules that lower this row's score, each with the share that it leaves."""
     if not isinstance(trace, WeightsTrace):
         return []
+    earning = {spec.subjects[column].name for column in np.flatnonzero(trace.utilities[at])}
     return [
-        worded_rule(lexicon, rule, row) | {"factor": factor}
+        (rule, factor)
         for rule, factor in zip(outcome.preference.rules, trace.factors[at].tolist(), strict=True)
         if isinstance(rule, r.Scaling)
         and factor < UNSHAPED
-        and not np.isnan(row[list(r.columns_read(rule))]).any()
-        and trace.utilities[at, list(lexicon.spec.columns[rule.target]) if rule.target else slice(None)].any()
+        and (earning & spec.under[rule.target] if rule.target else earning)
     ]
+
+
+def shaping_rules(
+    lexicon: Lexicon, outcome: Outcome, trace: Trace | None, at: int, row: Floats
+) -> list[Data]:
+    acting = acting_rules(lexicon.spec, outcome, trace, at)
+    return [worded_rule(lexicon, rule, row) | {"factor": factor} for rule, factor in acting]
 
 
 def deciding_rule(

@@ -11,12 +11,11 @@ from markupsafe import Markup
 
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data
-from whyrank.render.prose.plan import chosen, grouped
+from whyrank.render.prose.comparison import ComparisonText, Gap
+from whyrank.render.prose.plan import grouped
 from whyrank.render.prose.rules import shaping_rules, worded_requirements
 from whyrank.render.view import View, figure, flattened
-from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.comparison import Comparison
-from whyrank.results.explanation import PARTS
 from whyrank.results.ranking import FAILED
 from whyrank.spec import Criterion, Strategy
 
@@ -29,13 +28,9 @@ class ComparisonView(View[Comparison]):
     strategy: Strategy
     concept: str | None = None
 
-    def share(self, name: str) -> float:
-        return float(self.result.shares[list(self.lexicon.spec.columns[name])].sum()) + 0.0
-
-    @property
-    def negligible(self) -> float:
-        """A degree of a class is seldom quite 0 or 1, and what is left of it is not worth telling."""
-        return NO_EFFECT if self.result.outcome.classes else self.result.outcome.tolerance
+    @cached_property
+    def gap(self) -> Gap:
+        return Gap(self.lexicon, self.result, self.strategy)
 
     @cached_property
     def view(self) -> tuple[str, ...]:
@@ -55,7 +50,7 @@ class ComparisonView(View[Comparison]):
                 "name": name,
                 "label": node.noun.label or name,
                 "values": values,
-                "share": None if values and None in values else self.share(name),
+                "share": None if values and None in values else self.gap.share(name),
                 "parts": [part(inner) for inner in spec.parts(name)],
             }
 
@@ -93,7 +88,10 @@ class ComparisonView(View[Comparison]):
         }
 
     def blocks(self) -> Sequence[layout.Block]:
-        return self.lexicon.say("compare", self.variables())
+        return self.lexicon.say("compare", self.variables() if self.lexicon.spec.templates else self._text())
+
+    def _text(self) -> Data:
+        return {"text": ComparisonText(self.lexicon, self.gap, self.concept).document()}
 
     @property
     def title(self) -> str:
@@ -107,7 +105,7 @@ class ComparisonView(View[Comparison]):
             line["texts"] = (
                 [lexicon.cell(column, row)["text"] for row in self.result.rows] if line["values"] else None
             )
-            line["amount"] = lexicon.signed(outcome, share) if abs(share) > self.negligible else ""
+            line["amount"] = lexicon.signed(outcome, share) if abs(share) > self.gap.negligible else ""
         figure = (
             html.embedded(self.plot())
             if figures and numbers and not np.isnan(self.result.scores).any()
@@ -123,9 +121,9 @@ class ComparisonView(View[Comparison]):
 
         gap = self.result
         inside = {column for name in self.view for column in self.lexicon.spec.columns[name]}
-        steps = [(self.lexicon.noun(name)["label"], self.share(name)) for name in self.view]
+        steps = [(self.lexicon.noun(name)["label"], self.gap.share(name)) for name in self.view]
         outside = float(sum(share for column, share in enumerate(gap.shares) if column not in inside))
-        steps = [step for step in steps if abs(step[1]) > self.negligible]
+        steps = [step for step in steps if abs(step[1]) > self.gap.negligible]
         known = not np.isnan(gap.scores).any()
         return plots.waterfall(
             self.lexicon,
@@ -138,9 +136,9 @@ class ComparisonView(View[Comparison]):
         )
 
     def variables(self) -> Data:
+        """What a user's template is given: the messages, and the figures to word in its own way."""
         lexicon, gap, outcome, figures = self.lexicon, self.result, self.result.outcome, self.to_dict()
-        before = figures["gap_before_vetoes"]
-        leader = int(before * outcome.better < -outcome.tolerance)  # on the merits, which the levels tell
+        before, leader = self.gap.before_vetoes, self.gap.leader
         more = lexicon.more_decimals(outcome, *gap.scores)
         sides = [
             {
@@ -161,69 +159,60 @@ class ComparisonView(View[Comparison]):
             for i, name in enumerate(gap.names)
             for rule in shaping_rules(lexicon, outcome, gap.trace, i, gap.rows[i])
         ]
-        return figures | {
-            "rules": grouped(shaping, lambda rule: rule["text"]),
-            "about": lexicon.outcome(outcome),
-            "class_text": lexicon.class_(outcome, self.result.output),
-            "numbers": self.strategy.numbers,
-            "order": self.strategy.order,
-            "brief": self.strategy.template == "brief",
-            "sides": sides,
-            "winner": None if gap.ahead is None else sides[gap.ahead],
-            "loser": None if gap.ahead is None else sides[1 - gap.ahead],
-            "leader": sides[leader],
-            "follower": sides[1 - leader],
-            "lead": lexicon.amount(outcome, before, more) if abs(before) > self.negligible else None,
-            "error": lexicon.amount(outcome, gap.error) if figures["within_error"] and gap.error else None,
-            "slight": abs(figures["gap"] or 1) < self.negligible and gap.ahead is not None,
-            "unknown": [lexicon.noun(name) for name in dict.fromkeys(chain(*figures["missing"]))],
-            "identical": bool(np.array_equal(*gap.rows)),
-            "levels": list(self.levels(self.concept, leader)),
-        }
+        return (
+            figures
+            | self._text()
+            | {
+                "rules": grouped(shaping, lambda rule: rule["text"]),
+                "about": lexicon.outcome(outcome),
+                "class_text": lexicon.class_(outcome, self.result.output),
+                "numbers": self.strategy.numbers,
+                "order": self.strategy.order,
+                "brief": self.strategy.template == "brief",
+                "sides": sides,
+                "winner": None if gap.ahead is None else sides[gap.ahead],
+                "loser": None if gap.ahead is None else sides[1 - gap.ahead],
+                "leader": sides[leader],
+                "follower": sides[1 - leader],
+                "lead": lexicon.amount(outcome, before, more) if abs(before) > self.gap.negligible else None,
+                "error": lexicon.amount(outcome, gap.error)
+                if figures["within_error"] and gap.error
+                else None,
+                "slight": abs(figures["gap"] or 1) < self.gap.negligible and gap.ahead is not None,
+                "unknown": [lexicon.noun(name) for name in dict.fromkeys(chain(*figures["missing"]))],
+                "identical": bool(np.array_equal(*gap.rows)),
+                "levels": list(self.levels(self.concept)),
+            }
+        )
 
-    def levels(self, concept: str | None, leader: int, depth: int = 1) -> Iterator[Data]:
-        """To a strategy, a part is as important as its shares are large, and good where it favours A."""
-        lexicon, outcome, spec = self.lexicon, self.result.outcome, self.lexicon.spec
-        level = spec.parts(concept) if concept else self.view
-        # Shares that cancel within a concept are a trade-off, and as worth telling as any.
-        stakes = {name: np.abs(self.result.shares[list(spec.columns[name])]).sum() for name in level}
-        names = [name for name in level if stakes[name] > self.negligible]
-        gains = np.array([self.share(name) * outcome.better for name in names])
-        relative = np.array([stakes[name] for name in names]) / (sum(stakes.values()) or 1)
-        for_a = (gains > 0).astype(float)
-        prominence = relative if spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
-        measures = np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
-        shown, rest = chosen(self.strategy, measures)
-        told = [i for i in shown if abs(gains[i]) > self.negligible]
-        if self.strategy.order == "importance":  # the leader comes first, and both sides are heard
-            told += [i for i in rest if for_a[i] not in for_a[told] and abs(gains[i]) > self.negligible][:1]
-            told.sort(key=lambda i: (for_a[i] == leader, -round(abs(gains[i]) / outcome.span, 9)))
-        rest = [i for i in rest if i not in told]
-        left = float(gains[rest].sum())
-        groups = grouped((self.part(names[i], int(gains[i] < 0)) for i in told), lambda part: part["favours"])
+    def levels(self, concept: str | None, depth: int = 1) -> Iterator[Data]:
+        lexicon, outcome, gap = self.lexicon, self.result.outcome, self.gap
+        told, traded, rest = gap.selected(lexicon.spec.parts(concept) if concept else self.view)
+        left = sum(map(gap.share, rest)) * outcome.better
         yield {
             "concept": lexicon.noun(concept) if concept else None,
             "depth": depth,
             "groups": [
                 {
-                    "name": self.result.names[parts[0]["favours"]],
-                    "leads": parts[0]["favours"] == leader,
-                    "parts": parts,
+                    "name": self.result.names[side],
+                    "leads": side == gap.leader,
+                    "parts": [self.part(name, side) for name in names],
                 }
-                for parts in groups
+                for names in grouped(told, gap.favours)
+                for side in [gap.favours(names[0])]
             ],
-            "others": [lexicon.noun(names[i]) for i in rest],
+            "others": [lexicon.noun(name) for name in rest],
             "rest": {"name": self.result.names[int(left < 0)], "amount": lexicon.amount(outcome, left)}
-            if abs(left) > self.negligible
+            if abs(left) > gap.negligible
             else None,
         }
-        for name in [names[i] for i in dict.fromkeys(told + shown)] if depth < self.strategy.depth else ():
-            if spec.parts(name):
-                yield from self.levels(name, leader, depth + 1)
+        for name in told + traded if depth < self.strategy.depth else ():
+            if lexicon.spec.parts(name):
+                yield from self.levels(name, depth + 1)
 
     def part(self, name: str, favours: int) -> Data:
         """With the value of the alternative that it favours first."""
-        lexicon, node, share = self.lexicon, self.lexicon.spec.nodes[name], self.share(name)
+        lexicon, node, share = self.lexicon, self.lexicon.spec.nodes[name], self.gap.share(name)
         cells = self.result.rows[[favours, 1 - favours], lexicon.spec.columns[name][0]].tolist()
         return lexicon.noun(name) | {
             "favours": favours,

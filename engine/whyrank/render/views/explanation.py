@@ -11,16 +11,18 @@ from markupsafe import Markup
 from whyrank.arrays import Floats
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data
-from whyrank.render.prose.plan import Plan
+from whyrank.render.messages import Message
+from whyrank.render.prose.content import Content
+from whyrank.render.prose.explanation import document, headline
+from whyrank.render.prose.paper import Levels
 from whyrank.render.prose.rules import deciding_rule, shaping_rules, worded_requirements
-from whyrank.render.prose.terms import told
+from whyrank.render.prose.standing import score_terms
 from whyrank.render.view import View, flattened
 from whyrank.render.views.explanations import dicts
 from whyrank.render.views.inspection import worded_covering_rule
 from whyrank.render.views.learning import worded_neighbour
 from whyrank.results.explanation import Explanations, Profile
 from whyrank.spec import Strategy
-from whyrank.spec.terms import nearest_terms
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,15 +48,29 @@ class ExplanationView(View[Explanations]):
         return {key: [part[key] for part in parts] for key in parts[0]}
 
     def blocks(self) -> Sequence[layout.Prose]:
-        return self.lexicon.say(self.strategy.template, self.variables())
+        needs_all = self.lexicon.spec.templates or self.strategy.template == "paper"
+        return self.lexicon.say(self.strategy.template, self.variables() if needs_all else self._text())
+
+    def headline(self) -> str:
+        """Its standing and the main reason, in a few sentences."""
+        standing, reason = headline(self._content())
+        return self.lexicon.words(*standing, *reason)
+
+    def reason(self) -> str:
+        """The main reason alone. For a class, that is the sentence which gives it."""
+        standing, reason = headline(self._content())
+        return self.lexicon.words(*(standing[:1] if self.result.parts.outline.outcome.classes else reason))
 
     @property
     def title(self) -> str:
         return self.result.cases.names[self.row] or super().title
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan(self.lexicon, self.result.parts, self.row, self.values, self.strategy)
+    def plan(self) -> Levels:
+        return Levels(self._content())
+
+    def _content(self) -> Content:
+        return Content(self.lexicon, self.result, self.row, self.strategy)
 
     def at_a_glance(self) -> Sequence[layout.Block]:
         strategy, language = self.strategy, self.lexicon.language
@@ -90,44 +106,83 @@ class ExplanationView(View[Explanations]):
         ends = [float(end[self.row, profile.columns[0]]) for end in (analysis.low, analysis.high)]
         return plots.curve(self.lexicon, self.title, profile, ends)
 
-    def variables(self) -> Data:
-        """What a template is given."""
-        lexicon, found, strategy, at, row = self.lexicon, self.result, self.strategy, self.row, self.values
-        cases, analysis, outline = found.cases, found.parts.analysis, found.parts.outline
-        outcome, figures, plan = outline.outcome, self.to_dict(), self.plan
-        score, before = float(analysis.score[at]), float(analysis.before_vetoes[at])
-        terms = told(nearest_terms(outline.utility_terms, outcome.merit(np.array([score]))), 0)
-        neighbours, wiretap = (
-            found.neighbours[at] if found.neighbours else (),
-            found.wiretaps and found.wiretaps[at],
+    def _text(self) -> Data:
+        """What the built-in layouts read."""
+        lexicon, found, strategy = self.lexicon, self.result, self.strategy
+        outcome, neighbours = (
+            found.parts.outline.outcome,
+            found.neighbours[self.row] if found.neighbours else (),
         )
-        stake = np.ptp(figures["score_range"])
-        return figures | {
-            "name": cases.names[at],
-            "about": lexicon.outcome(outcome),
-            "numbers": strategy.numbers,
-            "order": strategy.order,
-            "score_text": lexicon.score(outcome, score),
-            "score_terms": [plan.utility_words[position] for position in terms],
-            "before_text": lexicon.score(outcome, before),
-            "range_text": [lexicon.score(outcome, end) for end in figures["score_range"]],
-            "at_stake": lexicon.amount(outcome, stake) if stake > outcome.tolerance else None,
-            "class_text": lexicon.class_(outcome, int(analysis.predicted[at])),
-            "explained_text": lexicon.class_(outcome, int(analysis.explained[at])),
-            "tied": bool(cases.positions and cases.positions[at].tied),
-            "supposed": cases.supposed,
-            "changes": lexicon.supposing((cases.original or cases.cells).values[at], row),
-            "clamped": lexicon.supposing(row, lexicon.spec.clamped(row)),
-            "unknown": [lexicon.noun(name) for name in figures["missing"]],
-            "requirements": worded_requirements(lexicon, outcome, found.requirements, at, row),
-            "rules": shaping_rules(lexicon, outcome, found.trace, at, row),
-            "deciding": deciding_rule(lexicon, outcome, found.trace, at, row),
-            "focus": plan.part(outline.concept) if outline.concept else None,
-            "levels": list(plan.levels(outline.concept)),
+        more = {"similar": [Message("closest", count=len(neighbours))], "network": self._network()}
+        return {
+            "text": document(self._content()) | more,
+            "similar": [worded_neighbour(lexicon, outcome, self.values, each) for each in neighbours],
             "classes": bool(outcome.classes),
-            "similar": [worded_neighbour(lexicon, outcome, row, neighbour) for neighbour in neighbours],
-            "bands": figures.get("bands"),
-            "covering": worded_covering_rule(lexicon, outcome, wiretap.rule, wiretap.coverage)
-            if wiretap
-            else None,
+            "numbers": strategy.numbers,
         }
+
+    def _covering(self) -> Data | None:
+        wiretap = self.result.wiretaps and self.result.wiretaps[self.row]
+        outcome = self.result.parts.outline.outcome
+        return (
+            worded_covering_rule(self.lexicon, outcome, wiretap.rule, wiretap.coverage) if wiretap else None
+        )
+
+    def _network(self) -> list[Message | None]:
+        """A value-unit network's bands, and the extracted rule that covers the alternative."""
+        if (
+            self.strategy.template != "detailed"
+            or not self.strategy.numbers
+            or not (rule := self._covering())
+        ):
+            return []
+        figures = self.to_dict()
+        bands, outcome = figures["bands"], self.result.parts.outline.outcome
+        own = self.lexicon.class_(outcome, int(self.result.parts.analysis.predicted[self.row]))
+        return [
+            Message("between_bands", count=bands.count(None))
+            if None in bands
+            else Message("bands", bands=bands),
+            Message("covering_rule" if rule["condition"] else "last_rule", rule=rule),
+            Message("rule_disagrees") if rule["class"] != own else None,
+        ]
+
+    def variables(self) -> Data:
+        """What a user's template is given: the messages, and the figures to word in its own way."""
+        lexicon, found, at, row, plan = self.lexicon, self.result, self.row, self.values, self.plan
+        cases, analysis, outline = found.cases, found.parts.analysis, found.parts.outline
+        outcome, figures, planned = outline.outcome, self.to_dict(), self._text()
+        score, before = float(analysis.score[at]), float(analysis.before_vetoes[at])
+        stake, subjects = np.ptp(figures["score_range"]), plan.content.values
+        levels, paragraphs = list(plan.levels(outline.concept)), planned["text"]["points"]
+        for level in levels if paragraphs else ():  # for the block `after_level`
+            about = level["concept"]["name"] if level["concept"] else ""
+            next((p for p in paragraphs if p["about"] == about), paragraphs[-1])["levels"].append(level)
+        return (
+            figures
+            | planned
+            | {
+                "name": cases.names[at],
+                "about": lexicon.outcome(outcome),
+                "order": {"won": "best", "lost": "worst"}.get(self.strategy.order, self.strategy.order),
+                "score_text": lexicon.score(outcome, score),
+                "score_terms": score_terms(plan.content, score),
+                "before_text": lexicon.score(outcome, before),
+                "range_text": [lexicon.score(outcome, end) for end in figures["score_range"]],
+                "at_stake": lexicon.amount(outcome, stake) if stake > outcome.tolerance else None,
+                "class_text": lexicon.class_(outcome, int(analysis.predicted[at])),
+                "explained_text": lexicon.class_(outcome, int(analysis.explained[at])),
+                "tied": bool(cases.positions and cases.positions[at].tied),
+                "supposed": cases.supposed,
+                "changes": lexicon.supposing((cases.original or cases.cells).values[at], row),
+                "clamped": lexicon.supposing(row, lexicon.spec.clamped(row)),
+                "unknown": [lexicon.noun(name) for name in figures["missing"]],
+                "requirements": worded_requirements(lexicon, outcome, found.requirements, at, subjects),
+                "rules": shaping_rules(lexicon, outcome, found.trace, at, subjects),
+                "deciding": deciding_rule(lexicon, outcome, found.trace, at, subjects),
+                "focus": plan.part(outline.concept) if outline.concept else None,
+                "levels": levels,
+                "bands": figures.get("bands"),
+                "covering": self._covering(),
+            }
+        )

@@ -1,6 +1,7 @@
 """The figures of many explanations at once, as JSON or CSV has them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from whyrank.render.views.learning import neighbour_dict
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts
 from whyrank.results.ranking import FAILED
 from whyrank.spec import Criterion
-from whyrank.spec.rules import columns_read
 from whyrank.tables.writing import csv_columns, csv_text
 
 
@@ -25,7 +25,7 @@ def dicts(found: Explanations, lexicon: Lexicon, rows: slice = slice(None)) -> I
         requirements = [
             {
                 "rule": veto.text,
-                "criteria": [spec.criteria[c].name for c in columns_read(veto)],
+                "criteria": [spec.criteria[c].name for c in spec.criteria_read(veto)],
                 "state": STATES[state],
             }
             for veto, state in zip(outcome.vetoes, analysis.requirements[row].tolist(), strict=True)
@@ -68,6 +68,16 @@ def _trees(found: Explanations, lexicon: Lexicon, rows: slice) -> Iterator[list[
         np.array([*lexicon.terms(outline.utility_terms), None])[terms[rows]] for terms in parts.utility_terms
     ]
     columns += [figure[rows][:, outline.nodes] for figure in (analysis.low, analysis.high, analysis.exact)]
+    weights = {}
+    if parts.weight is not None and parts.points_possible is not None and parts.points is not None:
+        columns.append(figures(parts.points[rows]))
+        weights = dict(
+            zip(
+                outline.parents,
+                zip(figures(parts.weight), figures(parts.points_possible), strict=True),
+                strict=True,
+            )
+        )
     slots = [
         (
             name,
@@ -100,28 +110,39 @@ def _trees(found: Explanations, lexicon: Lexicon, rows: slice) -> Iterator[list[
                     "low": line[7],
                     "high": line[8],
                     "exact": line[9],
-                    "parts": levels[name],
                 }
             )
+            if weights:
+                weight, possible = weights[name]
+                levels[parent][-1] |= {"weight": weight, "points": line[10], "points_possible": possible}
+            levels[parent][-1]["parts"] = levels[name]
         yield levels[None]
 
 
-def csv_header(outline: Outline) -> str:
+def _titles(outline: Outline) -> list[str]:
     measures = (f"{name} {measure}" for name in outline.parents for measure in ("importance", "utility"))
-    return csv_text([["name", "score", "lowest", "highest", "rank", "class", "vetoed", *measures]])
+    return ["name", "score", "lowest", "highest", "rank", "class", "vetoed", *measures]
+
+
+def table_columns(cases: Cases, parts: Parts) -> dict[str, Any]:
+    """A line for each alternative, by column."""
+    analysis, classes = parts.analysis, [*parts.outline.outcome.classes, None]
+    measures = np.stack([parts.importance, parts.utility], axis=2).reshape(len(cases.cells), -1)
+    columns = [
+        list(cases.names),
+        analysis.score,
+        *analysis.score_range.T,
+        [position.rank for position in cases.positions] or [None] * len(measures),
+        [classes[position] for position in analysis.predicted.tolist()],
+        (analysis.requirements == FAILED).any(axis=1).tolist(),
+        *measures.T,
+    ]
+    return dict(zip(_titles(parts.outline), columns, strict=True))
+
+
+def csv_header(outline: Outline) -> str:
+    return csv_text([_titles(outline)])
 
 
 def csv_lines(cases: Cases, parts: Parts) -> str:
-    analysis, classes = parts.analysis, [*parts.outline.outcome.classes, None]
-    measures = np.stack([parts.importance, parts.utility], axis=2).reshape(len(cases.cells), -1)
-    return csv_columns(
-        [
-            list(cases.names),
-            analysis.score.tolist(),
-            *analysis.score_range.T.tolist(),
-            [position.rank for position in cases.positions] or [None] * len(measures),
-            [classes[position] for position in analysis.predicted.tolist()],
-            (analysis.requirements == FAILED).any(axis=1).tolist(),
-            *measures.T.tolist(),
-        ]
-    )
+    return csv_columns(table_columns(cases, parts).values())

@@ -5,6 +5,7 @@ from typing import Any
 
 from whyrank.render import layout
 from whyrank.render.lexicon import Data
+from whyrank.render.prose.improvement import document, score_text
 from whyrank.render.view import View
 from whyrank.results.improvement import Improvement
 
@@ -40,20 +41,17 @@ class ImprovementView(View[Improvement]):
         lexicon, outcome, figures = self.lexicon, found.outcome, self.to_dict()
         failed = found.vetoed.tolist()
         target, score = figures["score"] if found.target is None else found.target, figures["score"]
-        # A target is told as it was typed, and the scores beside it as finely.
-        usual = lexicon.decimals(outcome)
-        typed = not found.rival and found.target is not None
-        more = next((n for n in range(6) if round(target, usual + n) == target), 0) if typed else 0
         variables = {
+            "text": document(lexicon, found),
             "name": found.name,
             "about": lexicon.outcome(outcome),
             "supposed": lexicon.supposing(found.original, found.rows[0]),
             "rival": found.rival,
             "at_best": not found.rival_complete,
             "class_text": lexicon.class_(outcome, found.output),
-            "target_text": None if found.target is None else lexicon.score(outcome, target, more),
-            "score_text": lexicon.score(outcome, score, more),
-            "before_text": lexicon.score(outcome, figures["score_before"], more),
+            "target_text": None if found.target is None else score_text(lexicon, found, target),
+            "score_text": score_text(lexicon, found, score),
+            "before_text": score_text(lexicon, found, figures["score_before"]),
             "level": abs(score - target) <= outcome.tolerance,
             "changes": lexicon.changes(found.changed, *found.rows),
             "fixed": [lexicon.noun(criterion.name) for criterion in lexicon.spec.criteria if criterion.fixed],

@@ -1,0 +1,358 @@
+"""The document plan of a comparison: who is ahead, and where the gap comes from."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import grounds
+from whyrank.render.prose import references as refer
+from whyrank.render.prose.classes import degree
+from whyrank.render.prose.plan import AT_ONCE, Paragraph, Variation, batched, chosen, grouped
+from whyrank.render.prose.references import References
+from whyrank.render.prose.standing import CLOSE, unknown_cells
+from whyrank.render.rounding import apportioned
+from whyrank.results.analysis import NO_EFFECT
+from whyrank.results.comparison import Comparison
+from whyrank.results.explanation import PARTS
+from whyrank.results.ranking import FAILED
+from whyrank.results.trace import RuleListTrace, WeightsTrace
+from whyrank.spec import Criterion, External, Strategy
+from whyrank.spec.cells import Cells
+
+WORTH_TELLING = 0.1  # of all that a concept's criteria give either side: the least that one is told for
+
+
+class Gap:
+    """Content determination: each part's share of the gap, and which parts a strategy tells."""
+
+    def __init__(self, lexicon: Lexicon, found: Comparison, strategy: Strategy) -> None:
+        self.spec, self.found, self.strategy, self.outcome = lexicon.spec, found, strategy, found.outcome
+        # A degree of a class is seldom quite 0 or 1, and what is left of it is not worth telling.
+        self.negligible = NO_EFFECT if self.outcome.classes else self.outcome.tolerance
+        self.before_vetoes = float(found.shares.sum())
+        self.leader = int(self.before_vetoes * self.outcome.better < -self.outcome.tolerance)
+
+    def share(self, name: str) -> float:
+        """Of A's score less B's."""
+        return float(self.found.shares[list(self.spec.columns[name])].sum()) + 0.0
+
+    def favours(self, name: str) -> int:
+        return int(self.share(name) * self.outcome.better < 0)
+
+    def stake(self, name: str) -> float:
+        """Shares that cancel within a concept are a trade-off, and as worth telling as any."""
+        return float(np.abs(self.found.shares[list(self.spec.columns[name])]).sum())
+
+    def selected(self, level: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+        """The parts that favour one side and are told, those told as a trade-off, and the rest.
+
+        To a strategy, a part is as important as its shares are large, and good where it favours A.
+        """
+        names = [name for name in level if self.stake(name) > self.negligible]
+        stakes, for_a = (
+            np.array([self.stake(n) for n in names]),
+            1.0 - np.array([self.favours(n) for n in names]),
+        )
+        relative = stakes / (stakes.sum() or 1)
+        prominence = relative if self.spec.importance_terms else np.minimum(relative * len(names) / PARTS, 1)
+        measures = np.column_stack([relative, for_a, relative, relative * (1 - for_a), prominence])
+        shown, rest = ([names[i] for i in some] for some in chosen(self.strategy, measures))
+        sided = [name for name in names if abs(self.share(name)) > self.negligible]
+        told = [name for name in shown if name in sided]
+        if self.strategy.order == "importance":  # the leader comes first, and both sides are heard
+            told += [n for n in rest if n in sided and self.favours(n) not in map(self.favours, told)][:1]
+            told.sort(
+                key=lambda n: (
+                    self.favours(n) != self.leader,
+                    -round(abs(self.share(n)) / self.outcome.span, 9),
+                )
+            )
+        return (
+            told,
+            [name for name in shown if name not in sided],
+            [name for name in rest if name not in told],
+        )
+
+
+class ComparisonText:
+    def __init__(self, lexicon: Lexicon, gap: Gap, concept: str | None) -> None:
+        found = self.found = gap.found
+        self.lexicon, self.gap, self.concept, self.spec = lexicon, gap, concept, lexicon.spec
+        self.outcome, self.strategy, self.numbers = found.outcome, gap.strategy, gap.strategy.numbers
+        self.more, self.vary = lexicon.more_decimals(self.outcome, *found.scores), Variation()
+        values = found.trace.subjects if isinstance(found.trace, WeightsTrace) else found.rows
+        cells = Cells(found.rows)
+        self.refer = [References(lexicon, self.outcome, cells, i, values[i], self.numbers) for i in (0, 1)]
+        self.excluded = (found.requirements.states == FAILED).any(axis=1).tolist()
+        self.unknown = [
+            [self.spec.criteria[c].name for c in np.flatnonzero(np.isnan(row))] for row in found.rows
+        ]
+        self.plain = not any(self.excluded) and not any(self.unknown)
+
+    def document(self) -> Data:
+        """Messages, by the name of the block of compare.j2 that says them."""
+        brief = self.strategy.template == "brief"
+        return {
+            "supposing": [],
+            "standing": self._classes() if self.outcome.classes else self._standing(),
+            "requirements": [
+                Message("also_failed" if nth else "side_excluded", side=self._side(i, True), clause=clause)
+                for i in (0, 1)
+                for nth, clause in enumerate(
+                    grounds.failures(self.refer[i], self.found.requirements.states[i])
+                )
+            ],
+            "unknown": [] if self.plain else self._reservations(),
+            "points": [paragraph.to_dict() for paragraph in self._paragraphs()],
+            "rules": [
+                said
+                for i in (() if brief else (0, 1))
+                for said in grounds.scalings(self.refer[i], self.found.trace, i, self._side(i))
+            ],
+        }
+
+    # Who is ahead.
+
+    def _standing(self) -> Sentences:
+        found, about = self.found, self.lexicon.outcome(self.outcome)
+        whose = Message("for_outcome", noun=about) if about["named"] and not about["unit"] else None
+        pair = {"a": self._side(0, True), "b": self._side(1), "whose": whose}
+        if all(self.excluded):
+            return [Message("both_excluded", **pair)]
+        if found.ahead is None:
+            if any(self.excluded):
+                return []
+            if any(self.unknown):
+                return [Message("lead_open", **pair | {"a": self._side(0)})]
+            same = (
+                "same_values"
+                if np.array_equal(*found.rows)
+                else None
+                if found.shares.any()
+                else "no_difference"
+            )
+            return [Message("level", **pair, at=self._at_score()), same and Message(same)]
+        first, second = found.ahead, 1 - found.ahead
+        pair |= {"a": self._side(first, True), "b": self._side(second)}
+        if not self.plain:
+            return [Message("ahead" if self.excluded[second] else "ahead_in_any_case", **pair, by=None)]
+        size = abs(self.gap.before_vetoes)
+        close, by = size <= CLOSE * self.outcome.span, None
+        if self.numbers:
+            a, b = (self.lexicon.score(self.outcome, found.scores[i], self.more) for i in (first, second))
+            by = Message(
+                "by_margin",
+                amount=Message("only", amount=self._amount(size)) if close else self._amount(size),
+                a=a,
+                b=b,
+            )
+        return [
+            Message("just_ahead" if close and not by else "ahead", **pair, by=by),
+            self._doubt(size),
+            Message("dominant") if found.dominant is not None else None,
+        ]
+
+    def _doubt(self, size: float) -> Message | None:
+        error = self.found.error
+        if not error or size >= error:
+            return None
+        return Message("within_error", error=refer.aside(self._amount(error)) if self.numbers else None)
+
+    def _at_score(self) -> Message | None:
+        score = self.lexicon.score(self.outcome, self.found.scores[0])
+        return Message("at_score", score=score) if self.numbers else None
+
+    def _classes(self) -> Sentences:
+        found, lexicon, outcome = self.found, self.lexicon, self.outcome
+        pair = {"a": self._side(0, True), "b": self._side(1), "target": self._target()}
+        classes = getattr(found, "classes", None)
+        own = [lexicon.class_(outcome, int(c)) for c in classes] if classes is not None else [None, None]
+        classed = None
+        if all(own):
+            classed = Message(
+                "same_class" if own[0] == own[1] else "two_classes", **pair, first=own[0], second=own[1]
+            )
+        if np.array_equal(*found.rows):
+            return [classed, Message("same_values" if classed else "level", **pair, whose=None, at=None)]
+        if classed and isinstance(found.trace, RuleListTrace):
+            return [classed]
+        if found.ahead is None and any(self.unknown):
+            return [classed, Message("nearer_open", **pair | {"a": self._side(0)})]
+        first = found.ahead or 0
+        pair |= {"a": self._side(first, True), "b": self._side(1 - first)}
+        level = found.ahead is None or (self.plain and abs(self.gap.before_vetoes) < self.gap.negligible)
+        detail = None
+        if self.numbers and self.plain and not level:
+            a, b = (float(found.scores[i]) for i in (first, 1 - first))
+            kind = "probabilities" if isinstance(outcome.preference, External) else "supports"
+            detail = Message(kind, a=degree(lexicon, outcome, a, [b]), b=degree(lexicon, outcome, b, [a]))
+        return [classed, Message("equally_near" if level else "nearer", **pair, detail=detail)]
+
+    def _reservations(self) -> Sentences:
+        """What is unknown of each, and the lead that the parts below account for."""
+        found, lexicon, told = self.found, self.lexicon, []
+        for i in (0, 1):
+            figures = self.numbers and not self.excluded[i] and not self.outcome.classes
+            low, high = (lexicon.score(self.outcome, end) for end in found.ranges[i])
+            if self.unknown[i]:
+                kind = "side_unknown" if not figures else "side_range" if low != high else "side_score_anyway"
+                cells = unknown_cells(self.refer[i], self.unknown[i])
+                told.append(Message(kind, side=self._side(i), cells=cells, low=low, high=high))
+            elif figures:
+                told.append(Message("side_score", side=self._side(i, True), score=low))
+        unknown = list(dict.fromkeys(self.unknown[0] + self.unknown[1]))
+        provisos = [
+            *([Message("requirements_aside")] if any(self.excluded) else []),
+            *([Message("if_equal_on", names=refer.names(lexicon, unknown))] if unknown else []),
+        ]
+        if abs(self.gap.before_vetoes) <= self.gap.negligible:
+            return [*told, Message("would_be_level", provisos=provisos)]
+        figure = self.numbers and not self.outcome.classes
+        by = Message("by_amount", amount=self._amount(self.gap.before_vetoes)) if figure else None
+        kind = "would_be_nearer" if self.outcome.classes else "would_lead"
+        return [
+            *told,
+            Message(kind, provisos=provisos, side=self._side(self.gap.leader), by=by, target=self._target()),
+        ]
+
+    # Where the gap comes from.
+
+    def _paragraphs(self) -> Iterator[Paragraph]:
+        gap = self.gap
+        told, traded, rest = gap.selected([self.concept] if self.concept else self.found.view)
+        if self.concept and not told + traded:
+            noun = self.lexicon.noun(self.concept)
+            yield Paragraph(
+                [Message("makes_no_difference", name=refer.name(self.lexicon, self.concept), noun=noun)]
+            )
+        paragraphs = [list(self._one_side(names)) for names in grouped(told, gap.favours)]
+        paragraphs += [[self._trade_off(name) for name in traded]]
+        left = sum(self._shares[name] for name in rest)
+        if abs(left) > gap.negligible and self._figures and self.strategy.template != "brief":
+            side = self._side(int(left * self.outcome.better < 0))
+            last = next(p for p in reversed(paragraphs) if p)
+            last.append(
+                Message(
+                    "the_rest", names=refer.names(self.lexicon, rest), side=side, amount=self._amount(left)
+                )
+            )
+        yield from map(Paragraph, [list(chain(*paragraphs))] if self.strategy.depth == 1 else paragraphs)
+
+    @property
+    def _figures(self) -> bool:
+        """Whether shares are told in figures. Those of a class would be no use to a reader."""
+        return self.numbers and not self.outcome.classes
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        """Rounded so that each level adds up to its whole."""
+        decimals, found = self.lexicon.decimals(self.outcome) + self.more, {}
+
+        def level(names: Sequence[str], total: float | None) -> None:
+            exact = [self.gap.share(name) for name in names]
+            for name, share, told in zip(names, exact, apportioned(exact, decimals, total), strict=True):
+                found[name] = told if told * share > 0 else share
+                if not self._is_leaf(name):
+                    level(self.spec.parts(name), told)
+
+        level(self.found.view, None)
+        if self.concept and self.concept not in found:
+            level([self.concept], None)
+        return found
+
+    def _one_side(self, names: Sequence[str]) -> Iterator[Message | None]:
+        """Each concept with the criteria behind it, and the other criteria together."""
+        side, nth = self.gap.favours(names[0]), 0
+        for group in grouped(names, lambda name: self._is_leaf(name) or name):
+            for some in batched(group):
+                who = Message("pronoun") if nth else self._side(side, True)
+                kind = "nearer_by" if self.outcome.classes else "gains" if self._figures else "better_on"
+                kind = self.vary(f"{kind}_more", 2) if nth else kind
+                items = [self._item(name, side, bare=n > 0) for n, name in enumerate(some)]
+                within = None if self._is_leaf(some[0]) else self._within(some[0], side)
+                yield Message(kind, side=who, items=items, within=within, target=self._target())
+                nth += 1
+
+    def _within(self, concept: str, side: int) -> Message:
+        gap, deep = self.gap, self.strategy.depth > 1 or bool(self.concept)
+        leaves = sorted(
+            self._leaves(concept), key=lambda name: -round(abs(gap.share(name)) / self.outcome.span, 9)
+        )
+        leaves = [name for name in leaves if abs(gap.share(name)) > gap.negligible] or leaves[:1]
+        most = 1 if not deep else self.strategy.limit and min(self.strategy.limit, AT_ONCE)
+        least = WORTH_TELLING * gap.stake(concept) * bool(most)
+        own = [name for name in leaves if gap.favours(name) == side] or leaves
+        told = [name for name in own if name == own[0] or abs(gap.share(name)) >= least][:most]
+        against = [n for n in leaves if n not in own and abs(gap.share(n)) >= least][: most and most - 1]
+        if len(leaves) == 1:
+            return Message("all_for", fact=self._fact(leaves[0], side))
+        figures = self._figures and deep
+        items, less = (
+            [self._item(n, side, bare=True) if figures else self._fact(n, side) for n in some]
+            for some in (told, against)
+        )
+        despite = Message("less" if figures else "despite", items=less) if less else None
+        whole = len(told) + len(against) == len(leaves)
+        kind = (
+            ("made_of" if whole else "including_for")
+            if figures
+            else "all_through"
+            if told == own
+            else "above_all_through"
+        )
+        return Message(kind, items=items, despite=despite)
+
+    def _trade_off(self, concept: str) -> Message:
+        gap, leaves = self.gap, self._leaves(concept)
+        best = [
+            max(leaves, key=lambda name: gap.share(name) * sign * self.outcome.better) for sign in (1, -1)
+        ]
+        a, b = (self._fact(name, side) for side, name in enumerate(best))
+        return Message(
+            "trade_off",
+            name=refer.name(self.lexicon, concept),
+            a=self._side(0),
+            b=self._side(1),
+            first=a,
+            second=b,
+        )
+
+    def _is_leaf(self, name: str) -> bool:
+        return isinstance(self.spec.nodes[name], Criterion)
+
+    def _leaves(self, name: str) -> list[str]:
+        return [self.spec.criteria[column].name for column in self.spec.columns[name]]
+
+    # Noun phrases.
+
+    def _side(self, side: int, first: bool = False) -> Message:
+        return refer.alternative(self.found.names[side], first)
+
+    def _target(self) -> Message | None:
+        return refer.class_(self.lexicon, self.outcome, self.found.output) if self.outcome.classes else None
+
+    def _amount(self, size: float, bare: bool = False) -> Message:
+        return refer.amount(self.lexicon, self.outcome, size, self.more, bare)
+
+    def _item(self, name: str, side: int, bare: bool) -> Message:
+        fact = self._fact(name, side)
+        if not self._figures:
+            return fact
+        return Message(
+            "amount_on", amount=self._amount(self._shares.get(name) or self.gap.share(name), bare), fact=fact
+        )
+
+    def _fact(self, name: str, side: int) -> Message:
+        """With the value of the side that the sentence is about, and then the other's."""
+        if not self.numbers or not self._is_leaf(name):
+            return refer.name(self.lexicon, name)
+        column = self.lexicon.positions[name]
+        values = self.found.rows[[side, 1 - side], column].tolist()
+        own, other = (
+            self.lexicon.value(self.spec.criteria[column], value, beside=values) for value in values
+        )
+        return Message("two_values", name=refer.name(self.lexicon, name), own=own, other=other)

@@ -1,0 +1,230 @@
+"""Content determination: what can truly be said of each part of one alternative."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.render.lexicon import Lexicon
+from whyrank.render.prose.plan import chosen
+from whyrank.render.prose.references import References
+from whyrank.render.prose.terms import BAD, GOOD, side, supported, told
+from whyrank.render.rounding import apportioned, decimals_apart
+from whyrank.results.analysis import NO_EFFECT
+from whyrank.results.explanation import Explanations
+from whyrank.results.trace import WeightsTrace
+from whyrank.spec import Criterion, Strategy
+from whyrank.spec.rules import holds
+from whyrank.spec.terms import nearest_terms
+
+WORTH_TELLING = 0.01  # of the range of scores: the least loss that is told unasked
+
+
+@dataclass(frozen=True)
+class Part:
+    """A criterion or a concept. `won` and `lost` are shares of the range of scores, as its importance is."""
+
+    name: str
+    slot: int
+    leaf: bool  # it has a value of its own: a criterion, or a graded concept
+    importance: float
+    judged: bool  # it has an effect, and what is unknown does not hide how well it does
+    won: float  # importance times utility
+    lost: float  # importance times the rest
+    side: str | None  # good, middling or bad; None where no word would be true
+    terms: tuple[str, ...]  # its verdict, where a word agrees with every figure that is shown
+    doubtful: bool  # the examples do not settle its side
+
+
+class Content:
+    """One alternative's figures, as the planners of its text need them."""
+
+    def __init__(self, lexicon: Lexicon, found: Explanations, row: int, strategy: Strategy) -> None:
+        self.lexicon, self.found, self.row, self.strategy = lexicon, found, row, strategy
+        self.spec, self.outline, self.analysis = lexicon.spec, found.parts.outline, found.parts.analysis
+        self.outcome, self.numbers = self.outline.outcome, strategy.numbers
+        self.words = lexicon.terms(self.outline.utility_terms)
+        self.fuzzy = bool(self.spec.utility_terms) and not self.outcome.classes  # the author's own terms
+        weighted = isinstance(found.trace, WeightsTrace)
+        self.values: Floats = found.trace.subjects[row] if weighted else found.cases.cells.values[row]
+        self.refer = References(
+            lexicon, self.outcome, found.cases.cells, row, self.values, self.numbers, found.cases.peers
+        )
+
+    @cached_property
+    def unknown(self) -> list[str]:
+        """The criteria whose cells are not one value."""
+        cells = self.found.cases.cells.values[self.row]
+        return [self.spec.criteria[column].name for column in np.flatnonzero(np.isnan(cells))]
+
+    @cached_property
+    def measures(self) -> Floats:
+        """Slots by a strategy's MEASURES."""
+        parts, row = self.found.parts, self.row
+        share, utility = parts.share[row], parts.utility[row]
+        figures = [share, utility, parts.relative[row], share * (1 - utility), parts.prominence[row]]
+        return np.column_stack(figures)
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        parts, row, scale = self.found.parts, self.row, self.outline.utility_terms
+        importances, utilities = parts.importance[row].tolist(), parts.utility[row].tolist()
+        found = {}
+        for name, slot in self.outline.slots.items():
+            importance, utility, node = importances[slot], utilities[slot], self.spec.nodes[name]
+            terms = told(parts.utility_terms, row, slot, fuzzy=self.fuzzy)
+            verdict = side([scale[term] for term in terms]) if terms else None
+            doubtful = verdict is not None and not supported(verdict, *self._interval(slot))
+            judged, belied = not math.isnan(utility), self._belied(name, terms)
+            found[name] = Part(
+                name,
+                slot,
+                isinstance(node, Criterion) or node.scale is not None,
+                importance,
+                judged,
+                importance * utility if judged else 0,
+                importance * (1 - utility) if judged else 0,
+                None if doubtful else verdict,
+                () if doubtful or belied else tuple(self.words[term] for term in terms),
+                doubtful,
+            )
+        return found
+
+    def _interval(self, slot: int) -> Sequence[float]:
+        return math.nan, math.nan
+
+    @cached_property
+    def _terms_of_points(self) -> list[tuple[int, ...]]:
+        """By slot, the terms that fit the share of its points that a part earns."""
+        parts = self.found.parts
+        assert parts.points is not None
+        assert parts.points_possible is not None
+        earned = parts.points[self.row] / np.where(parts.points_possible > 0, parts.points_possible, np.nan)
+        return list(
+            zip(*(t.tolist() for t in nearest_terms(self.outline.utility_terms, earned)), strict=True)
+        )
+
+    def _belied(self, name: str, terms: Sequence[int]) -> bool:
+        """Whether its points would contradict these terms, as after a rule or on a narrow range."""
+        return name in self.points and set(terms).isdisjoint(self._terms_of_points[self.outline.slots[name]])
+
+    @cached_property
+    def decimals(self) -> int:
+        """Of the score and its points: enough to tell it from that of its rival."""
+        peers, score = self.found.cases.peers, float(self.analysis.score[self.row])
+        rival = float(peers.rival_scores[self.row]) if peers else math.nan
+        return decimals_apart([score, rival], self.lexicon.decimals(self.outcome), self.outcome.tolerance)
+
+    @property
+    def more(self) -> int:
+        """How many of those decimals are more than usual."""
+        return self.decimals - self.lexicon.decimals(self.outcome)
+
+    @cached_property
+    def points(self) -> dict[str, tuple[float, float]]:
+        """Those earned and those possible, where they make the score. Each level adds up as printed."""
+        parts, outcome, slots = self.found.parts, self.outcome, self.outline.slots
+        if parts.points is None or parts.points_possible is None or outcome.worst != 0 or outcome.unit:
+            return {}
+        exact = list(zip(parts.points[self.row].tolist(), parts.points_possible.tolist(), strict=True))
+        found: dict[str, tuple[float, float]] = {}
+        for concept in [None, *(name for name in slots if self.spec.parts(name))]:
+            level = (
+                [self.outline.concept]
+                if self.outline.concept and not concept
+                else self.outline.level(concept)
+            )
+            names = [name for name in level if exact[slots[name]][1] > 0 and exact[slots[name]][0] >= 0]
+            totals = found.get(concept or "", (None, None)) if len(names) == len(level) else (None, None)
+            earned, possible = (
+                apportioned([exact[slots[name]][i] for name in names], self.decimals, totals[i])
+                for i in (0, 1)
+            )
+            for name, got, most in zip(names, earned, possible, strict=True):
+                real, whole = exact[slots[name]]
+                full = abs(whole - real) <= outcome.tolerance
+                found[name] = (most if full else min(got, most) or real) or whole * full, most or whole
+        return found
+
+    def loss(self, part: Part) -> float:
+        """What it would gain at its best: unless a rule adds to that, the points not earned, as printed."""
+        lost = part.lost * self.outcome.span
+        if part.name in self.points and not self.through_rule(part):
+            earned, possible = self.points[part.name]
+            return possible - earned if 0 < possible - earned < lost + 2 * 10.0**-self.decimals else lost
+        return lost
+
+    def through_rule(self, part: Part) -> bool:
+        """Whether it loses more than its own points, since it sets off a rule that lowers other parts."""
+        parts = self.found.parts
+        if parts.points is None or parts.points_possible is None:
+            return False
+        own = parts.points_possible[part.slot] - parts.points[self.row, part.slot]
+        return bool(part.lost - own / self.outcome.span > NO_EFFECT)
+
+    def level(self, concept: str | None) -> list[Part]:
+        return [self.parts[name] for name in self.outline.level(concept)]
+
+    def leaves(self, parts: Iterable[Part]) -> list[Part]:
+        """Those that have values, at any depth, each once."""
+        found = (
+            leaf for part in parts for leaf in ([part] if part.leaf else self.leaves(self.level(part.name)))
+        )
+        return list({leaf.name: leaf for leaf in found}.values())
+
+    def selected(self, parts: Iterable[Part]) -> tuple[list[Part], list[Part]]:
+        """Of those that are judged: the ones that the strategy tells, in its order, and the rest."""
+        judged = [part for part in parts if part.judged]
+        shown, rest = chosen(self.strategy, self.measures[[part.slot for part in judged]])
+        return [judged[i] for i in shown], [judged[i] for i in rest]
+
+    @cached_property
+    def shown(self) -> list[bool]:
+        """By slot, whether it passes the strategy's `show`."""
+        return holds(self.strategy.show, self.measures.round(9)).tolist()
+
+    @cached_property
+    def opened(self) -> list[bool]:
+        return holds(self.strategy.opened, self.measures.round(9)).tolist()
+
+    @cached_property
+    def strength(self) -> Part | None:
+        """Of the top parts that are good, the one where most is won; or else of the criteria."""
+        top = self.level(self.outline.concept)
+        good = [p for p in top if p.side == GOOD] or [p for p in self.leaves(top) if p.side == GOOD]
+        return next(iter(by_won(good)), None)
+
+    @cached_property
+    def weakness(self) -> Part | None:
+        """The criterion where most is lost or, if it does well even there, the top part where most is."""
+        top = self.level(self.outline.concept)
+        worst = next(iter(by_lost(self.leaves(top))), None)
+        if worst and not self.is_weak(worst):
+            worst = by_lost(top)[0]
+        return worst if worst and worst.lost >= NO_EFFECT else None
+
+    def is_weak(self, part: Part) -> bool:
+        """Whether "weakness" is a fair word for it."""
+        earned, possible = self.points.get(part.name, (0, 1))
+        return part.side not in (GOOD, None) and (bool(part.terms) or earned < 0.6 * possible)
+
+    def is_required(self, name: str) -> bool:
+        """Whether a requirement reads it, so that it would be wrong to say that it has no effect."""
+        read = {column for veto in self.outcome.vetoes for column in self.spec.criteria_read(veto)}
+        return not read.isdisjoint(self.spec.columns[name])
+
+    def phrase(self, part: Part) -> str:
+        """The author's words for how it does, if there are any."""
+        phrases = self.spec.nodes[part.name].phrases
+        return {GOOD: phrases.good, BAD: phrases.poor}.get(part.side or "", "")
+
+
+def by_won(parts: Iterable[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: -round(part.won, 9))
+
+
+def by_lost(parts: Iterable[Part]) -> list[Part]:
+    return sorted(parts, key=lambda part: -round(part.lost, 9))
