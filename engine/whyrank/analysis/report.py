@@ -1,41 +1,144 @@
 """Which findings make up a report."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from whyrank.analysis.comparison import compare
+from whyrank.analysis.consensus import Ranked, consensus, ordered
 from whyrank.analysis.explanation import Explainer
+from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES
 from whyrank.analysis.improvement import improve
+from whyrank.analysis.robustness.robustness import fillings, robust
+from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
 from whyrank.results.explanation import Cases
+from whyrank.results.improvement import Improvement
 from whyrank.results.learning import Training
 from whyrank.results.ranking import Ranking
-from whyrank.results.report import Report
+from whyrank.results.report import OPEN_ROWS, Classification, Report, Survey
+from whyrank.results.robustness import Firmness
+from whyrank.results.trace import RuleListTrace
+from whyrank.spec.cells import Cells
 from whyrank.tables.alternatives import Alternative
 
-SHORT, TOP = 30, 10  # a report explains all of a short table, and the top of a longer one
-RIVALS = 3  # whose way to first place a report tells
+TOP = 10  # alternatives of a long table that are explained in full
 
 
-def report(explainer: Explainer, ranking: Ranking, top: int | None, training: Training | None) -> Report:
-    """`top` alternatives are explained in full."""
+def report(
+    explainer: Explainer,
+    ranking: Ranking,
+    top: int | None,
+    training: Training | None,
+    outcomes: Sequence[Ranked] = (),
+) -> Report:
+    """`top` alternatives are explained in full. `outcomes` are all of the model's, if it has several."""
     scorer, fit, table, ranked = explainer.scorer, explainer.fit, ranking.table, ranking.standings
     if not len(ranked.order):
         raise WhyrankError(f"{table.source}: there is no alternative to report on.")
-    leaders = [Alternative.at(table, position) for position in ranked.order[: RIVALS + 1].tolist()]
-    complete = [leader for leader in leaders if not np.isnan(leader.row).any()]
-    margin, improvements = None, []
-    if classes := scorer.outcome.classes:
-        improvements = [
-            improve(scorer.about(classes[scorer.runner_up(one.row)]), one, table, fit) for one in complete
-        ]
-    elif not ranked.vetoed[ranked.order[0]]:  # or else all are ruled out, and there is none to overtake
-        margin = compare(scorer, explainer.outline.view, leaders[:2], False, fit) if leaders[1:] else None
-        improvements = [
-            improve(scorer, one, table, fit, rival=leaders[0]) for one in complete if one is not leaders[0]
-        ]
-    rows = ranked.order[: top or (SHORT if len(ranked.order) <= SHORT else TOP)].tolist()
-    positions = [] if classes else [ranked.places(slice(row, row + 1))[0] for row in rows]
-    explanations = explainer.explain(Cases([table.names[row] for row in rows], table.cells[rows], positions))
+    count, survey = top or (OPEN_ROWS if len(ranked.order) <= OPEN_ROWS else TOP), _survey(explainer, ranking)
+    margin = robustness = classification = None
+    if ranking.classes is not None:
+        told, positions = _of_every_class(ranking.classes, ranked.order, count), []
+        classification = _classification(explainer, ranking, survey)
+        improvements = dict(_to_other_classes(explainer, ranking, told))
+    else:
+        robustness = robust(scorer, ranking, fit, whole=False)
+        # One that could still win is of interest however low it stands.
+        hopefuls = () if top else robustness.firmness.contenders[:TOP]
+        told = ranked.order[np.isin(ranked.order, [*ranked.order[:count], *hopefuls])].tolist()
+        positions = [ranked.places(slice(row, row + 1))[0] for row in told]
+        improvements = dict(_to_first_place(explainer, robustness.firmness, told))
+        if len(ranked.order) > 1 and not ranked.vetoed[ranked.order[0]]:
+            pair = [Alternative.at(table, row) for row in ranked.order[:2].tolist()]
+            margin = compare(scorer, explainer.outline.view, pair, False, fit)
     return Report(
-        ranking, explanations, margin, tuple(improvements), training, fit.inspection if fit else None
+        ranking,
+        tuple(told),
+        explainer.explain(Cases([table.names[row] for row in told], table.cells[told], positions)),
+        improvements,
+        survey,
+        margin,
+        robustness,
+        classification,
+        consensus(outcomes) if len(ordered(outcomes)) > 1 else None,
+        training,
+        fit.inspection if fit else None,
+        bool(fit and fit.guessing),
     )
+
+
+def _survey(explainer: Explainer, ranking: Ranking) -> Survey:
+    order = ranking.standings.order
+    most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(explainer.scorer.spec.nodes)))
+    sample = order[:: -(-len(order) // most)]
+    rows = np.union1d(sample, order[:OPEN_ROWS] if ranking.classes is None else sample)
+    parts = replace(explainer, own_class=False).parts(Cases([None] * len(rows), ranking.table.cells[rows]))
+    return Survey(rows, parts, np.searchsorted(rows, sample))
+
+
+def _at_best(explainer: Explainer, ranking: Ranking, row: int) -> Alternative:
+    """With its uncertain cells supposed to be at their best."""
+    one = Alternative.at(ranking.table, row)
+    if not np.isnan(one.row).any():
+        return one
+    return replace(one, cells=Cells(fillings(explainer.scorer, one.cells)[1]), original=one.cells)
+
+
+def _to_first_place(
+    explainer: Explainer, firm: Firmness, told: Sequence[int]
+) -> Iterator[tuple[int, Improvement]]:
+    """What each needs to come first or, where none qualifies, to qualify."""
+    scorer, ranking = explainer.scorer, firm.ranking
+    for row in told:
+        if row == firm.winner or row in firm.contenders:
+            continue
+        rivals = [Alternative.at(ranking.table, leader) for leader in firm.leaders[:2] if leader != row]
+        one, score = _at_best(explainer, ranking, row), None if rivals else scorer.outcome.worst
+        yield (
+            row,
+            improve(scorer, one, ranking.table, explainer.fit, rival=next(iter(rivals), None), score=score),
+        )
+
+
+def _of_every_class(classes: Ints, order: Ints, count: int) -> list[int]:
+    """The classes take turns. Within one, they are spread evenly over the ranking."""
+    groups = [order[classes[order] == own] for own in dict.fromkeys(classes[order].tolist())]
+    turns = np.concatenate([np.arange(len(group)) for group in groups])
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+    sizes = np.bincount(owners[np.argsort(turns, kind="stable")[:count]], minlength=len(groups))
+    spread = (
+        group[np.arange(size) * len(group) // max(size, 1)] for group, size in zip(groups, sizes, strict=True)
+    )
+    return np.concatenate(list(spread)).tolist()
+
+
+def _to_other_classes(
+    explainer: Explainer, ranking: Ranking, told: Sequence[int]
+) -> Iterator[tuple[int, Improvement]]:
+    """What each needs for the next grade up or, of classes with no order, for the nearest other."""
+    scorer, table = explainer.scorer, ranking.table
+    assert ranking.classes is not None
+    for row in told:
+        one = Alternative.at(table, row)
+        if np.isnan(one.row).any():
+            continue
+        goal = int(ranking.classes[row]) + 1 if scorer.outcome.ordered else scorer.runner_up(one.row)
+        if ranking.classes[row] >= 0 and goal < scorer.outcome.outputs:
+            yield row, improve(replace(scorer, output=goal), one, table, explainer.fit)
+
+
+def _classification(explainer: Explainer, ranking: Ranking, survey: Survey) -> Classification:
+    scorer, table = explainer.scorer, ranking.table
+    assert ranking.classes is not None
+    rows = np.union1d(survey.rows, np.unique(ranking.classes, return_index=True)[1])
+    found = replace(explainer, own_class=True).parts(Cases([None] * len(rows), table.cells[rows])).analysis
+    # The worst grade is explained by the next one up, which its members fall short of.
+    support = np.where((found.explained == found.predicted)[:, None], found.utility, 1 - found.utility)
+    effects = np.nan_to_num(found.importance * support)[:, : len(scorer.spec.criteria)]
+    members = found.predicted == np.arange(scorer.outcome.outputs)[:, None]
+    decided = None
+    if isinstance(trace := scorer.trace(table.cells.values) if scorer.outcome.rules else None, RuleListTrace):
+        decided = np.bincount(trace.deciding[trace.deciding >= 0], minlength=len(scorer.outcome.rules))
+    return Classification(members @ effects / np.maximum(members.sum(axis=1, keepdims=True), 1), decided)

@@ -1,5 +1,6 @@
 """HTML: whole pages that load nothing from outside, and fragments for notebooks."""
 
+import re
 from base64 import b64encode
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+
+
 @lru_cache(maxsize=16)
 def _macros(language: Language) -> Any:
     jinja = Environment(
@@ -31,7 +35,10 @@ def _macros(language: Language) -> Any:
         "percent": language.percent,
         "number": language.number,
         "capital": capital,
+        "depth": lambda cell: (len(cell) - len(cell.lstrip(" "))) // 2,
+        "in_line": lambda cell: cell.rstrip(" ").ljust(len(cell), "\N{FIGURE SPACE}"),
         "runs": layout.runs,
+        "extent": lambda share: f"{round(100 * share, 1):g}%",
     }
     jinja.globals |= {"label": language.label, "code": language.code, "zip": zip}
     return jinja.get_template("pages.j2").module
@@ -42,11 +49,28 @@ def show(lexicon: Lexicon, macro: str, *data: Any) -> Markup:
 
 
 def page(lexicon: Lexicon, title: str, body: Markup) -> str:
-    return str(show(lexicon, "page", title or lexicon.language.label("untitled"), body))
+    return str(show(lexicon, "page", title or lexicon.language.label("untitled"), _isolated(body)))
 
 
 def fragment(lexicon: Lexicon, body: Markup) -> str:
-    return str(show(lexicon, "fragment", body))
+    return str(show(lexicon, "fragment", _isolated(body)))
+
+
+def _isolated(body: Markup) -> Markup:
+    """With right-to-left text isolated, or else two such names in a sentence would be shown swapped.
+
+    The names are those that tables hold. Any other run of such letters is isolated too.
+    """
+    if not re.search(RIGHT_TO_LEFT, body):
+        return body
+    names = {name for name in re.findall("<bdi>([^<]*)</bdi>", body) if re.search(RIGHT_TO_LEFT, name)}
+    run = rf"{RIGHT_TO_LEFT}(?:[ .\d'-]*{RIGHT_TO_LEFT})*"
+    texts = "|".join([*map(re.escape, sorted(names, key=lambda name: (-len(name), name))), run])
+    return Markup(
+        re.sub(
+            f"<bdi>[^<]*</bdi>|<[^>]*>|({texts})", lambda m: f"<bdi>{m[1]}</bdi>" if m[1] else m[0], str(body)
+        )
+    )
 
 
 def embedded(figure: "Figure") -> list[str]:

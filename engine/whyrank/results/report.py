@@ -1,20 +1,49 @@
 """The whole decision."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from whyrank.arrays import Floats, Ints
 from whyrank.results.comparison import Comparison
-from whyrank.results.explanation import Explanations
+from whyrank.results.consensus import Consensus
+from whyrank.results.explanation import Explanations, Parts
 from whyrank.results.improvement import Improvement
 from whyrank.results.inspection import Inspection
 from whyrank.results.learning import Training
 from whyrank.results.ranking import Ranking
+from whyrank.results.robustness import Robustness
+
+OPEN_ROWS = 30  # of the ranking, that a page shows before the rest
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """The parts of all alternatives or, of a long table, of its top and of an even sample."""
+
+    rows: Ints  # positions in the table
+    parts: Parts  # of classes, all about the ranking's one
+    sampled: Ints  # positions among `rows` of the even sample
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """Why the alternatives fall into their classes."""
+
+    grounds: Floats  # classes by criteria: how much each does, on average, to put those of a class in it
+    decided: Ints | None  # by declared class rule, how many alternatives it decides
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     ranking: Ranking
-    explanations: Explanations  # of the top alternatives, in their order
+    told: tuple[int, ...]  # the positions in the table of those that are explained in full
+    explanations: Explanations  # of those, in that order
+    improvements: Mapping[int, Improvement]  # by position in the table
+    survey: Survey
     margin: Comparison | None  # between the first two, of a score
-    improvements: tuple[Improvement, ...]
+    robustness: Robustness | None  # of a score
+    classification: Classification | None  # of classes
+    consensus: Consensus | None
     training: Training | None
     inspection: Inspection | None
+    guessing: bool

@@ -1,17 +1,21 @@
 """The look that all plots share, and figures to SVG or PNG."""
 
 import io
+import textwrap
 import warnings
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from whyrank.escaping import escape_controls
-from whyrank.render.lexicon import Lexicon
+from whyrank.render.jinja import capital
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.spec import Criterion, Outcome
 
 INK, MUTED, LINE = "#1b2430", "#566172", "#d9dee6"
 BLUE, PALE, ORANGE = "#1f5fa8", "#cfe0f3", "#c75b12"
@@ -20,6 +24,8 @@ CLASSES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MARKERS = "o^sDvPX*"
 SHADES = LinearSegmentedColormap.from_list("whyrank", ["#f3d9a4", "#6fa3cf", "#12305a"])  # darker is better
 WIDTH, NARROW = 7.2, 4.6  # inches
+ROW = 0.28  # inches
+LINE_LENGTH = 26  # characters of a label that is wrapped
 LONGEST = 42  # characters of a label
 
 
@@ -47,7 +53,15 @@ def canvas(
 def literal(text: str, longest: int = LONGEST) -> str:
     """Text that stays text: matplotlib would take what lies between two $ for mathematics."""
     text = escape_controls(" ".join(text.split("\n")))
-    return (text if len(text) <= longest else f"{text[: longest - 1]}…").replace("$", r"\$")
+    if len(text) > longest:  # long names often differ only at the end
+        text = f"{text[: longest // 2]}…{text[-((longest - 1) // 2) :]}"
+    return text.replace("$", r"\$")
+
+
+def wrapped(text: str) -> str:
+    """On a few short lines, so that a long name leaves room for the plot."""
+    lines = textwrap.wrap(literal(text, 2 * LINE_LENGTH).replace(r"\$", "$"), LINE_LENGTH)
+    return "\n".join(lines).replace("$", r"\$")
 
 
 def numbers(lexicon: Lexicon, percent: bool = False, grouped: bool = True) -> FuncFormatter:
@@ -65,3 +79,26 @@ def image(figure: Figure, format: str) -> bytes:
             warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(file := io.BytesIO(), format=format, dpi=160, metadata={"Date": None})
     return file.getvalue()
+
+
+def criterion_axis(lexicon: Lexicon, axis: Axis, criterion: Criterion) -> None:
+    axis.set_label_text(
+        literal(capital(criterion.noun.label) + (f" ({criterion.unit})" if criterion.unit else ""), 70)
+    )
+    if criterion.labels or criterion.count <= 10:
+        values = criterion.grid(40)
+        slanted: Data = {"rotation": 45, "ha": "right"} if len(values) > 7 and axis is axis.axes.xaxis else {}
+        axis.set_ticks(
+            values, [literal(lexicon.value(criterion, v, unit=False) or "") for v in values], **slanted
+        )
+    else:
+        axis.set_major_formatter(numbers(lexicon, grouped=criterion.high >= 10_000))
+
+
+def score_axis(lexicon: Lexicon, axis: Axis, outcome: Outcome, output: int) -> None:
+    name = capital(lexicon.class_(outcome, output) or lexicon.outcome(outcome)["label"])
+    name += f" ({outcome.unit})" if outcome.unit else ""
+    axis.set_label_text(
+        literal(lexicon.language.label("before_vetoes", score=name) if outcome.vetoes else name, 70)
+    )
+    axis.set_major_formatter(numbers(lexicon, percent=bool(outcome.classes)))

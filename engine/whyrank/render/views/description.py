@@ -1,80 +1,182 @@
 """A model itself, in readable form: its criteria, weights, rules and terms."""
 
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 from whyrank.render import layout
+from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
-from whyrank.render.lexicon import Lexicon
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message
+from whyrank.render.prose.grades.tables import table_texts
 from whyrank.render.prose.rules import worded_rule
+from whyrank.render.rounding import apportioned, decimals_apart, rounded
 from whyrank.results.explanation import Outline
-from whyrank.spec import Criterion, External, Noun, Outcome, Weights
+from whyrank.spec import Concept, Criterion, External, Noun, Outcome, Spec, Weights
 from whyrank.spec.rules import ClassRule, Scaling
 from whyrank.spec.terms import IMPORTANCE_TERMS
+from whyrank.spec.weights import TOP
 
 
-def description(lexicon: Lexicon, outcome: Outcome) -> list[layout.Block]:
-    spec, language = lexicon.spec, lexicon.language
-    preference = outcome.preference
-    weights = preference.weights if isinstance(preference, Weights) else {}
-    total = sum(weights.values())
+def outline(spec: Spec) -> dict[str, int]:
+    """The depth of each part of the view, before its own parts, and then the criteria outside it."""
+    depths: dict[str, int] = {}
 
-    def values(criterion: Criterion) -> str:
-        if criterion.labels:
-            return (" < " if criterion.ordered else ", ").join(
-                criterion.words.get(x, x) for x in criterion.labels
-            )
-        return f"{lexicon.value(criterion, criterion.low)} – {lexicon.value(criterion, criterion.high)}"
+    def walk(names: Sequence[str], depth: int) -> None:
+        for name in names:
+            if name not in depths:
+                depths[name] = depth
+                walk(spec.parts(name), depth + 1)
 
-    def better(criterion: Criterion) -> str:
-        if criterion.curve and total:
-            points = (
-                f"{lexicon.value(criterion, value)} {language.percent(u)}" for value, u in criterion.curve
-            )
-            return language.label("curve", points=" · ".join(points))
-        direction = criterion.direction(outcome.name)
-        return language.label("higher" if direction > 0 else "lower") if direction else ""
+    walk([*spec.view, *(criterion.name for criterion in spec.criteria)], 0)
+    return depths
 
-    @cache
-    def concepts(part: str) -> str:
-        """The way down to a part, in each point of view."""
-        wholes = (concept for concept in spec.concepts if part in concept.parts)
-        return ", ".join(
-            " › ".join(filter(None, [concepts(whole.name), whole.noun.label])) for whole in wholes
-        )
 
-    def weight(criterion: Criterion) -> str:
-        return language.percent(weights.get(criterion.name, 0) / total) if total else ""
+def printed_shares(shares: Sequence[float]) -> list[float]:
+    """As percentages that add up to 100: exact if two decimals allow it, and otherwise with one."""
+    percents = [100 * share for share in shares]
+    exact = (d for d in range(3) if all(abs(rounded(p, d) - p) < 1e-9 for p in percents))
+    least = min((p for p in percents if p), default=1)
+    return apportioned(percents, next(exact, decimals_apart([least, 0], 1)))
 
-    cells = {
-        "criterion": lambda c: capital(c.noun.label),
-        "weight": weight,
-        "values": values,
-        "better": better,
-        "concept": lambda c: concepts(c.name),
+
+def _percent(lexicon: Lexicon, percent: float) -> str:
+    return lexicon.language.with_unit(lexicon.language.number(percent, 10), "%")
+
+
+def printed_weights(lexicon: Lexicon, outcome: Outcome) -> dict[str, str]:
+    """Each part's share of all weight. A concept's is the sum of its parts' as printed."""
+    if not isinstance(outcome.preference, Weights):
+        return {}
+    shares = outcome.preference.shares
+    printed = dict(zip(shares, printed_shares(list(shares.values())), strict=True))
+    return {
+        name: _percent(lexicon, sum(printed.get(part, 0) for part in under))
+        for name, under in lexicon.spec.under.items()
     }
-    columns = {key: column for key, cell in cells.items() if any(column := list(map(cell, spec.criteria)))}
-    align = "".join(">" if key == "weight" else "<" for key in columns)
-    rules = {
+
+
+def description(lexicon: Lexicon, outcome: Outcome, numbers: bool = True) -> list[layout.Block]:
+    """Without `numbers` it has no weights or values. Class rules are told apart, by `class_rules`."""
+    spec, preference = lexicon.spec, outcome.preference
+    weighted, shown = isinstance(preference, Weights), outline(spec)
+    rules = _RULES | {
         "vetoes": [worded_rule(lexicon, rule) for rule in outcome.vetoes],
         "scalings": [worded_rule(lexicon, rule) for rule in preference.rules if isinstance(rule, Scaling)],
-        "class_rules": [
-            worded_rule(lexicon, rule) for rule in preference.rules if isinstance(rule, ClassRule)
-        ],
-        "weighted": bool(total),
+        "weighted": weighted,
         "outside": isinstance(preference, External),
     }
-    return [
-        layout.Grid(list(map(language.label, columns)), list(columns.values()), align),
-        *lexicon.say("model", rules),
+    remarks = [
+        *(
+            Message("model_groups", noun=lexicon.noun(c.name), parts=list(map(lexicon.noun, c.parts)))
+            for c in spec.concepts
+            if c.name not in shown
+        ),
+        *(
+            [Message("model_nested")]
+            if numbers and isinstance(preference, Weights) and preference.tree.keys() - {TOP}
+            else []
+        ),
+        *relative_formulas(lexicon, outcome, "model_relative"),
     ]
+    return [
+        _parts(lexicon, outcome, shown, numbers),
+        *([layout.Prose("paragraph", lexicon.words(*remarks))] if remarks else []),
+        *lexicon.say("model", rules),
+        *(block for name in shown if numbers for block in _rule_table(lexicon, spec.nodes[name])),
+    ]
+
+
+_RULES: Data = {"vetoes": [], "scalings": [], "class_rules": [], "weighted": False, "outside": False}
+
+
+def class_rules(
+    lexicon: Lexicon, outcome: Outcome, rules: Sequence[ClassRule], counts: Sequence[int]
+) -> list[layout.Prose]:
+    """With how many each one decides."""
+    worded = [
+        worded_rule(lexicon, r, None, outcome) | {"count": n} for r, n in zip(rules, counts, strict=True)
+    ]
+    return lexicon.say("model", _RULES | {"class_rules": worded})
+
+
+def relative_formulas(lexicon: Lexicon, outcome: Outcome, kind: str) -> Iterator[Message]:
+    """A message for the weighted criteria whose utility depends on who else is listed."""
+    weights = outcome.preference.weights if isinstance(outcome.preference, Weights) else {}
+    for among_all in (False, True):
+        nouns = [
+            lexicon.noun(c.name)
+            for c in lexicon.spec.criteria
+            if weights.get(c.name) and c.formula and c.formula.statistics and c.formula.among_all == among_all
+        ]
+        if nouns:
+            yield Message(kind, nouns=nouns, passing=bool(outcome.vetoes) and not among_all)
+
+
+def _parts(lexicon: Lexicon, outcome: Outcome, depths: dict[str, int], numbers: bool) -> Chart:
+    spec, label, preference = lexicon.spec, lexicon.language.label, outcome.preference
+    scales = {c.name: c for c in (*spec.criteria, *(c.scale for c in spec.concepts if c.scale))}
+    weights = printed_weights(lexicon, outcome)
+    within: dict[str, str] = {}
+    if isinstance(preference, Weights):
+        graded = {p for c in spec.concepts if c.scale for p in spec.under[c.name] - preference.weights.keys()}
+        weights = {name: weight for name, weight in weights.items() if name not in graded}
+        for whole, level in preference.tree.items():
+            if whole != TOP and (total := sum(level.values())):
+                percents = printed_shares([weight / total for weight in level.values()])
+                within |= {
+                    name: _percent(lexicon, percent) for name, percent in zip(level, percents, strict=True)
+                }
+
+    def values(scale: Criterion) -> str:
+        if scale.labels:
+            return (" < " if scale.ordered else ", ").join(scale.words.get(x, x) for x in scale.labels)
+        return label("between", low=lexicon.value(scale, scale.low), high=lexicon.value(scale, scale.high))
+
+    def better(scale: Criterion) -> str:
+        if scale.formula and weights:
+            return label("formula", formula=scale.formula.text)
+        if scale.curve and weights:
+            points = (
+                label(
+                    "point",
+                    value=lexicon.value(scale, value),
+                    utility=lexicon.language.percent(utility, True),
+                )
+                for value, utility in scale.curve
+            )
+            return label("curve", points=label("separator").join(points))
+        return {1: label("higher"), -1: label("lower"), 0: ""}[scale.direction(outcome.name)]
+
+    cells = {
+        "part": {name: "  " * depth + capital(lexicon.noun(name)["label"]) for name, depth in depths.items()},
+        "weight": weights,
+        "within": within,
+        "values": {name: values(scale) for name, scale in scales.items()},
+        "better": {name: better(scale) for name, scale in scales.items()},
+    }
+    columns = {key: [texts.get(name, "") for name in depths] for key, texts in cells.items()}
+    columns = {key: column for key, column in columns.items() if any(column) and (numbers or key == "part")}
+    align = "".join(">" if key in ("weight", "within") else "<" for key in columns)
+    return Chart(list(map(label, columns)), list(columns.values()), align, kind="criteria")
+
+
+def _rule_table(lexicon: Lexicon, concept: Criterion | Concept) -> list[layout.Block]:
+    if not isinstance(concept, Concept) or not (concept.table and concept.scale):
+        return []
+    labels, rows = table_texts(lexicon, concept)
+    header, columns = list(map(capital, labels)), list(zip(*rows, strict=True))
+    anything = lexicon.language.label("any_value")
+    tones = [["faint" * (cell == anything) for cell in column] for column in columns]
+    chart = Chart(header, columns, "<" * len(columns), kind="rule-table", head=len(columns) - 1, tones=tones)
+    return [layout.Prose("heading", header[-1]), chart]
 
 
 def scales(lexicon: Lexicon, outcome: Outcome) -> list[Criterion]:
     """Everything that has terms: utility, importance, and the criteria that declare their own."""
-    outline = Outline(lexicon.spec, outcome, lexicon.spec.view)
+    view = Outline(lexicon.spec, outcome, lexicon.spec.view)
     measures = {
-        "utility": (outline.utility_terms, lexicon.terms(outline.utility_terms)),
-        "importance": (outline.importance_terms, lexicon.terms(outline.importance_terms)),
+        "utility": (view.utility_terms, lexicon.terms(view.utility_terms)),
+        "importance": (view.importance_terms, lexicon.terms(view.importance_terms)),
     }
     figures = [
         Criterion(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,18 @@ import numpy as np
 from whyrank.arrays import Ints, is_complete
 from whyrank.errors import positive_integer
 from whyrank.render import html, layout
+from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
-from whyrank.render.lexicon import Data
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.prose.rules import worded_condition
+from whyrank.render.rounding import HALVES_UP, MOST_DECIMALS
 from whyrank.render.view import View, figures
-from whyrank.results.ranking import Ranking
+from whyrank.results.ranking import FAILED, Ranking
+from whyrank.results.report import OPEN_ROWS
+from whyrank.spec.rules import Among, Veto, columns_read, literals
 
 GLIMPSE = 200
+TOLD_APART = 5_000  # ranks; lower ones have the usual digits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,35 +83,138 @@ class RankingView(View[Ranking]):
         of_class = {"class": outcome.classes[self.result.output]} if outcome.classes else {}
         return {"outcome": outcome.name, **of_class, "ranking": ranking}
 
-    def blocks(self) -> Sequence[layout.Grid]:
-        lexicon, language, outcome, records = (
-            self.lexicon,
-            self.lexicon.language,
-            self.result.outcome,
-            self.records(),
-        )
-        ranges = self.result.standings.ranges[self.order]
-        scores = lexicon.scores(outcome, ranges[:, 0])
-        notes = [
-            language.label("vetoed") if vetoed else "" for vetoed in records.get("vetoed", [0] * len(self))
+    def blocks(self) -> Sequence[layout.Block]:
+        label = self.lexicon.language.label
+        chart = self.chart(self.order).with_notes(label("note"))
+        return [
+            *[layout.Prose("paragraph", label("guessing"))] * getattr(self.result, "guessing", False),
+            chart,
         ]
-        for line, score in enumerate(records["score"]):
-            if score is None and not notes[line]:
-                scores[line] = " – ".join(lexicon.scores(outcome, ranges[line]))
-                empty = np.flatnonzero(np.isnan(self.result.table.rows[self.order[line]]))
-                labels = ", ".join(
-                    lexicon.noun(lexicon.spec.criteria[column].name)["label"] for column in empty
+
+    def chart(self, rows: Ints, numbers: bool = True) -> Chart:
+        """Of these rows. Without `numbers` it has no score, bar or value."""
+        lexicon, found, label = self.lexicon, self.result, self.lexicon.language.label
+        outcome, standings, vetoed = found.outcome, found.standings, found.standings.vetoed[rows]
+        ranks, names = np.where(vetoed, 0, standings.ranks[rows]).tolist(), found.table.names
+        columns = {
+            "rank": [str(rank or "–") for rank in ranks],
+            "alternative": [names[row] for row in rows.tolist()],
+        }
+        header, scored = [label("rank"), label("alternative")], numbers and not outcome.ordered
+        if scored:
+            columns["score"] = score_texts(lexicon, found, rows)
+            header.append(capital(lexicon.class_(outcome, found.output) or lexicon.outcome(outcome)["label"]))
+        if found.classes is not None:
+            columns["class"] = class_texts(lexicon, found, rows)
+            header.append(label("grade" if outcome.ordered else "class"))
+        worst, best = np.sort(outcome.merit(standings.ranges[rows])).clip(0, 1).T
+        return Chart(
+            header,
+            list(columns.values()),
+            "".join(">" if key in ("rank", "score") else "<" for key in columns),
+            np.column_stack([worst, np.ones(len(rows))]) if scored else None,
+            kind="ranking",
+            head=1,
+            spans=np.column_stack([0 * worst, worst, best, np.nan * worst]) if scored else None,
+            spans_after=2,
+            notes=self._notes(rows, numbers),
+        )
+
+    def _notes(self, rows: Ints, numbers: bool) -> list[str]:
+        """The requirements that each fails, with the values, or else what is uncertain of it."""
+        lexicon, found, language = self.lexicon, self.result, self.lexicon.language
+        cells, notes, vetoed = found.table.cells, [""] * len(rows), found.standings.vetoed[rows]
+        for line in np.flatnonzero(np.isnan(cells.values[rows]).any(axis=1) & ~vetoed).tolist():
+            told: dict[bool, list[str]] = {}
+            for column in np.flatnonzero(np.isnan(cells.values[rows[line]])).tolist():
+                criterion = lexicon.spec.criteria[column]
+                name, possible = lexicon.noun(criterion.name)["label"], cells.possible(rows[line], column)
+                text = numbers and lexicon.possible(criterion, possible)
+                told.setdefault(possible is None, []).append(f"{name} {text}" if text else name)
+            notes[line] = language.label("separator").join(
+                language.label("unknown" if empty else "uncertain", criteria=", ".join(names))
+                for empty, names in told.items()
+            )
+        if vetoed.any():
+            worded = [worded_condition(lexicon, veto.condition) for veto in found.outcome.vetoes]
+            conditions = [block.text for block in lexicon.say("conditions", {"conditions": worded})]
+            for line in np.flatnonzero(vetoed).tolist():
+                failures = self._failures(int(rows[line]), conditions, numbers)
+                notes[line] = language.label(
+                    "excluded_for", reasons=language.label("separator").join(failures)
                 )
-                notes[line] = language.label("unknown", criteria=labels)
-        about = lexicon.outcome(outcome)
-        title = lexicon.class_(outcome, self.result.output) or about["label"]
-        header = [language.label("rank"), language.label("alternative"), capital(title)]
-        columns = [list(map(str, records["rank"])), records["name"], scores]
-        if self.result.classes is not None:
-            classes = self.result.classes[self.order]
-            header.append(language.label("class"))
-            columns.append([lexicon.class_(outcome, c) or "" for c in classes.tolist()])
-        if any(notes):
-            header, columns = [*header, language.label("note")], [*columns, notes]
-        bars = np.column_stack([self.result.standings.merits[self.order], np.ones(len(self))])
-        return [layout.Grid(header, columns, "><><<"[: len(header)], bars)]
+        return notes
+
+    def _failures(self, row: int, conditions: Sequence[str], numbers: bool) -> Iterator[str]:
+        lexicon, cells, label = self.lexicon, self.result.table.cells, self.lexicon.language.label
+        if not (found := getattr(self.result, "requirements", None)):
+            yield label("vetoed")
+            return
+        for at in np.flatnonzero(found.states[row] == FAILED).tolist():
+            columns, values = columns_read(self.result.outcome.vetoes[at]), []
+            for column in compress(columns, found.evidence[at][row]) if numbers else ():
+                subject = lexicon.spec.subjects[column]
+                text = lexicon.value(subject, float(found.values[row, column]))
+                if text is None and column < cells.values.shape[1]:
+                    text = lexicon.possible(subject, cells.possible(row, column))
+                # "soil is sand" needs no more.
+                if text and not (subject.labels and _named_alone(self.result.outcome.vetoes[at], column)):
+                    values.append(
+                        f"{lexicon.noun(subject.name)['label']} {text}" if len(columns) > 1 else text
+                    )
+            yield (
+                label("with_values", rule=conditions[at], values=", ".join(values))
+                if values
+                else conditions[at]
+            )
+
+
+def _named_alone(veto: Veto, column: int) -> bool:
+    own = [(test, positive) for test, positive in literals(veto.condition) if test.column == column]
+    return len(own) == 1 and isinstance(test := own[0][0], Among) and own[0][1] and len(test.values) == 1
+
+
+def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
+    """Scores or ranges, with the digits that tell each rank from the next. Spaces keep the units in line."""
+    outcome, standings, language = ranking.outcome, ranking.standings, lexicon.language
+    if outcome.ordered:
+        return class_texts(lexicon, ranking, rows)
+    scale, unit, usual = (100, "%", 1) if outcome.classes else (1, outcome.unit, lexicon.decimals(outcome))
+    ranges, scores = standings.ranges[rows], standings.ranges[:, int(outcome.better < 0)]
+    texts = lexicon.scores(outcome, scores[rows])
+    top = standings.order[: min(TOLD_APART, int(standings.ranks[rows].max(initial=0)) + OPEN_ROWS)]
+    ranks, firsts = np.unique(standings.ranks[top], return_index=True)
+    values, decimals = scale * scores[top[firsts]], np.full(len(ranks), usual)
+    for _ in range(MOST_DECIMALS):
+        printed = np.round(values * HALVES_UP * 10.0**decimals) / 10.0**decimals
+        if not (alike := printed[1:] == printed[:-1]).any():
+            break
+        # One more digit for all is easier to read, where the top of the ranking needs it.
+        decimals += (np.append(alike, False) | np.append(False, alike)) | (
+            alike[:OPEN_ROWS].any() and decimals.max() == usual
+        )
+    if decimals.max(initial=usual) > usual:
+        own = dict(zip(ranks.tolist(), decimals.tolist(), strict=True))
+        shown = [own.get(rank, usual) for rank in standings.ranks[rows[:TOLD_APART]].tolist()]
+        most = max(shown, default=usual)
+        for line, (score, digits) in enumerate(zip(scores[rows[:TOLD_APART]].tolist(), shown, strict=True)):
+            padding = " " * (most - digits)
+            texts[line] = (
+                language.with_unit(language.number(scale * score, digits, trim=False), unit) + padding
+            )
+    for line in np.flatnonzero(np.ptp(ranges, axis=1) > outcome.tolerance).tolist():
+        texts[line] = " – ".join(lexicon.scores(outcome, ranges[line], ranges[line]))
+    return texts
+
+
+def class_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
+    """Each one's class, or those that are still possible."""
+    assert ranking.classes is not None
+    words = [lexicon.class_(ranking.outcome, position) or "" for position in range(ranking.outcome.outputs)]
+    texts = np.array([*words, ""], dtype=object)[ranking.classes[rows]].tolist()
+    for line in np.flatnonzero(ranking.classes[rows] < 0).tolist():
+        possible = getattr(ranking, "possible", None)
+        texts[line] = lexicon.language.listed(
+            words if possible is None else compress(words, possible[rows[line]]), joint="or"
+        )
+    return texts

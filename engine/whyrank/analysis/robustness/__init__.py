@@ -1,0 +1,1 @@
+"""Sensitivity analysis: how firm the first place is."""

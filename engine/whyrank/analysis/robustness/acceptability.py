@@ -1,0 +1,263 @@
+"""Stochastic multicriteria acceptability analysis (SMAA-2: Lahdelma and Salminen, 2001).
+
+All that is in doubt is drawn at once: declared weights, uncertain cells and a learned network. Each has its
+own seed, so a draw is the same whichever alternatives are scored.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.robustness.reweighting import CHUNK, EXCLUDED, Reweighting, leading, merits_of
+from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.uncertainty import score_draws
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
+from whyrank.results.ranking import FAILED, Ranking
+from whyrank.results.robustness import CellValue, Chances, Doubt
+from whyrank.spec import Criterion
+from whyrank.spec.cells import Interval, Labels, ValueSet
+
+DRAWS, FEWEST = 10_000, 200
+BUDGET = 200_000_000  # numbers worked out, beyond which there are fewer draws
+PREDICTED = 1000  # the cost of a row that a predictor scores, in such numbers
+ALL_RANKS, TOP_RANKS = 2_000, 20  # of more alternatives than the first, only the top ranks are counted
+PILOT = 64  # draws that show who is out of reach of the top ranks
+BLOCK = 1 << 17  # merits ranked at a time, which then stay in the processor's cache
+POOL = 5_000  # filled rows that a posterior scores
+BINS, WEIGHED = 20, 30  # of a cell's values; alternatives whose cells are valued
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    scorer: Scorer
+    ranking: Ranking
+    model: Reweighting | None
+    fit: Fit | None  # only one with a posterior
+    spread: float | None  # None for weights that are even over the simplex
+
+    @cached_property
+    def complete(self) -> Bools:
+        return is_complete(self.ranking.table.rows)
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        found: dict[Doubt, object] = {
+            "weights": self.model,
+            "cells": not self.complete.all(),
+            "network": self.fit,
+        }
+        return tuple(doubt for doubt, there in found.items() if there)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Draws by leaves."""
+        assert self.model
+        random, preference = np.random.default_rng(0), self.model.preference
+        if self.spread is None:
+            weighted = np.array([leaf.name in preference.weights for leaf in self.model.leaves.values()])
+            weights = random.standard_exponential((DRAWS, len(weighted))) * weighted
+            return weights / weights.sum(axis=1, keepdims=True)
+        factors = random.uniform(1 - self.spread, 1 + self.spread, (len(preference.declared), DRAWS))
+        return self.model.shifted(dict(zip(preference.declared, factors, strict=True)))
+
+    def filled(self, rows: Ints, count: int) -> Iterator[tuple[slice, Floats]]:
+        """A chunk of draws at a time: these rows, with a value drawn for each uncertain cell."""
+        cells, criteria = self.ranking.table.cells, self.scorer.spec.criteria
+        values = cells.values[rows]
+        places = np.argwhere(np.isnan(values)).tolist()
+        drawn = np.array([self.cell(int(rows[at]), column, count) for at, column in places]).T
+        step = max(CHUNK // (len(rows) * len(criteria)), 1)
+        for some in (slice(start, min(start + step, count)) for start in range(0, count, step)):
+            chunk = np.repeat(values[None], some.stop - some.start, axis=0)
+            if places:
+                chunk[:, *np.transpose(places)] = drawn[some]
+            yield some, chunk
+
+    def cell(self, row: int, column: int, count: int) -> Floats:
+        possible, criterion = (
+            self.ranking.table.cells.possible(row, column),
+            self.scorer.spec.criteria[column],
+        )
+        random = np.random.default_rng([row, column, 1])
+        return np.resize(_drawn(criterion, possible, min(count, self._pool), random), count)
+
+    def affordable(self, rows: Ints) -> int:
+        """How many draws to make of these rows."""
+        if not self.doubts:
+            return 1
+        uncertain, width = int(np.count_nonzero(~self.complete[rows])), len(self.scorer.spec.criteria)
+        if not self.model:
+            cost = len(rows) + PREDICTED * uncertain
+        elif self._coupled:
+            cost = 4 * width * len(self.complete)
+        else:
+            cost = len(rows) + 4 * width * (uncertain if self.model.linear else len(rows))
+        return int(np.clip(round(BUDGET // max(cost, 1), -2), FEWEST, DRAWS))
+
+    @property
+    def _coupled(self) -> bool:
+        """Whether a draw of one alternative can change another's utility."""
+        return bool(self.model and self.model.relative and not (self.model.linear and self.complete.all()))
+
+    def merits(self, rows: Ints, count: int) -> Iterator[Floats]:
+        """Draws by rows, a block of draws at a time. A posterior gives as many draws as it has."""
+        if self.fit:
+            yield self._posterior(rows)
+            return
+        model, values, uncertain = self.model, self.ranking.table.rows, ~self.complete[rows]
+        if model and self._coupled:
+            for some, chunk in self.filled(np.arange(len(values)), count):
+                yield model.merits(chunk, self.shares[some])[:, rows]
+            return
+        if uncertain.any():
+            varied = np.concatenate([self._scored(*each) for each in self.filled(rows[uncertain], count)])
+        known = rows[~uncertain]
+        if model and model.linear:
+            found = model.utilities(
+                values[None] if model.relative else values[None, known], model.shares[None]
+            )
+            if model.relative:
+                found = replace(found, scaled=found.scaled[:, known], excluded=found.excluded[:, known])
+        step = max(BLOCK // len(rows), 16)
+        for some in (slice(start, min(start + step, count)) for start in range(0, count, step)):
+            if not model:
+                standings = self.ranking.standings
+                fixed = np.where(standings.vetoed[known], EXCLUDED, standings.merits[known])
+                merits = np.tile(fixed, (some.stop - some.start, 1))
+            elif model.linear:
+                merits = merits_of(found, self.shares[some])
+            else:
+                merits = model.merits(values[None, known], self.shares[some])
+            if uncertain.any():
+                merits, others = np.empty((len(merits), len(rows))), merits
+                merits[:, ~uncertain], merits[:, uncertain] = others, varied[some]
+            yield merits
+
+    def _scored(self, some: slice, rows: Floats) -> Floats:
+        if self.model:
+            return self.model.merits(rows, self.shares[some])
+        scores = self.scorer.score(rows.reshape(-1, rows.shape[-1]))
+        return self._merits(scores.reshape(rows.shape[:2]), rows)
+
+    def _posterior(self, rows: Ints) -> Floats:
+        output, values, uncertain = self.scorer.output, self.ranking.table.rows, ~self.complete[rows]
+        count = posterior_draws(self.fit, self.scorer)
+        merits, draws = np.empty((count, len(rows))), np.arange(count)
+        if not uncertain.all():
+            known = values[rows[~uncertain]]
+            merits[:, ~uncertain] = self._merits(score_draws(self.fit, output, known), known[None])
+        for at in np.flatnonzero(uncertain):
+            drawn = np.concatenate([chunk[:, 0] for _, chunk in self.filled(rows[at : at + 1], self._pool)])
+            merits[:, at] = self._merits(score_draws(self.fit, output, drawn), drawn[None])[
+                draws, draws % len(drawn)
+            ]
+        return merits
+
+    @cached_property
+    def _pool(self) -> int:
+        """How many values of a cell are drawn, to be used in turn. A posterior scores each in all draws."""
+        return int(np.clip(POOL // max(int((~self.complete).sum()), 1), 10, 500)) if self.fit else DRAWS
+
+    def _merits(self, scores: Floats | None, rows: Floats) -> Floats:
+        assert scores is not None
+        failed = (self.scorer.requirements(rows.reshape(-1, rows.shape[-1])) == FAILED).any(axis=1)
+        return np.where(failed.reshape(rows.shape[:2]), EXCLUDED, self.scorer.outcome.merit(scores))
+
+    def within_reach(self, ranks: int) -> Ints:
+        """The rows that would take one of the first ranks with twice the range that a few draws give."""
+        everyone, standings = np.arange(len(self.complete)), self.ranking.standings
+        if len(everyone) <= max(ranks, PILOT) or (self.model and (self._coupled or not self.model.linear)):
+            return everyone
+        size = len(everyone) if self.model and self.model.relative else ALL_RANKS * 4
+        pilots = (
+            np.concatenate(list(self.merits(some, PILOT)))
+            for some in np.split(everyone, everyone[size::size])
+        )
+        low, high = np.concatenate([[pilot.min(axis=0), pilot.max(axis=0)] for pilot in pilots], axis=1)
+        best = self.scorer.outcome.merit(standings.ranges).max(axis=1)
+        reach = np.maximum(2 * high - low, np.where(self.complete, EXCLUDED, best))
+        return everyone[reach >= np.partition(low, -ranks)[-ranks] - 1e-6]
+
+
+def posterior_draws(fit: Fit | None, scorer: Scorer) -> int:
+    """How many its network gives; 0 where it has no posterior."""
+    draws = score_draws(fit, scorer.output, fit.examples.rows[:1]) if fit else None
+    return 0 if draws is None else len(draws)
+
+
+def _drawn(criterion: Criterion, possible: ValueSet, count: int, random: np.random.Generator) -> Floats:
+    if isinstance(possible, Labels):
+        return np.array(possible.positions, float)[
+            (random.random(count) * len(possible.positions)).astype(np.intp)
+        ]
+    if isinstance(possible, Interval):
+        criterion = replace(criterion, low=possible.low, high=possible.high)
+    return criterion.draw(count, random)
+
+
+def chances(simulation: Simulation, every_rank: bool) -> Chances:
+    """The share of draws in which each is first and, with `every_rank`, in which it has each rank."""
+    listed = len(simulation.complete)
+    ranks = 1 if not every_rank else listed if listed <= ALL_RANKS else TOP_RANKS
+    rows = simulation.within_reach(ranks)
+    firsts, counts, draws = np.zeros(listed), np.zeros(ranks * len(rows)), 0
+    for merits in simulation.merits(rows, simulation.affordable(rows)):
+        draws += len(merits)
+        if every_rank:
+            np.add.at(counts, _places(merits, ranks), 1.0)
+            # Where all are excluded they share the first rank, and none is first.
+            if not (merits[:, 0] > EXCLUDED).all():
+                firsts[rows] -= np.count_nonzero(merits.max(axis=1) == EXCLUDED)
+        else:
+            firsts[rows] += np.count_nonzero(leading(merits), axis=0)
+    if every_rank:
+        firsts[rows] += counts[: len(rows)]
+    else:
+        counts = firsts[rows]
+    return Chances(simulation.doubts, draws, firsts / draws, rows, counts.reshape(ranks, -1).T / draws)
+
+
+def _places(merits: Floats, ranks: int) -> Ints:
+    """For each merit in one of the first ranks: that rank, from 0, times the row's length, plus its position.
+
+    Sorting is several times as fast as argsort, so each position rides in the low bits of its merit, which
+    are below the tolerance. The irrational offset keeps round merits clear of the edges of what is left.
+    """
+    size = merits.shape[1]
+    bits = max(21, size.bit_length())
+    keys = np.subtract(2 + np.sqrt(2) - 0.4, merits).view(np.int64)
+    keys &= -1 << bits
+    keys |= np.arange(size)
+    keys.sort(axis=1)
+    positions, places = keys & ((1 << bits) - 1), np.arange(size)[None] * size
+    keys >>= bits
+    if not (parted := keys[:, 1:] != keys[:, :-1]).all():
+        places = np.repeat(places, len(keys), axis=0)
+        places[:, 1:] *= parted
+        np.maximum.accumulate(places, axis=1, out=places)
+    positions += places
+    return positions.ravel() if ranks >= size else positions[positions < ranks * size]
+
+
+def worth_knowing(simulation: Simulation, found: Chances) -> tuple[tuple[CellValue, ...], int | None]:
+    """The uncertain cells worth finding out, the most first, and the alternative most worth scoring."""
+    rows = np.argsort(-found.first, kind="stable")[: min(WEIGHED, np.count_nonzero(found.first))]
+    if len(rows) < 2 or (simulation.complete[rows].all() and not simulation.fit):
+        return (), None
+    merits = np.concatenate(list(simulation.merits(rows, found.draws))).clip(0)
+    outcome, cells = simulation.scorer.outcome, []
+    for at, column in np.argwhere(np.isnan(simulation.ranking.table.rows[rows])).tolist():
+        gain = _information_value(merits, simulation.cell(int(rows[at]), column, len(merits)))
+        cells += [CellValue(int(rows[at]), column, gain * outcome.span)] if gain > TOLERANCE else []
+    gains = [_information_value(merits, own) for own in merits.T] * simulation.complete[rows]
+    scored = int(rows[gains.argmax()]) if simulation.fit and gains.max() > TOLERANCE else None
+    return tuple(sorted(cells, key=lambda cell: -cell.gain)), scored
+
+
+def _information_value(merits: Floats, known: Floats) -> float:
+    """What knowing one drawn figure adds to the expected merit of the choice (Strong and Oakley, 2013)."""
+    bins = np.array_split(merits[np.argsort(known, kind="stable")], BINS)
+    return float(sum(some.sum(axis=0).max() for some in bins) - merits.sum(axis=0).max()) / len(merits)

@@ -1,0 +1,95 @@
+"""Potential optimality: who is first under some weighting, and who under none.
+
+With linear merits, the weightings that put one alternative ahead of all others form a polytope. Finding its
+point nearest to the declared weights is a least distance programme, which non-negative least squares solves
+or shows to have no solution (Lawson and Hanson, 1974, chapter 23).
+"""
+
+import numpy as np
+
+from whyrank.analysis.robustness.acceptability import Simulation
+from whyrank.analysis.robustness.reweighting import UNWEIGHTED, Reweighting, leading
+from whyrank.arrays import TOLERANCE, Bools, Floats
+from whyrank.results.robustness import AnyWeights
+from whyrank.spec.rules import Compare, literals
+
+MARGIN = 1e-7  # by which a lead or a threshold is cleared
+MOST_SOLVED = 2_000_000  # alternatives times those for which weights are sought
+ACTIVE = 64  # constraints taken in at a time
+
+
+def any_weights(simulation: Simulation, worst: Floats, best: Floats) -> AnyWeights:
+    """`worst` and `best` are the rows, with their uncertain cells filled."""
+    model, everyone = simulation.model, np.arange(len(worst))
+    assert model
+    weighted = np.array([leaf.name in model.preference.weights for leaf in model.leaves.values()])
+    wins, draws, weights = np.zeros(len(worst)), 0, {}
+    for merits in simulation.merits(everyone, simulation.affordable(everyone)):
+        first = leading(merits)
+        won = np.count_nonzero(first, axis=0)
+        for row in np.flatnonzero((won > 0) & (wins == 0)).tolist():
+            weights[row] = simulation.shares[draws + first[:, row].argmax()]
+        wins, draws = wins + won, draws + len(merits)
+
+    declared = model.shares[None]
+    rivals, own = (model.utilities(rows[None], declared) for rows in (worst, best))
+    possible = simulation.ranking.standings.order
+    possible = possible[~own.excluded[0, possible]] if model.linear else possible
+    tried, passing = possible[: MOST_SOLVED // len(worst) // 2], ~rivals.excluded[0]
+    for row in tried.tolist():
+        leads = own.scaled[0, row] - rivals.scaled[0, passing & (everyone != row)]
+        shares = _nearest(
+            np.concatenate([leads, _thresholds(model, own.plain[0, row])]), model.shares, weighted
+        )
+        if shares is not None and not model.linear:
+            rows = np.where((everyone == row)[:, None], best, worst)
+            shares = shares if leading(model.merits(rows[None], shares[None]))[0, row] else None
+        if shares is not None:
+            weights[row] = shares
+    return AnyWeights(
+        tuple(leaf.name for leaf, kept in zip(model.leaves.values(), weighted, strict=True) if kept),
+        model.shares[weighted].round(12),
+        wins / draws,
+        {row: shares[weighted] for row, shares in weights.items()},
+        np.setdiff1d(possible[len(tried) :], list(weights)),
+        model.linear and bool(simulation.complete.all() or not (model.relative or model.preference.rules)),
+    )
+
+
+def _thresholds(model: Reweighting, utilities: Floats) -> Floats:
+    """Constraints that keep each concept's mean on the side of a veto's limit that passes."""
+    vetoes = model.scorer.outcome.vetoes
+    means, constraints = model.means_read(vetoes), [np.zeros(len(utilities))]
+    for test, positive in (literal for veto in vetoes for literal in literals(veto.condition)):
+        if test.column in means and isinstance(test, Compare):
+            way = 1 if test.operator.startswith("<") == positive else -1
+            constraints.append(
+                way * (utilities - test.value) * model.members[model.spec.subjects[test.column].name]
+            )
+    return np.array(constraints)
+
+
+def _nearest(leads: Floats, declared: Floats, weighted: Bools) -> Floats | None:
+    """The shares nearest to the declared ones that put every lead above 0, but those that are always 0."""
+    leads, start = leads[:, weighted], declared[weighted]
+    if ((leads.max(axis=1) <= TOLERANCE) & (leads.min(axis=1) < -TOLERANCE)).any():  # it is dominated
+        return None
+    from scipy.optimize import nnls
+
+    leads, size = leads[leads.max(axis=1) > TOLERANCE], len(start)
+    shares, active = start, np.zeros(len(leads), bool)
+    while len(lost := np.flatnonzero((gaps := leads @ shares) < MARGIN / 2)):
+        if active[lost].any():
+            return None
+        active[np.argsort(np.where(active, np.inf, gaps))[:ACTIVE]] = True
+        # Each is `coefficients @ move >= bound`. The last two keep the sum at 1.
+        coefficients = np.concatenate([leads[active], np.eye(size), np.ones((1, size)), -np.ones((1, size))])
+        bounds = np.concatenate([MARGIN - leads[active] @ start, -start, [0, 0]])
+        system, target = np.vstack([coefficients.T, bounds]), np.eye(size + 1)[-1]
+        residual = system @ nnls(system, target, maxiter=30 * len(bounds))[0] - target
+        if residual[-1] > -0.1:  # it is -1 / (1 + the squared distance), or 0 where there is no solution
+            return None
+        shares = (start - residual[:-1] / residual[-1]).clip(0)
+    found = np.full(len(declared), UNWEIGHTED)
+    found[weighted] += shares / shares.sum()
+    return found

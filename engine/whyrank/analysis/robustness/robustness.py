@@ -1,0 +1,119 @@
+"""A ranking to the verdict on its first place, and to all that bears on it."""
+
+from numbers import Real
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.robustness.acceptability import Simulation, chances, posterior_draws, worth_knowing
+from whyrank.analysis.robustness.optimality import any_weights
+from whyrank.analysis.robustness.reweighting import EXCLUDED, Reweighting
+from whyrank.analysis.robustness.switching import along, directions, joint_shift, switches
+from whyrank.analysis.scoring import Scorer, imputed, missing_patterns
+from whyrank.arrays import TOLERANCE, Floats
+from whyrank.errors import WhyrankError, quoted
+from whyrank.results.ranking import Ranking
+from whyrank.results.robustness import SPREAD, Firmness, Robustness, Switch, WeightProfile
+from whyrank.search.extremes import extreme_rows
+from whyrank.spec import Weights
+from whyrank.spec.cells import Cells
+
+PROFILE_STEPS, PROFILE_ROWS = 200, 6
+
+
+def firmness(scorer: Scorer, ranking: Ranking, fit: Fit | None = None, spread: float = SPREAD) -> Firmness:
+    """The verdict and the switching weights alone, which take a small part of the time of `robust`."""
+    simulation = _simulation(scorer, ranking, fit, spread)
+    return _firmness(simulation, _fillings(simulation)[0], fit, every_rank=False)
+
+
+def robust(
+    scorer: Scorer, ranking: Ranking, fit: Fit | None = None, spread: float = SPREAD, *, whole: bool = True
+) -> Robustness:
+    """Unless `whole`, it is not asked who could win under any weights, which needs a solver."""
+    simulation = _simulation(scorer, ranking, fit, spread)
+    model, (worst, best) = simulation.model, _fillings(simulation)
+    found = _firmness(simulation, worst, fit, every_rank=True)
+    shift = joint_shift(model, worst, found.leaders[0]) if model and found.switches else None
+    cells, next_example = worth_knowing(simulation, found.chances)
+    return Robustness(
+        found,
+        shift,
+        any_weights(Simulation(scorer, ranking, model, None, None), worst, best) if model and whole else None,
+        cells,
+        None if found.verdict == "firm" else next_example,
+        fit.assessment.error if fit and not simulation.fit else None,
+    )
+
+
+def weight_profile(scorer: Scorer, found: Firmness, switch: Switch) -> WeightProfile:
+    """Of the leaders, and of those who come first somewhere along that weight."""
+    simulation = _simulation(scorer, found.ranking, None, found.spread)
+    model = simulation.model
+    assert model
+    inside, outside = (ways[list(model.members).index(switch.name)] for ways in directions(model))
+    edges = np.add.outer([switch.low, switch.high], [-1e-6, 1e-6]).ravel()
+    shares = np.unique(np.concatenate([np.linspace(0, 1, PROFILE_STEPS + 1), edges]).clip(0, 1))
+    merits = model.merits(_fillings(simulation)[0][None], along(inside, outside, shares))
+    outward = merits[np.argsort(np.abs(shares - switch.weight), kind="stable")]
+    firsts = outward.argmax(axis=1)[outward.max(axis=1) > EXCLUDED].tolist()
+    named = [*found.leaders, switch.below, switch.above, *firsts, *found.ranking.standings.order[:3].tolist()]
+    rows = tuple(row for row in dict.fromkeys(named) if row is not None)[:PROFILE_ROWS]
+    outcome, merits = scorer.outcome, np.where(merits[:, rows] > EXCLUDED, merits[:, rows], np.nan)
+    return WeightProfile(
+        outcome, switch, shares, rows, outcome.worst + outcome.better * outcome.span * merits
+    )
+
+
+def _simulation(scorer: Scorer, ranking: Ranking, fit: Fit | None, spread: float) -> Simulation:
+    if not (isinstance(spread, Real) and 0 < spread <= 1):
+        raise WhyrankError(f"spread is {spread!r}, but must be above 0 and at most 1, such as 0.25 for 25%.")
+    if scorer.outcome.classes:
+        raise WhyrankError(
+            f"{quoted(scorer.outcome.name)} gives classes, so there is no first place to hold. "
+            "`improve` finds what would change an alternative's class."
+        )
+    if not len(ranking.table.rows):
+        raise WhyrankError(f"{ranking.table.source}: there is no alternative to rank.")
+    preference = scorer.outcome.preference
+    model = Reweighting(scorer, preference) if isinstance(preference, Weights) else None
+    return Simulation(scorer, ranking, model, fit if posterior_draws(fit, scorer) else None, float(spread))
+
+
+def _fillings(simulation: Simulation) -> tuple[Floats, Floats]:
+    table = simulation.ranking.table
+    return (table.rows, table.rows) if simulation.complete.all() else fillings(simulation.scorer, table.cells)
+
+
+def _firmness(simulation: Simulation, worst: Floats, fit: Fit | None, every_rank: bool) -> Firmness:
+    ranking, model, found = simulation.ranking, simulation.model, chances(simulation, every_rank)
+    standings = ranking.standings
+    leaders = np.flatnonzero((standings.ranks == 1) & ~standings.vetoed)
+    best = ranking.outcome.merit(standings.ranges).max(axis=1)
+    open_ = (best > standings.merits.max() + TOLERANCE) & ~standings.vetoed
+    open_[leaders] &= len(leaders) > 1
+    contenders = np.flatnonzero(open_)
+    contenders = contenders[np.lexsort((-best[contenders], -found.first[contenders]))]
+    # A leader that may fail a requirement has no first place to lose.
+    held = len(leaders) == 1 and standings.merits[leaders[0]] > 0
+    turns, exact = switches(model, worst, int(leaders[0])) if model and held else ((), True)
+    return Firmness(
+        ranking,
+        simulation.spread or 0.0,
+        tuple(leaders.tolist()),
+        tuple(contenders.tolist()),
+        np.count_nonzero(~standings.vetoed) == 1 and all(s.low == 0 and s.high == 1 for s in turns),
+        found,
+        turns,
+        exact,
+        bool(fit and fit.guessing),
+    )
+
+
+def fillings(scorer: Scorer, cells: Cells) -> tuple[Floats, Floats]:
+    """The rows with their uncertain cells at their worst, and at their best."""
+    ends = np.array([imputed(scorer.spec, cells.values)] * 2)
+    for empty, some in missing_patterns(cells.values):
+        ends[:, some] = extreme_rows(scorer, scorer.output, scorer.spec.criteria, ends[0, some], empty)
+    worst, best = ends[:: scorer.outcome.better]
+    return worst, best

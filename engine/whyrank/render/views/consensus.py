@@ -1,0 +1,218 @@
+"""The outcomes side by side, and why they differ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyrank.arrays import TOLERANCE, is_complete
+from whyrank.render import layout
+from whyrank.render.charts import Chart
+from whyrank.render.jinja import capital
+from whyrank.render.lexicon import Data
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.view import View, figures
+from whyrank.render.views.description import printed_weights
+from whyrank.render.views.firmness import NAMED, amount, some_names
+from whyrank.render.views.ranking import score_texts
+from whyrank.results.consensus import Consensus, Disagreement
+from whyrank.spec import Weights
+
+CAUSES, ENOUGH = 3, 2 / 3  # the most parts that are told of a disagreement, and the share of it that suffices
+PAIRS = 6  # of outcomes, whose disagreements are told
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConsensusView(View[Consensus]):
+    numbers: bool = True
+    shown: int | None = None  # rows of the table
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        return self.result.rankings[0].table.names
+
+    def holder(self, at: int) -> Data:
+        """An outcome, as a noun."""
+        outcome = self.result.rankings[at].outcome
+        return vars(outcome.noun) | {"label": outcome.noun.label or outcome.name}
+
+    def _scores(self) -> list[list[Any]]:
+        """By outcome and then by alternative: its score or its grade, or None where that is not settled."""
+        return [
+            figures(np.where(is_complete(r.table.rows), r.standings.ranges[:, 0], np.nan)).tolist()
+            if r.classes is None
+            else np.array([*r.outcome.classes, None])[r.classes].tolist()
+            for r in self.result.rankings
+        ]
+
+    def to_dict(self) -> Data:
+        found, names = self.result, self.names
+        outcomes, scores = [r.outcome.name for r in found.rankings], list(zip(*self._scores(), strict=True))
+        ranks, vetoed = (
+            found.ranks.tolist(),
+            np.transpose([r.standings.vetoed for r in found.rankings]).tolist(),
+        )
+        return {
+            "outcomes": outcomes,
+            "ranking": [
+                {
+                    "name": names[row],
+                    "scores": dict(zip(outcomes, scores[row], strict=True)),
+                    "ranks": dict(zip(outcomes, ranks[row], strict=True)),
+                    "worst_rank": max(ranks[row]),
+                    "vetoed_by": [name for name, veto in zip(outcomes, vetoed[row], strict=True) if veto],
+                }
+                for row in found.order.tolist()
+            ],
+            "compromise": names[found.compromises[0]] if found.compromises else None,
+            "equal_compromises": [names[row] for row in found.compromises[1:]],
+            "disagreements": [
+                {
+                    "outcomes": [outcomes[at] for at in each.outcomes],
+                    "alternatives": [names[row] for row in each.rows],
+                    "parts": self._causes(each),
+                }
+                for each in found.disagreements
+            ],
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        found, order = self.result, self.result.order.tolist()
+        records: dict[str, Sequence[Any]] = {"name": [self.names[row] for row in order]}
+        for ranking, scores, ranks in zip(found.rankings, self._scores(), found.ranks[order].T, strict=True):
+            name = ranking.outcome.name
+            records |= {f"{name} score": [scores[row] for row in order], f"{name} rank": ranks.tolist()}
+        return records | {"worst_rank": found.ranks[order].max(axis=1).tolist()}
+
+    def blocks(self) -> Sequence[layout.Block]:
+        caution = [self.lexicon.language.label("guessing")] * any(
+            getattr(r, "guessing", False) for r in self.result.rankings
+        )
+        texts = [*caution, self.lexicon.words(*self.summary())]
+        return [*(layout.Prose("paragraph", text) for text in texts), *self.details()]
+
+    def details(self) -> list[layout.Block]:
+        """All but the summary."""
+        told = [self._why(each) for each in self.result.disagreements[:PAIRS]]
+        return [*(layout.Prose("paragraph", self.lexicon.words(*each)) for each in told), self._table()]
+
+    def _some(self, rows: Sequence[int]) -> Message:
+        return some_names([self.names[row] for row in rows[:NAMED]], len(rows))
+
+    def summary(self) -> Sentences:
+        """Whom each outcome puts first, and the best compromise."""
+        found, language = self.result, self.lexicon.language
+        holders: dict[tuple[int, ...], list[Data]] = {}
+        for at, ranking in enumerate(found.rankings):
+            firsts = np.flatnonzero((ranking.standings.ranks == 1) & ~ranking.standings.vetoed)
+            holders.setdefault(tuple(firsts.tolist()), []).append(self.holder(at))
+        clauses = [
+            Message(
+                "agree_choice" if rows else "agree_no_choice",
+                names=self._some(rows),
+                count=len(rows),
+                holders=who,
+            )
+            for rows, who in holders.items()
+        ]
+        told: Sentences = [Message("agree_choices", clauses=clauses)]
+        if not found.compromises:
+            told += [Message("agree_no_compromise")] * (list(holders) != [()])
+        elif len(holders) > 1:
+            worst = int(found.ranks[found.compromises[0]].max())
+            kind = "agree_compromise" + "s" * (len(found.compromises) > 1) + "_first" * (worst == 1)
+            told.append(Message(kind, names=self._some(found.compromises), rank=language.ordinal(worst)))
+        elif not found.disagreements:
+            told.append(Message("agree_wholly" if len(self.names) <= 200 else "agree_on_top"))
+        if not is_complete(found.rankings[0].table.rows).all():
+            told.append(Message("agree_at_worst"))
+        return told
+
+    def _causes(self, found: Disagreement) -> list[str]:
+        """The parts that do most to divide them: if possible, of those that they weight differently."""
+        if found.shares is None:
+            return []
+        spec, turn = self.lexicon.spec, found.shares[0] - found.shares[1]
+        effects = {name: float(turn[list(columns)].sum()) for name, columns in spec.columns.items()}
+        effects = {name: effect for name, effect in effects.items() if effect > TOLERANCE}
+        first, second = (self.result.rankings[at].outcome.preference for at in found.outcomes)
+        names = []
+        if isinstance(first, Weights) and isinstance(second, Weights):
+            names = [name for name in effects if first.declared.get(name) != second.declared.get(name)]
+        names = names or [name for name in effects if not spec.parts(name)]
+        names.sort(key=lambda name: -round(effects[name], 9))
+        reached = np.cumsum([effects[name] for name in names])
+        return names[: min(CAUSES, 1 + int((reached < ENOUGH * reached.max(initial=0)).sum()))]
+
+    def _why(self, found: Disagreement) -> Sentences:
+        lexicon, (a, b), rankings = (
+            self.lexicon,
+            found.rows,
+            [self.result.rankings[at] for at in found.outcomes],
+        )
+        holders, names = [self.holder(at) for at in found.outcomes], [self.names[row] for row in found.rows]
+        level = np.ptp(rankings[1].standings.ranks[[a, b]]) == 0
+        told: Sentences = [Message("agree_level" if level else "agree_reverse", holders=holders, names=names)]
+        for ranking, other, holder in zip(rankings, rankings[::-1], holders, strict=True):
+            for row, name in zip(found.rows, names, strict=True):
+                if ranking.standings.vetoed[row] and not other.standings.vetoed[row]:
+                    return [*told, Message("agree_veto", holder=holder, name=name)]
+        weights = [printed_weights(lexicon, ranking.outcome) for ranking in rankings]
+        for part in self._causes(found):
+            assert found.shares is not None
+            leads = found.shares[:, list(lexicon.spec.columns[part])].sum(axis=1)
+            more = int(abs(leads[1]) > abs(leads[0]))  # the outcome to which it matters more
+            slots = {"noun": lexicon.noun(part), "holders": [holders[more], holders[1 - more]]}
+            shares = [_share(ranking.outcome.preference, lexicon.spec.under[part]) for ranking in rankings]
+            if leads.prod() < -(TOLERANCE**2):
+                told.append(Message("agree_opposed", noun=slots["noun"], holders=holders, names=names))
+            elif not self.numbers:
+                told.append(Message("agree_matters", **slots, name=names[more]))
+            elif all(weights) and shares[more] > shares[1 - more] + TOLERANCE:
+                both = [weights[side].get(part, "") for side in (more, 1 - more)]
+                told.append(Message("agree_weights", **slots, name=names[more], weights=both))
+            else:
+                sizes = [
+                    amount(lexicon.amount(rankings[side].outcome, leads[side] * rankings[side].outcome.span))
+                    for side in (more, 1 - more)
+                ]
+                told.append(Message("agree_points", **slots, name=names[more], sizes=sizes))
+        return told
+
+    def _table(self) -> Chart:
+        found, lexicon, language = self.result, self.lexicon, self.lexicon.language
+        order = found.order[: self.shown]
+        columns = [[self.names[row] for row in order.tolist()]]
+        tones: list[list[str]] = [[]]
+        for ranking, ranks in zip(found.rankings, found.ranks[order].T.tolist(), strict=True):
+            scores = score_texts(lexicon, ranking, order) if self.numbers else [""] * len(order)
+            vetoed = ranking.standings.vetoed[order].tolist()
+            columns.append(
+                [
+                    language.label("excluded")
+                    if veto
+                    else language.ordinal(rank) + (score and f" ({score.strip()})")
+                    for rank, score, veto in zip(ranks, scores, vetoed, strict=True)
+                ]
+            )
+            tones.append(
+                ["poor" if v else "good" * (rank == 1) for rank, v in zip(ranks, vetoed, strict=True)]
+            )
+        excluded = np.any([ranking.standings.vetoed[order] for ranking in found.rankings], axis=0).tolist()
+        worst = found.ranks[order].max(axis=1).tolist()
+        columns.append(
+            ["–" if veto else language.ordinal(rank) for rank, veto in zip(worst, excluded, strict=True)]
+        )
+        holders = [capital(self.holder(at)["label"]) for at in range(len(found.rankings))]
+        header = [language.label("alternative"), *holders, language.label("worst_rank")]
+        return Chart(header, columns, "<" + ">" * (len(columns) - 1), kind="consensus", tones=tones)
+
+
+def _share(preference: object, under: frozenset[str]) -> float:
+    return (
+        sum(s for name, s in preference.shares.items() if name in under)
+        if isinstance(preference, Weights)
+        else 0
+    )

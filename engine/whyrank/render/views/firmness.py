@@ -1,0 +1,217 @@
+"""Who is first, and how firmly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from whyrank.render import layout
+from whyrank.render.charts import Chart
+from whyrank.render.jinja import capital
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.rounding import decimals_apart
+from whyrank.render.view import View
+from whyrank.render.views.description import outline, printed_weights
+from whyrank.results.robustness import Firmness, Switch
+from whyrank.spec import Weights
+
+NAMED = 5  # alternatives in a sentence
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FirmnessView(View[Firmness]):
+    numbers: bool = True
+
+    def name(self, row: int | None) -> str | None:
+        return None if row is None else self.result.ranking.table.names[row]
+
+    def to_dict(self) -> Data:
+        found = self.result
+        return {
+            "outcome": found.ranking.outcome.name,
+            "winner": self.name(found.winner),
+            "leaders": list(map(self.name, found.leaders)),
+            "contenders": list(map(self.name, found.contenders)),
+            "verdict": found.verdict,
+            "spread": found.spread,
+            "doubts": list(found.chances.doubts),
+            "draws": found.chances.draws if found.chances.doubts else 0,
+            "no_better_than_guessing": found.guessing,
+            "exact": found.exact,
+            "switches": [
+                vars(s)
+                | {"below": self.name(s.below), "above": self.name(s.above)}
+                | {"declared": s.declared and [end if end < np.inf else None for end in s.declared]}
+                for s in found.switches
+            ],
+        }
+
+    def records(self) -> dict[str, Sequence[Any]]:
+        switches = self.to_dict()["switches"]
+        return {
+            key: [s[key] for s in switches] for key in ("name", "weight", "low", "high", "below", "above")
+        }
+
+    def blocks(self) -> Sequence[layout.Block]:
+        caution = [self.lexicon.language.label("guessing")] if self.result.guessing else []
+        text = self.lexicon.words(
+            Message("firm_sentence", words=self.who()), *self.standing(), self.verdict()
+        )
+        return [layout.Prose("paragraph", each) for each in [*caution, text]]
+
+    def who(self) -> Message:
+        """As a heading, with no full stop."""
+        found = self.result
+        if not found.leaders:
+            return Message("firm_none")
+        if found.contenders:
+            ahead = found.winner is not None and found.ranking.standings.merits[found.winner] > 0
+            return Message("firm_leads", name=self.name(found.winner)) if ahead else Message("firm_undecided")
+        return Message(
+            "firm_first" if found.winner is not None else "firm_tie", names=self.some(found.leaders)
+        )
+
+    def some(self, rows: Sequence[int]) -> Message:
+        return some_names([self.name(row) or "" for row in rows[:NAMED]], len(rows))
+
+    def standing(self) -> Sentences:
+        """The leader's score, and its lead over the next that is not excluded."""
+        found, lexicon = self.result, self.lexicon
+        standings, outcome = found.ranking.standings, found.ranking.outcome
+        if not found.leaders or not self.numbers or (found.contenders and not standings.merits.max() > 0):
+            return []
+        low, high = standings.ranges[first := found.leaders[0]].tolist()
+        about = lexicon.outcome(outcome)
+        measure = about if about["unit"] or about["cost"] else None
+        if high - low > outcome.tolerance:
+            ends = {"low": lexicon.score(outcome, low), "high": lexicon.score(outcome, high)}
+            return [Message("firm_range", measure=measure, **ends)] if found.winner is not None else []
+        if found.winner is None:
+            return [Message("firm_level", score=lexicon.score(outcome, low))]
+        behind = standings.order[(standings.order != first) & ~standings.vetoed[standings.order]]
+        if not len(behind) or found.contenders:
+            return [Message("firm_score", measure=measure, score=lexicon.score(outcome, low))]
+        second = int(behind[outcome.merit(standings.ranges[behind]).max(axis=1).argmax()])
+        other = float(standings.ranges[second, int(outcome.better > 0)])
+        more = lexicon.more_decimals(outcome, low, other)
+        return [
+            Message(
+                "firm_lead" if np.ptp(standings.ranges[second]) <= outcome.tolerance else "firm_least_lead",
+                measure=measure,
+                score=lexicon.score(outcome, low, more),
+                lead=amount(lexicon.amount(outcome, low - other, more)),
+                second=self.name(second),
+            )
+        ]
+
+    def verdict(self) -> Message:
+        """One sentence: whether the decision is firm or close, and on what it turns."""
+        found, lexicon, verdict = self.result, self.lexicon, self.result.verdict
+        table, chances = found.ranking.table, found.chances
+        if verdict == "open":
+            columns = np.flatnonzero(np.isnan(table.rows[list(found.contenders)]).any(axis=0)).tolist()
+            nouns = [lexicon.noun(lexicon.spec.criteria[column].name) for column in columns]
+            kind = "firm_open" if 0 < len(nouns) <= NAMED else "firm_open_widely"
+            return Message(kind, names=self.some(found.contenders), count=len(found.contenders), nouns=nouns)
+        if verdict == "alone":
+            return Message("firm_alone" if len(table.rows) > 1 else "firm_single")
+        if verdict not in ("firm", "close"):
+            return Message(f"firm_{verdict}_verdict")
+        if found.guessing:
+            return Message("firm_guessing")
+        rivals = np.where(np.arange(len(table.rows)) == found.winner, -1, chances.first)
+        slots = {"name": self.name(found.winner), "rival": self.name(int(rivals.argmax()))}
+        if "network" in chances.doubts:
+            shares = {
+                "chance": chance(lexicon, float(chances.first[found.leaders[0]])),
+                "other": chance(lexicon, rivals.max()),
+            }
+            return Message(f"firm_{verdict}_learned{'' if self.numbers else '_bare'}", **slots, **shares)
+        if not (nearest := self.nearest()):
+            return Message(
+                f"firm_{verdict}_jointly" if found.exact or verdict == "close" else "firm_firm_so_far",
+                **slots,
+            )
+        switch, rises = nearest
+        taker = self.name(switch.above if rises else switch.below)
+        return Message(
+            f"firm_{verdict}_{'rise' if rises else 'fall'}",
+            event=Message(f"firm_{verdict}_{'taken' if taker else 'void'}", name=taker),
+            noun=lexicon.noun(switch.name),
+            figures=self._move(switch, rises) if self.numbers else Message(f"firm_{verdict}_bare"),
+        )
+
+    def _move(self, switch: Switch, rises: bool) -> Message:
+        start, end = self.weights()[switch.name], self.limit(switch, rises)
+        return Message("firm_to_above" if rises else "firm_to_below", start=start, end=end)
+
+    def weights(self) -> dict[str, str]:
+        return printed_weights(self.lexicon, self.result.ranking.outcome)
+
+    def limit(self, switch: Switch, rises: bool) -> str:
+        """With the digits that keep it apart from the weight, and from the ends of the scale."""
+        limit, language = 100 * (switch.high if rises else switch.low), self.lexicon.language
+        decimals = max(decimals_apart([limit, other], 1, 1e-5) for other in (0, 100 * switch.weight, 100))
+        return language.with_unit(language.number(limit, decimals), "%")
+
+    def nearest(self) -> tuple[Switch, bool] | None:
+        """The written weight that changes the winner at the least factor, and whether by rising."""
+        preference = self.result.ranking.outcome.preference
+        written = preference.declared if isinstance(preference, Weights) else {}
+        moves = [
+            (abs(np.log(limit * (1 - s.weight) / (s.weight * (1 - limit)))).round(9), at, rises)
+            for at, s in enumerate(self.result.switches)
+            for limit, rises in ((s.low, False), (s.high, True))
+            if s.name in written and 0 < s.weight < 1 and 0 < limit < 1
+        ]
+        if not moves:
+            ends = ((s, rises) for s in self.result.switches for rises in (False, True))
+            return next(((s, rises) for s, rises in ends if 0 < (s.high if rises else s.low) < 1), None)
+        _, at, rises = min(moves)
+        return self.result.switches[at], rises
+
+    def switches(self) -> Chart:
+        """Each weight, with the stretch over which the winner stays first."""
+        lexicon, label, weights = self.lexicon, self.lexicon.language.label, self.weights()
+        by_name = {switch.name: switch for switch in self.result.switches}
+        depths = {name: depth for name, depth in outline(lexicon.spec).items() if name in by_name}
+        depths |= {name: 0 for name in by_name if name not in depths}
+        shown = [by_name[name] for name in depths]
+
+        def side(switch: Switch, rises: bool) -> str:
+            if (switch.high == 1) if rises else (switch.low == 0):
+                return ""
+            taker = self.name(switch.above if rises else switch.below) or label("nobody")
+            return label("above" if rises else "below", weight=self.limit(switch, rises), name=taker)
+
+        columns = [
+            ["  " * depth + capital(lexicon.noun(name)["label"]) for name, depth in depths.items()],
+            [weights[name] for name in depths],
+            *([side(switch, rises) for switch in shown] for rises in (False, True)),
+        ]
+        spans = np.array([(s.low, s.high, s.high, s.weight) for s in shown])
+        header = [label(key) for key in ("part", "weight", "if_falls", "if_rises")]
+        return Chart(header, columns, "<><<", kind="switches", spans=spans, spans_after=1)
+
+
+def some_names(names: Sequence[str], count: int) -> Message:
+    """Of `count`, whose first `names` are given."""
+    if count <= NAMED:
+        return Message("firm_names", names=list(names))
+    return Message("firm_names_cut", names=list(names[: NAMED - 1]), others=count - NAMED + 1)
+
+
+def amount(size: Data) -> Message:
+    return Message("firm_amount", **size)
+
+
+def chance(lexicon: Lexicon, share: float) -> str:
+    """In whole points, as draws allow no more. Only none and all are told as 0% and 100%."""
+    language = lexicon.language
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return language.label(
+            "share_under" if share < 0.5 else "share_over", share=language.percent(round(share) * 0.98 + 0.01)
+        )
+    return language.percent(share)

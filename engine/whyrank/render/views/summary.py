@@ -1,0 +1,143 @@
+"""The first screen of a report: who won, why and how firmly, or how many fall in each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.render.charts import Chart
+from whyrank.render.jinja import capital
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.views.consensus import ConsensusView
+from whyrank.render.views.description import printed_shares, relative_formulas
+from whyrank.render.views.firmness import FirmnessView
+from whyrank.render.views.marks import flagged
+from whyrank.results.comparison import Comparison
+from whyrank.results.report import Report
+
+GROUNDS, WEIGHTY = (
+    3,
+    1 / 3,
+)  # the most criteria that are given as a class's grounds, and the least against the first
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    paragraphs: Sequence[str]
+    verdict: str = ""  # the sentence on how firm it is
+    mood: str = ""  # the verdict's kind
+    cautions: Sequence[str] = ()
+    classes: Chart | None = None
+
+
+def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
+    cautions = [lexicon.language.label("guessing")] * found.guessing
+    others = ConsensusView(found.consensus, lexicon, numbers).summary() if found.consensus else []
+    about = lexicon.outcome(found.ranking.outcome)
+    remarks = [
+        *relative_formulas(lexicon, found.ranking.outcome, "summary_relative"),
+        *[
+            Message("summary_moderation", count=count)
+            for count in [flagged(lexicon, found.ranking.table)]
+            if count
+        ],
+    ]
+    if not found.robustness:
+        title, why, chart = _classes(lexicon, found)
+        paragraphs = [lexicon.words(*each) for each in (why, others) if each]
+        return Summary(lexicon.words(title), paragraphs, cautions=cautions, classes=chart)
+    firm = FirmnessView(found.robustness.firmness, lexicon, numbers)
+    title = firm.who()
+    if len(lexicon.spec.outcomes) > 1:
+        title = Message(
+            "summary_for",
+            words=title,
+            holder=about | {"label": found.ranking.outcome.noun.label or found.ranking.outcome.name},
+        )
+    lead = found.margin and firm.result.winner is not None and firm.result.verdict not in ("alone", "open")
+    why = [*firm.standing(), *(_edge(lexicon, found.margin, numbers) if lead and found.margin else [])]
+    count, excluded = len(found.ranking.table.rows), int(found.ranking.standings.vetoed.sum())
+    field = [Message("summary_excluded", count=excluded, total=count)] * (0 < excluded < count)
+    return Summary(
+        lexicon.words(title),
+        [lexicon.words(*each) for each in (why, [*field, *remarks], others) if each],
+        lexicon.words(firm.verdict()),
+        firm.result.verdict,
+        cautions,
+    )
+
+
+def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool) -> Sentences:
+    """Where the first gains most on the second, and where it loses most, with the values behind each."""
+    spec, outcome = lexicon.spec, margin.outcome
+    gains = margin.shares * outcome.better
+
+    def part(way: int) -> Message | None:
+        totals = {name: way * gains[list(spec.columns[name])].sum() for name in margin.view}
+        name = max(totals, key=lambda name: round(totals[name] / outcome.span, 9))
+        if totals[name] <= outcome.tolerance:
+            return None
+        column = max(
+            spec.columns[name], key=lambda column: round(way * float(gains[column]) / outcome.span, 9)
+        )
+        own, other = margin.rows[::way]
+        cell = lexicon.changes([column], other, own)[0]
+        values = Message("summary_values", own=cell["text"], other=cell["before"]) if numbers else None
+        if name == cell["name"]:
+            return Message("summary_criterion", noun=cell, values=values)
+        return Message("summary_concept", concept=lexicon.noun(name), noun=cell, values=values)
+
+    won, lost = part(1), part(-1)
+    kind = "summary_edge" if numbers else "summary_edge_over"
+    return [
+        Message(kind, part=won, second=margin.names[1]) if won else None,
+        Message("summary_conceded", part=lost, second=margin.names[1]) if won and lost else None,
+    ]
+
+
+def _classes(lexicon: Lexicon, found: Report) -> tuple[Message, Sentences, Chart]:
+    ranking, language, label = found.ranking, lexicon.language, lexicon.language.label
+    assert ranking.classes is not None and found.classification
+    counts, grounds = (
+        np.bincount(ranking.classes + 1, minlength=ranking.outcome.outputs + 1),
+        found.classification.grounds,
+    )
+    order = list(range(ranking.outcome.outputs))[::-1]
+    lines = [
+        (lexicon.class_(ranking.outcome, c) or "", int(counts[c + 1]), _grounds(lexicon, grounds[c]))
+        for c in order
+    ]
+    lines += [(label("not_settled"), int(counts[0]), [])] * bool(counts[0])
+    shares = np.array([count for _, count, _ in lines]) / counts.sum()
+    columns = [
+        [capital(name) for name, _, _ in lines],
+        [language.number(count) for _, count, _ in lines],
+        [language.with_unit(language.number(share, 10), "%") for share in printed_shares(shares.tolist())],
+        [language.listed(noun["label"] for noun in nouns) for _, _, nouns in lines],
+    ]
+    header = [
+        label("grade" if ranking.outcome.ordered else "class"),
+        label("count"),
+        label("share"),
+        label("grounds"),
+    ]
+    spans = np.column_stack([0 * shares, shares, shares, np.nan * shares])
+    chart = Chart(header, columns, "<>><", kind="classes", spans=spans, spans_after=2)
+    filled = [Message("summary_count", count=count, name=name) for name, count, _ in lines if count]
+    total = int(counts.sum())
+    title = Message("summary_counts", total=total, counts=filled)
+    if len(filled) > GROUNDS:
+        title = Message("summary_many", total=total, count=int(np.count_nonzero(counts[1:])))
+    deciding = _grounds(lexicon, counts[1:] @ grounds)
+    why: Sentences = [Message("summary_deciding", nouns=deciding)] if deciding else []
+    why += [Message("summary_unsettled", count=int(counts[0]))] * bool(counts[0])
+    return title, why, chart
+
+
+def _grounds(lexicon: Lexicon, effects: Floats) -> list[Data]:
+    columns = np.argsort(-effects.round(9), kind="stable")[:GROUNDS].tolist()
+    weighty = (column for column in columns if effects[column] > max(WEIGHTY * effects.max(), 0.01))
+    return [lexicon.noun(lexicon.spec.criteria[column].name) for column in weighty]
