@@ -17,16 +17,19 @@ from whyrank.analysis.explanation import Explainer, case_of, cases_of, profile
 from whyrank.analysis.importance import analyse, overview
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.nearest_weights import as_weights, nearest_weights
+from whyrank.analysis.pairs import suggest_pairs
 from whyrank.analysis.ranking import rank
 from whyrank.analysis.report import report
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, notify, positive_integer, quoted
 from whyrank.files import replacing
-from whyrank.language.document import Declaration
+from whyrank.language.document import Declaration, Node
 from whyrank.predictors.protocols import Predictor
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.view import as_json
+from whyrank.render.views.choices import NearestWeightsView, PairsView
 from whyrank.render.views.comparison import ComparisonView
 from whyrank.render.views.description import scales
 from whyrank.render.views.explanation import ExplanationView
@@ -41,7 +44,7 @@ from whyrank.results.explanation import Cases, Explanations, Outline
 from whyrank.results.learning import Assessment
 from whyrank.results.ranking import Ranking, Standings
 from whyrank.saved import archive
-from whyrank.spec import External, Grade, Outcome, Spec, Strategy
+from whyrank.spec import External, Grade, Learning, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed, supposing
 from whyrank.tables.choices import Choices
@@ -287,13 +290,23 @@ class Model:
         found = learning.similar(fit, self._alternative(alternative), positive_integer("count", count))
         return SimilarView(found, self.lexicon)
 
-    def suggest(self, count: int = 5, *, outcome: str | None = None) -> list[dict[str, Any]]:
-        """The `count` examples most worth scoring next, each as {column: value}."""
-        return self.suggestions(count, outcome=outcome).values()
+    def suggest(
+        self, count: int = 5, *, pairs: bool = False, outcome: str | None = None
+    ) -> list[dict[str, Any]]:
+        """The `count` examples most worth scoring next, each as {column: value}.
 
-    def suggestions(self, count: int = 5, *, outcome: str | None = None) -> SuggestionsView:
-        """As `suggest`, each with its name and the known alternative that it varies."""
+        pairs: whether to give instead the pairs most worth choosing between, each as {"a": name, "b": name}.
+        """
+        return self.suggestions(count, pairs=pairs, outcome=outcome).values()
+
+    def suggestions(
+        self, count: int = 5, *, pairs: bool = False, outcome: str | None = None
+    ) -> SuggestionsView | PairsView:
+        """As `suggest`, but as a result that can be read, or written as a table to fill in."""
         about, count = self.spec.outcome(outcome), positive_integer("count", count)
+        if pairs:
+            fit = self._fit(about) if self.predictors else None
+            return PairsView(suggest_pairs(self.spec, fit, self.listed, self.choices, count), self.lexicon)
         network = self.predictors.get(about.name)
         found = learning.suggestions(self.spec, about, network, self.listed, self.examples, count)
         return SuggestionsView(found, self.lexicon)
@@ -341,11 +354,30 @@ class Model:
 
     def save_rules(self, path: str | PathLike[str], inspection: InspectionView | None = None) -> None:
         """Write the rules of an `inspection`, by default the short ones, as a model file at `path`."""
-        from whyrank.language.writing import as_rules, model_text
+        from whyrank.language.writing import as_rules
 
         found = (inspection or self.inspect()).result
+        self._write(as_rules(self._document, self.spec.criteria, found.outcome, found.rules), path)
+
+    def save_weights(self, path: str | PathLike[str], *, outcome: str | None = None) -> NearestWeightsView:
+        """Write the declared model nearest to the network at `path`, and tell how well the two agree."""
+        require_learning(self.spec)
+        found = nearest_weights(self._fits[self.spec.outcome(outcome).name], self.listed)
+        self._write(as_weights(self._document, self.spec, found), path)
+        return NearestWeightsView(found, self.lexicon)
+
+    def write(self, path: str | PathLike[str]) -> None:
+        """Write the model's own file at `path`, as .yaml or .why, to edit and to load again."""
+        self._write(self._document, path)
+
+    @property
+    def _document(self) -> Node:
         assert self.declaration is not None
-        document = as_rules(self.declaration.document, self.spec.criteria, found.outcome, found.rules)
+        return self.declaration.document
+
+    def _write(self, document: Node, path: str | PathLike[str]) -> None:
+        from whyrank.language.writing import model_text
+
         with replacing(Path(path), self.files) as file:
             file.write(model_text(document, Path(path)).encode())
 
@@ -383,25 +415,16 @@ class Model:
     def _predictor(self, outcome: Outcome) -> Predictor:
         if outcome.name in self.predictors:
             return self.predictors[outcome.name]
-        if not self.spec.learning:
-            raise WhyrankError(
-                "nothing gives this model's scores. Add `preference` or `learn`, or give a predictor."
-            )
-        source = self.spec.learning.examples.file or "learn"
-        state = "there is no such file" if self.examples is None else "no example has all its cells filled"
+        if self.spec.learning:
+            raise WhyrankError(_nothing_to_learn(self.spec.learning, self.examples))
         raise WhyrankError(
-            f"{source}: {state}, so there is nothing to learn from. `whyrank teach` adds examples."
+            "nothing gives this model's scores. Add `preference` or `learn`, or give a predictor."
         )
 
     @cached_property
     def _fits(self) -> dict[str, Fit]:
-        examples = training_set(self.spec, self.examples)
-        return {
-            o.name: Fit(
-                self.spec, o, self._predictor(o), examples, self._assessments.get(o.name), self.choices
-            )
-            for o in self.spec.outcomes
-        }
+        networks = {outcome.name: self._predictor(outcome) for outcome in self.spec.outcomes}
+        return learning.fits(self.spec, networks, self.examples, self.choices, self._assessments)
 
     def _fit(self, outcome: Outcome) -> Fit | None:
         return self._fits[outcome.name] if self.spec.learning else None
@@ -434,6 +457,14 @@ class Model:
     def _cases(self, explainer: Explainer, table: Any) -> Iterator[Cases]:
         listed = self._table(table)
         return cases_of(listed, self._standings(explainer.scorer, listed))
+
+
+def _nothing_to_learn(settings: Learning, examples: Table | None) -> str:
+    if settings.choices and examples is None:
+        return f"{settings.choices.file}: there is no choice to learn from yet. `whyrank teach --pairs` adds some."
+    state = "there is no such file" if examples is None else "no example has all its cells filled"
+    source = settings.examples.file or "learn"
+    return f"{source}: {state}, so there is nothing to learn from. `whyrank teach` adds examples."
 
 
 def _views(
