@@ -187,7 +187,7 @@ def test_a_terminal_gets_bars_unless_it_wants_no_colour(plain, siting):
     subprocess.run(command, stdout=theirs, env=environment, check=True)
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours), os.close(theirs)
-    assert "Kiln Farm scores" in shown
+    assert "Kiln Farm ranks" in shown
     assert ("█" in shown, "\x1b" in shown) == (not plain, not plain)
 
 

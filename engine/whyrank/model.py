@@ -461,10 +461,11 @@ class Model:
 
 def _nothing_to_learn(settings: Learning, examples: Table | None) -> str:
     if settings.choices and examples is None:
-        return f"{settings.choices.file}: there is no choice to learn from yet. `whyrank teach --pairs` adds some."
+        source = settings.choices.file
+        return f"{source}: there is no choice to learn from yet. `whyrank teach --pairs` adds some."
     state = "there is no such file" if examples is None else "no example has all its cells filled"
-    source = settings.examples.file or "learn"
-    return f"{source}: {state}, so there is nothing to learn from. `whyrank teach` adds examples."
+    advice = "so there is nothing to learn from. `whyrank teach` adds examples."
+    return f"{settings.examples.file or 'learn'}: {state}, {advice}"
 
 
 def _views(
