@@ -71,6 +71,11 @@ class Criterion:
         return self.high - self.low
 
     @property
+    def range(self) -> tuple[Any, Any] | None:
+        """Its ends as its user knows them, or None where it has labels."""
+        return None if self.labels else (self.value(self.low), self.value(self.high))
+
+    @property
     def tries_missing(self) -> bool:
         return self.missing is not None and self.vary_missing
 
