@@ -13,7 +13,9 @@ import numpy as np
 from whyrank.analysis import learning
 from whyrank.analysis.chunks import in_order, slices
 from whyrank.analysis.comparison import compare
+from whyrank.analysis.consensus import consensus
 from whyrank.analysis.explanation import Explainer, case_of, cases_of, profile
+from whyrank.analysis.grades import grade_robustness
 from whyrank.analysis.importance import analyse, overview
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.learning import Fit, require_learning, training_set
@@ -21,6 +23,7 @@ from whyrank.analysis.nearest_weights import as_weights, nearest_weights
 from whyrank.analysis.pairs import suggest_pairs
 from whyrank.analysis.ranking import rank
 from whyrank.analysis.report import report
+from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, notify, positive_integer, quoted
@@ -31,18 +34,23 @@ from whyrank.render.lexicon import Lexicon
 from whyrank.render.view import as_json
 from whyrank.render.views.choices import NearestWeightsView, PairsView
 from whyrank.render.views.comparison import ComparisonView
+from whyrank.render.views.consensus import ConsensusView
 from whyrank.render.views.description import scales
 from whyrank.render.views.explanation import ExplanationView
 from whyrank.render.views.explanations import csv_header, csv_lines, dicts
+from whyrank.render.views.firmness import FirmnessView
+from whyrank.render.views.grades import GradeRobustnessView
 from whyrank.render.views.improvement import ImprovementView
 from whyrank.render.views.inspection import InspectionView
 from whyrank.render.views.learning import SimilarView, SuggestionsView, TrainingView
 from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.report import ReportView
+from whyrank.render.views.robustness import RobustnessView
 from whyrank.results.analysis import Analysis
 from whyrank.results.explanation import Cases, Explanations, Outline
 from whyrank.results.learning import Assessment
 from whyrank.results.ranking import Ranking, Standings
+from whyrank.results.robustness import SPREAD
 from whyrank.saved import archive
 from whyrank.spec import External, Grade, Learning, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
@@ -260,6 +268,31 @@ class Model:
         found = improve(scorer, start, self.listed, self._fit(scorer.outcome), rival=rival, score=score)
         return ImprovementView(found, self.lexicon)
 
+    def robust(
+        self, table: Any = None, *, outcome: str | None = None, spread: float = SPREAD
+    ) -> RobustnessView | GradeRobustnessView:
+        """How firm the ranking of the `table` is or, under rule tables, each row's grade.
+
+        spread: the doubt in each declared weight, as a share of it.
+        """
+        scorer, listed = self._scorer(outcome), self._table(table)
+        if isinstance(scorer.outcome.preference, Grade):
+            return GradeRobustnessView(grade_robustness(self.spec, scorer.outcome, listed), self.lexicon)
+        found = robust(scorer, self._ranking(scorer, listed), self._fit(scorer.outcome), spread)
+        return RobustnessView(found, self.lexicon, partial(weight_profile, scorer))
+
+    def firmness(
+        self, table: Any = None, *, outcome: str | None = None, spread: float = SPREAD
+    ) -> FirmnessView:
+        """The quick part of `robust`: the switching weights, and whether first place is firm or close."""
+        scorer = self._scorer(outcome)
+        found = firmness(scorer, self._ranking(scorer, self._table(table)), self._fit(scorer.outcome), spread)
+        return FirmnessView(found, self.lexicon)
+
+    def consensus(self, table: Any = None) -> ConsensusView:
+        """The ranking of the `table` under each outcome, the best compromise, and why they differ."""
+        return ConsensusView(consensus(self._each_ranking(self._table(table))), self.lexicon)
+
     def report(
         self,
         top: int | None = None,
@@ -279,9 +312,9 @@ class Model:
             self._ranking(explainer.scorer, self._table(None)),
             None if top is None else positive_integer("top", top),
             self.training().result if self.spec.learning else None,
+            self._each_ranking(self._table(None)) if len(self.spec.outcomes) > 1 else (),
         )
-        plot = partial(self.plot_overview, outcome=outcome, class_=class_)
-        return ReportView(found, self.lexicon, chosen, partial(profile, explainer.scorer), plot)
+        return ReportView(found, self.lexicon, chosen, partial(profile, explainer.scorer))
 
     def similar(self, alternative: Any, count: int = 3, *, outcome: str | None = None) -> SimilarView:
         """The `count` examples closest to the `alternative`, in the network's own metric."""
@@ -331,16 +364,16 @@ class Model:
         self, table: Any = None, *, outcome: str | None = None, class_: str | None = None
     ) -> "Figure":
         """Importance and utility over all rows of the `table` or, of a long one, over an even sample."""
-        from whyrank.render.plots import figures
+        from whyrank.render.plots import parts
 
         found = overview(self._scorer(outcome).about(class_), self._table(table).rows, class_ is None)
-        return figures.overview(self.lexicon, found)
+        return parts.overview(self.lexicon, found)
 
     def plot_terms(self, *, outcome: str | None = None) -> "Figure":
         """The terms of utility, of importance, and of each criterion that has its own."""
-        from whyrank.render.plots import figures
+        from whyrank.render.plots.terms import terms
 
-        return figures.terms(self.lexicon, scales(self.lexicon, self.spec.outcome(outcome)))
+        return terms(self.lexicon, scales(self.lexicon, self.spec.outcome(outcome)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one self-contained .whyrank file at `path`, which `load` and every command take."""
@@ -435,6 +468,10 @@ class Model:
         if (key := (scorer.outcome.name, scorer.output)) not in self._rankings:
             self._rankings[key] = rank(scorer, table)
         return self._rankings[key]
+
+    def _each_ranking(self, table: Table) -> list[tuple[Scorer, Ranking]]:
+        scorers = (self._scorer(outcome.name).about(None) for outcome in self.spec.outcomes)
+        return [(scorer, self._ranking(scorer, table)) for scorer in scorers]
 
     def _standings(self, scorer: Scorer, table: Table | None) -> Standings | None:
         """An explanation of a class tells no rank."""
