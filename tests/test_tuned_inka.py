@@ -176,7 +176,7 @@ def test_training_does_not_import_scipy():
     code = (
         "import sys, numpy; from whyrank.spec import *; from whyrank.networks.training import train;"
         "x = numpy.linspace(0, 1, 9);"
-        "train(Spec((Criterion('x', 0, 1, better=1),)), x[:, None], {'score': 9 - x});"
+        "train(Spec((Criterion('x', 0, 1, better=1),)), x[:, None], {'score': 9 - x * x});"
         "sys.exit('scipy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 @options.with_model()
 @options.formats()
 @click.option("-o", "--output", type=options.FILE, metavar="FILE", help="Save the model, as FILE.whyrank.")
-def train(model: "Model", format: str | None, output: Path | None) -> None:
+@click.option(
+    "--weights-out",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write the nearest declared model, as .yaml or .why.",
+)
+@options.outcome
+def train(
+    model: "Model", format: str | None, output: Path | None, weights_out: Path | None, outcome: str | None
+) -> None:
     """Train the network, report how well it learned, and save it."""
     if output:
         model.save(output)
@@ -24,6 +33,8 @@ def train(model: "Model", format: str | None, output: Path | None) -> None:
         show(model.training(), format)
     if output:
         notice(f"Saved as {output}.")
+    if weights_out:
+        notice(f"Wrote {weights_out}. {model.save_weights(weights_out, outcome=outcome)}")
 
 
 @click.command()
@@ -31,12 +42,16 @@ def train(model: "Model", format: str | None, output: Path | None) -> None:
 @click.option(
     "--count", type=click.IntRange(1, 1000), default=5, show_default=True, metavar="N", help="How many."
 )
+@click.option("--pairs", is_flag=True, help="List pairs to choose between.")
 @options.outcome
 @options.formats()
 @options.output
-def suggest(model: "Model", count: int, outcome: str | None, format: str | None, output: Path | None) -> None:
+def suggest(
+    model: "Model", count: int, pairs: bool, outcome: str | None, format: str | None, output: Path | None
+) -> None:
     """List the examples most worth scoring next, as CSV."""
-    show(model.suggestions(count, outcome=outcome), chosen_format(format, output, "csv"), output, model.files)
+    found = model.suggestions(count, outcome=outcome, pairs=pairs)
+    show(found, chosen_format(format, output, "csv"), output, model.files)
 
 
 @click.command()

@@ -6,6 +6,7 @@ own, and the neurons add what the curves cannot.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from math import comb
 
@@ -30,7 +31,10 @@ from whyrank.spec.sampling import distinct, draw
 DEGREE, MOST_TERMS = 5, 300  # of each curve; less where all the curves would have more terms than this
 SCALE, WEIGHT, SHAPE = 0.3, 0.6, 1.5  # relative deviations: of all weights, of one, of one stretch of a curve
 LENGTH = 0.35  # of the kernel, times the root of the number of criteria
-NEURONS, MOST_NEURONS, SPARE = 40, 200, 30  # on what was compared, and elsewhere
+NEURONS, MOST_NEURONS = 40, 200  # on what was compared
+SPARE = {False: 30, True: 200}  # neurons elsewhere, by whether the network is flexible
+GAPS = {False: 0.004, True: 0.0003}  # likewise: the least between neighbours in a ranking, on 0..1
+LEAST_SPAN, FLAT = 0.5, 1e-6  # from the worst to the best, before scaling: with a direction, and with none
 CHECKED = 500  # rows from which directions are checked
 
 # As shares of the usual deviation of scores: the neurons' signal, and the noise in a choice.
@@ -63,101 +67,148 @@ def train_on_comparisons(
     learning: Learning,
 ) -> Inka:
     """`rows` and `target` are the scored examples. With none, the worst and the best are the scale's ends."""
-    random = np.random.default_rng(learning.seed)
-    features, wanted = encode(criteria, said.rows), latent_wanted(outcome, target)
-    if len(rows) >= max(FOLDS, len(said.better) / CHOICES_A_SCORE + 2 * len(said.ranking)):
-        start = _tuned_start(criteria, outcome, said, rows, wanted, learning, random)
-    else:
-        start = _additive_start(criteria, outcome, said, rows, wanted, learning, random)
-    basis, attainable = (
-        start.basis,
-        _attainable(features[said.ranking], outcome.better * start.basis.prior.directions),
-    )
-    found = _approximate(start, outcome.better * basis.design(features), said, attainable)
-    fit = Constrained(basis, found.posterior)
-    if attainable.any():
-        higher, lower = features[said.ranking[:-1][attainable]], features[said.ranking[1:][attainable]]
-        fit.require(*(lower, higher)[:: int(outcome.better)])
+    problem = PreferenceProblem(criteria, outcome, said, rows, latent_wanted(outcome, target), learning)
+    network = problem.solve(flexible=False)
+    lower, higher = (network.outputs(side).clip(0, 1) for side in problem.links)
+    return network if (higher - lower > GAPS[True]).all() else problem.solve(flexible=True)
 
-    def unscaled(coefficients: Floats) -> Inka:
-        return Inka(criteria, outcome, *basis.parameters(coefficients, start.level))
 
-    def scaled(coefficients: Floats) -> Inka:
-        low, high = (basis.design(ends) @ coefficients)[:, 0]
-        if high <= low:
-            return unscaled(coefficients)
-        return Inka(criteria, outcome, *basis.parameters(coefficients / (high - low), -low / (high - low)))
+@dataclass(frozen=True, eq=False)
+class PreferenceProblem:
+    criteria: tuple[Criterion, ...]
+    outcome: Outcome
+    said: Comparisons
+    rows: Floats  # of the scored examples
+    wanted: Floats
+    learning: Learning
 
-    ends = _ends(unscaled(fit.coefficients))
-    if not len(rows) and basis.prior.directions.any():
-        fit.require(ends[:1], ends[1:])
-    known = np.vstack([features, encode(criteria, rows), ends])
-    network = bind(unscaled if len(rows) else scaled, fit, known[distinct(known, CHECKED, random)], random)
-    deviations, offsets = start.widening * found.posterior.deviations(DRAWS, random), np.zeros(DRAWS)
-    if not len(rows):
+    @cached_property
+    def compared(self) -> Floats:
+        return encode(self.criteria, self.said.rows)
+
+    @cached_property
+    def attainable(self) -> Bools:
+        """By link of the ranking: False from each row down to any that is at least as good in every way."""
+        ranked = self.compared[self.said.ranking]
+        directions = self.outcome.better * directions_wanted(self.criteria, self.outcome)
+        attainable = np.ones(len(ranked[1:]), bool)
+        for position, row in enumerate(ranked):
+            gains = ranked[position:] - row
+            dominating = np.where(directions, gains * directions >= 0, gains == 0).all(axis=1)
+            attainable[position : position + np.flatnonzero(dominating)[-1]] = False
+        return attainable
+
+    @property
+    def links(self) -> tuple[Floats, Floats]:
+        """Of each attainable link: the features that must get the lower output, and the higher."""
+        better, worse = (
+            self.compared[some[self.attainable]] for some in (self.said.ranking[:-1], self.said.ranking[1:])
+        )
+        return (worse, better) if self.outcome.better > 0 else (better, worse)
+
+    def solve(self, flexible: bool) -> Inka:
+        """A `flexible` network has more neurons and narrower margins, for a ranking that is hard to keep."""
+        random, anchored = np.random.default_rng(self.learning.seed), not len(self.rows)
+        worth = len(self.said.better) / CHOICES_A_SCORE + 2 * len(self.said.ranking)
+        start = (
+            self._tuned(random)
+            if len(self.rows) >= max(FOLDS, worth) and not flexible
+            else self._additive(SPARE[flexible], random)
+        )
+        basis, found = start.basis, self._approximate(start)
+        fit = Constrained(basis, found.posterior)
+
+        def unscaled(coefficients: Floats) -> Inka:
+            return Inka(self.criteria, self.outcome, *basis.parameters(coefficients, start.level))
+
+        def scaled(coefficients: Floats) -> Inka:
+            low, high = (basis.design(ends) @ coefficients)[:, 0]
+            if not anchored or high - low < FLAT:
+                return unscaled(coefficients)
+            return Inka(
+                self.criteria,
+                self.outcome,
+                *basis.parameters(coefficients / (high - low), low / (low - high)),
+            )
+
         ends = _ends(unscaled(fit.coefficients))
-        network, (at_low, at_high) = scaled(fit.coefficients), basis.design(ends)
-        if (span := float((at_high - at_low) @ fit.coefficients[:, 0])) > 0:  # every draw has the same ends
-            deviations = (deviations - fit.coefficients * ((at_high - at_low) @ deviations) / span) / span
-            offsets = -at_low @ deviations
-    held_out = np.exp(found.held_out[: np.count_nonzero(~said.tie)])
-    return replace(network, posterior=Posterior((basis.parameters(deviations, offsets),), held_out))
+        if self.attainable.any():
+            fit.require(*self.links, GAPS[flexible])
+        if anchored and basis.prior.directions.any():
+            fit.require(ends[:1], ends[1:], LEAST_SPAN)
+        known = np.vstack([self.compared, encode(self.criteria, self.rows), ends])
+        bind(scaled, fit, known[distinct(known, CHECKED, random)], random, lenient=flexible)
+        ends = _ends(unscaled(fit.coefficients))
 
+        deviations, offsets = start.widening * found.posterior.deviations(DRAWS, random), np.zeros(DRAWS)
+        low, high = basis.design(ends)
+        if anchored and (span := (high - low) @ fit.coefficients[:, 0]) >= FLAT:  # each draw has those ends
+            deviations = (deviations - fit.coefficients * ((high - low) @ deviations) / span) / span
+            offsets = -low @ deviations
+        held_out = np.exp(found.held_out[: np.count_nonzero(~self.said.tie)])
+        return replace(
+            scaled(fit.coefficients), posterior=Posterior((basis.parameters(deviations, offsets),), held_out)
+        )
 
-def _tuned_start(
-    criteria: tuple[Criterion, ...],
-    outcome: Outcome,
-    said: Comparisons,
-    rows: Floats,
-    wanted: Floats,
-    learning: Learning,
-    random: np.random.Generator,
-) -> Start:
-    """Where the scores say more than the comparisons, they tune the prior as they would alone."""
-    problem = pose(criteria, outcome, rows, wanted, random)
-    spare = np.vstack([encode(criteria, said.rows), problem.spare])
-    best = replace(problem, spare=spare, max_neurons=learning.max_neurons).best(random)
-    mean = np.zeros(len(best.regression.eigenvalues))
-    return Start(
-        best.basis, mean, float(wanted.mean()), best.regression, float(wanted.std()) or 0.1, WIDENING
-    )
+    def _tuned(self, random: np.random.Generator) -> Start:
+        """Where the scores say more than the comparisons, they tune the prior as they would alone."""
+        scores = pose(self.criteria, self.outcome, self.rows, self.wanted, random)
+        spare = np.vstack([self.compared, scores.spare])
+        best = replace(scores, spare=spare, max_neurons=self.learning.max_neurons).best(random)
+        mean, spread = np.zeros(len(best.regression.eigenvalues)), float(self.wanted.std()) or 0.1
+        return Start(best.basis, mean, float(self.wanted.mean()), best.regression, spread, WIDENING)
 
+    def _additive(self, spare: int, random: np.random.Generator) -> Start:
+        directions = directions_wanted(self.criteria, self.outcome)
+        count, weight = len(directions), 1 / len(self.criteria)
+        degree, spread = int(np.clip(MOST_TERMS // count, 1, DEGREE)), float(np.sqrt(weight / 8))
+        rises = np.tile(directions * weight / degree, degree)  # of each criterion's curve over each stretch
+        own = np.kron(WEIGHT**2 + SHAPE**2 * np.eye(degree), np.eye(count)) * (weight / degree) ** 2
+        root = np.linalg.cholesky(SCALE**2 * np.outer(rises, rises) + own)
+        prior = Prior(
+            centre=np.full(count, 0.5),
+            length_scales=np.full(count, LENGTH / np.sqrt(weight)),
+            directions=directions,
+            signal_variance=(SIGNAL * spread) ** 2 / 10,
+            merit_variance=(SIGNAL * spread) ** 2,
+            trend_root=np.kron(ramps(degree), np.eye(count)) @ root,
+            constant_variance=1.0,
+            noise_variance=(NOISE * spread) ** 2 / 2,
+        )
+        scored = encode(self.criteria, self.rows)
+        groups = [
+            (self.compared[self.said.ranking], MOST_NEURONS),
+            (
+                np.vstack([self.compared, scored]),
+                int(np.clip(len(self.said.better) // 10, NEURONS, MOST_NEURONS)),
+            ),
+            (encode(self.criteria, draw(self.criteria, 5 * spare, random)), spare),
+        ]
+        basis = Basis(prior, allocate(replace(prior, noise_variance=0), groups)[: self.learning.max_neurons])
+        mean = np.append(np.zeros(len(basis.centroids) + 1), np.linalg.solve(root, rises))
+        return Start(basis, mean, 0.5, Regression.of(basis.design, scored, self.wanted - 0.5), spread)
 
-def _additive_start(
-    criteria: tuple[Criterion, ...],
-    outcome: Outcome,
-    said: Comparisons,
-    rows: Floats,
-    wanted: Floats,
-    learning: Learning,
-    random: np.random.Generator,
-) -> Start:
-    directions = directions_wanted(criteria, outcome)
-    count, weight = len(directions), 1 / len(criteria)
-    degree, spread = int(np.clip(MOST_TERMS // count, 1, DEGREE)), float(np.sqrt(weight / 8))
-    rises = np.tile(directions * weight / degree, degree)  # of each criterion's curve over each stretch
-    own = np.kron(WEIGHT**2 + SHAPE**2 * np.eye(degree), np.eye(count)) * (weight / degree) ** 2
-    root = np.linalg.cholesky(SCALE**2 * np.outer(rises, rises) + own)
-    signal = (SIGNAL * spread) ** 2
-    prior = Prior(
-        centre=np.full(count, 0.5),
-        length_scales=np.full(count, LENGTH / np.sqrt(weight)),
-        directions=directions,
-        signal_variance=signal / 10,
-        merit_variance=signal,
-        trend_root=np.kron(ramps(degree), np.eye(count)) @ root,
-        constant_variance=1.0,
-        noise_variance=(NOISE * spread) ** 2 / 2,
-    )
-    features, compared = encode(criteria, rows), encode(criteria, said.rows)
-    groups = [
-        (compared[said.ranking], MOST_NEURONS),
-        (np.vstack([compared, features]), int(np.clip(len(said.better) // 10, NEURONS, MOST_NEURONS))),
-        (encode(criteria, draw(criteria, 10 * SPARE, random)), SPARE),
-    ]
-    basis = Basis(prior, allocate(replace(prior, noise_variance=0), groups)[: learning.max_neurons])
-    mean = np.append(np.zeros(len(basis.centroids) + 1), np.linalg.solve(root, rises))
-    return Start(basis, mean, 0.5, Regression.of(basis.design, features, wanted - 0.5), spread)
+    def _approximate(self, start: Start) -> Approximation:
+        """The posterior, under the signal and the noise that best predict each choice from the others."""
+        said, design = self.said, self.outcome.better * start.basis.design(self.compared)
+        differences = design[said.better] - design[said.worse]
+        signs = np.vstack([differences[~said.tie], design[said.ranking[:-1]] - design[said.ranking[1:]]])
+        certain = np.append(np.zeros(np.count_nonzero(~said.tie), bool), self.attainable)
+        precision, shift = start.scores.natural(start.basis.prior.noise_variance)
+        neurons, ties = np.arange(len(shift)) < len(start.basis.centroids), differences[said.tie]
+        tried: list[tuple[float, Approximation]] = []
+        for signal, multiple in product(SIGNALS, NOISES):
+            noise = multiple * NOISE * start.spread
+            found = propagate(
+                precision + np.diag(np.where(neurons, signal**-2.0, 1)) + ties.T @ ties / noise**2,
+                shift + start.mean,
+                signs,
+                np.where(certain, RANKING_NOISE * start.spread, noise),
+                np.where(certain, 0, LAPSE),
+                tried[-1][1].sites if tried else None,
+            )
+            tried.append((found.held_out.sum() - CLEARLY * ((signal != 1) + (multiple != 1)), found))
+        return max(tried, key=lambda pair: pair[0])[1]
 
 
 def ramps(degree: int) -> Floats:
@@ -166,39 +217,6 @@ def ramps(degree: int) -> Floats:
     return np.array(
         [[(-1.0) ** (p + k) * comb(p - 1, k - 1) * comb(degree, p) for k in orders] for p in orders]
     )
-
-
-def _attainable(ranked: Floats, directions: Floats) -> Bools:
-    """By link of a ranking: False from each row down to any that is at least as good in every way."""
-    attainable = np.ones(max(len(ranked) - 1, 0), bool)
-    for position, row in enumerate(ranked):
-        gains = ranked[position:] - row
-        dominating = np.flatnonzero(np.where(directions, gains * directions >= 0, gains == 0).all(axis=1))
-        attainable[position : position + dominating[-1]] = False
-    return attainable
-
-
-def _approximate(start: Start, design: Floats, said: Comparisons, attainable: Bools) -> Approximation:
-    """The posterior, under the signal and the noise that best predict each choice from the others."""
-    differences = design[said.better] - design[said.worse]
-    ties, strict = differences[said.tie], np.count_nonzero(~said.tie)
-    signs = np.vstack([differences[~said.tie], design[said.ranking[:-1]] - design[said.ranking[1:]]])
-    certain = np.append(np.zeros(strict, bool), attainable)
-    precision, shift = start.scores.natural(start.basis.prior.noise_variance)
-    neurons = np.arange(len(shift)) < len(start.basis.centroids)
-    tried: list[tuple[float, Approximation]] = []
-    for signal, multiple in product(SIGNALS, NOISES):
-        noise = multiple * NOISE * start.spread
-        found = propagate(
-            precision + np.diag(np.where(neurons, signal**-2.0, 1)) + ties.T @ ties / noise**2,
-            shift + start.mean,
-            signs,
-            np.where(certain, RANKING_NOISE * start.spread, noise),
-            np.where(certain, 0, LAPSE),
-            tried[-1][1].sites if tried else None,
-        )
-        tried.append((found.held_out.sum() - CLEARLY * ((signal != 1) + (multiple != 1)), found))
-    return max(tried, key=lambda pair: pair[0])[1]
 
 
 def _ends(network: Inka) -> Floats:

@@ -36,17 +36,19 @@ class Constrained:
     ) -> None:
         self.basis, self.posterior, self.revised = basis, posterior, revised
         self.coefficients = posterior.mean
-        self.rises, self.multipliers = np.empty((0, len(self.coefficients))), np.empty(0)
+        self.differences = np.empty((0, len(self.coefficients)))
+        self.rises = self.multipliers = np.empty(0)
 
-    def require(self, lower: Floats, higher: Floats) -> None:
-        """Fit again, with the output at each of `higher` above that at its `lower`."""
-        rises = self.basis.design(higher) - self.basis.design(lower)
-        self.rises = np.vstack([self.rises, rises / np.abs(higher - lower).sum(axis=1, keepdims=True)])
+    def require(self, lower: Floats, higher: Floats, rises: Floats | float) -> None:
+        """Fit again, with the output at each of `higher` above that at its `lower` by at least its rise."""
+        differences = self.basis.design(higher) - self.basis.design(lower)
+        self.differences = np.vstack([self.differences, differences])
+        self.rises = np.append(self.rises, np.broadcast_to(rises, len(lower)))
         mean, root = self.posterior
-        normals = self.rises @ root
+        normals = self.differences @ root
         lengths = np.linalg.norm(normals, axis=1)
         normals /= lengths[:, None]
-        least = (MARGIN - self.rises @ mean[:, 0]) / lengths
+        least = (self.rises - self.differences @ mean[:, 0]) / lengths
         self.multipliers = least_distance(normals, least, np.append(self.multipliers, np.zeros(len(lower))))
         self.coefficients = mean + root @ (self.multipliers @ normals)[:, None]
         if self.revised:
@@ -54,9 +56,16 @@ class Constrained:
 
 
 def bind(
-    build: Callable[[Floats], Inka], fit: Constrained, examples: Floats, random: np.random.Generator
+    build: Callable[[Floats], Inka],
+    fit: Constrained,
+    examples: Floats,
+    random: np.random.Generator,
+    lenient: bool = False,
 ) -> Inka:
-    """The best fit that passes a trial: no fall from any example, nor from points that it has never met."""
+    """The best fit that passes a trial: no fall from any example, nor from points that it has never met.
+
+    If `lenient`, a sweep that fell need not rise, and may still fall by less than is noticed.
+    """
     network, directions = build(fit.coefficients), fit.basis.prior.directions
     if not directions.any():
         return network
@@ -75,7 +84,8 @@ def bind(
                 break
             wrong = np.argsort(-drops)[: min(MOST_ADDED, np.count_nonzero(drops > NOTICED))]
             starts, along = starts[wrong], along[wrong]
-            fit.require(tops[wrong], feet[wrong])
+            distances = np.abs(feet - tops)[wrong].sum(axis=1)
+            fit.require(tops[wrong], feet[wrong], -NOTICED if lenient else MARGIN * distances)
             network = build(fit.coefficients)
         if not turn:
             break
