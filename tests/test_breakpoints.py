@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from whyrank.predictors.declared import RuleList, WeightedMean
+from whyrank.predictors.declared import RuleList, declared_predictors
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome, Spec, Term, Weights
 from whyrank.spec.rules import ALWAYS, Among, And, ClassRule, Compare, Fade, Is, Not, Or, Scaling
@@ -21,7 +21,7 @@ YES_NO, SCORE = Outcome("class", classes=("no", "yes")), Outcome("score", 0, 100
 
 
 def weighted(criteria, weights, *rules, outcome=SCORE):
-    return WeightedMean(Spec(criteria, (outcome,)), outcome, Weights(weights, rules))
+    return declared_predictors(Spec(criteria, (outcome,)).with_preference(Weights(weights, rules)))["score"]
 
 
 def any_condition(random, depth=2):

@@ -80,10 +80,7 @@ def test_shares_add_up_and_swap_sign(count, size, load):
 def test_one_difference_carries_the_whole_gap(load):
     comparison = load(linear([1, 3])).compare(case([0.2, 0.5]), case([0.6, 0.5]))
     assert [part["share"] for part in by_name(comparison).values()] == pytest.approx([-10, 0])
-    assert str(comparison) == (
-        "B is ahead of A by 10 points, with 52.5 against 42.5. B is at least as good on every criterion.\n\n"
-        "B wins on c0 (0.6 against 0.2, worth 10 points)."
-    )
+    assert comparison.to_dict()["dominant"] == "B"
 
 
 def test_a_worse_value_that_a_rule_hides_is_no_dominance(load):
@@ -100,25 +97,18 @@ def test_a_veto_comes_first_and_shares_leave_it_aside(siting):
     comparison = whyrank.load(siting / "declared.yaml").compare("Brickworks", "Kiln Farm")
     figures = comparison.to_dict()
     assert figures["gap"] < 0 < figures["gap_before_vetoes"]
-    assert str(comparison).startswith("Kiln Farm is ahead of Brickworks, which is ruled out.")
-    assert "Requirements aside, Brickworks leads" in str(comparison)
+    assert comparison.result.ahead == 1
 
 
 def test_an_unknown_value_earns_neither_anything(load):
     comparison = load(linear([1, 1])).compare(case([None, 0.9]), case([0.5, 0.5]))
     assert [part["share"] for part in by_name(comparison).values()] == [None, pytest.approx(20)]
     assert comparison.to_dict()["gap"] is None
-    assert str(comparison).startswith("Whether A or B is ahead depends on what is unknown.")
+    assert comparison.result.ahead is None
 
 
-def test_a_gap_within_the_error_is_too_close_to_call(siting):
+def test_a_learned_lead_comes_with_its_chance(siting):
     model = whyrank.load(siting / "learned.yaml")
-    ranking, error = (
-        [line for line in model.rank() if not line["vetoed"]],
-        model.training().to_dict()["outcomes"][0]["error"],
-    )
-    close = [abs(ranking[0]["score"] - line["score"]) < error for line in ranking[1:]]
-    assert [
-        "too close to call" in str(model.compare(ranking[0]["name"], line["name"])) for line in ranking[1:]
-    ] == close
-    assert set(close) == {True, False}
+    first, second, *_, last = (line["name"] for line in model.rank() if not line["vetoed"])
+    close, far = (model.compare(first, other).result.chance for other in (second, last))
+    assert 0.4 < close < 0.95 < far

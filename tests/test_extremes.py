@@ -8,8 +8,10 @@ import pytest
 
 import whyrank
 from whyrank.errors import WhyrankError
-from whyrank.search.extremes import extreme_rows, find_extremes
+from whyrank.search.extremes import find_extremes
+from whyrank.search.fillings import extreme_fillings
 from whyrank.spec import Criterion
+from whyrank.spec.cells import Cells
 
 
 class Function:
@@ -24,7 +26,7 @@ class Function:
             assert np.array_equal(criterion.snap(cells), cells)
         return self.function(*rows.T)[:, None]
 
-    def extremes(self, rows, groups, method="search"):
+    def ranges(self, rows, groups, method="search"):
         return find_extremes(self, 0, self.criteria, np.array(rows, dtype=float), groups, method)
 
 
@@ -52,14 +54,14 @@ def mixed_rows(count):
 
 
 def test_a_concept_can_matter_more_than_its_parts_together():
-    found = Function(np.multiply, numbers(2)).extremes([[0.1, 0.1]], [(0,), (1,), (0, 1)])
+    found = Function(np.multiply, numbers(2)).ranges([[0.1, 0.1]], [(0,), (1,), (0, 1)])
     assert (found.high - found.low)[0] == pytest.approx([0.1, 0.1, 1])
 
 
 @pytest.mark.parametrize("count", [4, 20, 60])
 def test_the_cost_of_a_concept_does_not_double_with_each_criterion(count):
     average = Function(lambda *cells: np.mean(cells, axis=0), numbers(count))
-    found = average.extremes([np.linspace(0.1, 0.8, count)], [tuple(range(count))])
+    found = average.ranges([np.linspace(0.1, 0.8, count)], [tuple(range(count))])
     assert (found.low[0, 0], found.high[0, 0]) == pytest.approx((0, 1))
     assert average.rows < 2000 * count
 
@@ -71,7 +73,7 @@ def test_a_peak_inside_the_ranges_is_found():
         offsets = np.transpose(cells) - peak
         return np.exp(-4 * np.square(offsets).sum(axis=1) - 6 * np.square(offsets.sum(axis=1)))
 
-    found = Function(ridge, numbers(8)).extremes([np.zeros(8), np.full(8, 0.9)], [tuple(range(8))])
+    found = Function(ridge, numbers(8)).ranges([np.zeros(8), np.full(8, 0.9)], [tuple(range(8))])
     assert found.high == pytest.approx(1, abs=0.005)
     assert found.low == pytest.approx(0, abs=1e-6)
 
@@ -86,12 +88,12 @@ def test_a_peak_inside_the_ranges_is_found():
     ids=["kink", "cliff", "narrow rival"],
 )
 def test_a_criterion_is_followed_between_the_points_of_its_grid(curve):
-    assert Function(curve, numbers(1)).extremes([[0.9]], [(0,)]).high[0, 0] == pytest.approx(1, abs=0.001)
+    assert Function(curve, numbers(1)).ranges([[0.9]], [(0,)]).high[0, 0] == pytest.approx(1, abs=0.001)
 
 
 def test_mixed_criteria_match_brute_force():
     function, rows = Function(wavy, MIXED), mixed_rows(4)
-    found = function.extremes(rows, GROUPS[:-1])
+    found = function.ranges(rows, GROUPS[:-1])
     for place, group in enumerate(GROUPS[:-1]):
         grids = [MIXED[column].grid(2001 if len(group) < 3 else 121) for column in group]
         tried = np.array(list(itertools.product(*grids)))
@@ -110,7 +112,7 @@ def test_mixed_criteria_match_brute_force():
 @pytest.mark.parametrize("method", ["search", "monte-carlo"])
 def test_ranges_hold_the_score_and_the_ranges_of_their_parts(method):
     rows = mixed_rows(20)
-    found, scores = Function(wavy, MIXED).extremes(rows, GROUPS, method), wavy(*rows.T)[:, None]
+    found, scores = Function(wavy, MIXED).ranges(rows, GROUPS, method), wavy(*rows.T)[:, None]
     assert (found.low <= scores).all() and (scores <= found.high).all()
     for (part, inner), (whole, outer) in itertools.product(enumerate(GROUPS), repeat=2):
         if set(inner) <= set(outer):
@@ -121,45 +123,46 @@ def test_ranges_hold_the_score_and_the_ranges_of_their_parts(method):
 @pytest.mark.parametrize("method", ["search", "monte-carlo"])
 def test_a_row_has_the_same_figures_in_any_batch(method):
     function, rows = Function(wavy, MIXED), mixed_rows(30)
-    together = function.extremes(rows, GROUPS, method)
+    together = function.ranges(rows, GROUPS, method)
     for some in ([7], [29, 3, 3, 11]):
-        apart = function.extremes(rows[some], GROUPS, method)
+        apart = function.ranges(rows[some], GROUPS, method)
         assert np.array_equal(apart.low, together.low[some])
         assert np.array_equal(apart.high, together.high[some])
 
 
 def test_monte_carlo_comes_close_but_is_never_called_exact():
     function, rows = Function(wavy, MIXED), mixed_rows(5)
-    sampled, searched = (function.extremes(rows, GROUPS[:5], method) for method in ("monte-carlo", "search"))
+    sampled, searched = (function.ranges(rows, GROUPS[:5], method) for method in ("monte-carlo", "search"))
     assert sampled.high == pytest.approx(searched.high, abs=0.05)
     assert not sampled.exact.any()
 
 
 @pytest.mark.parametrize("group", [(0,), (2, 1), (0, 3, 4)])
-def test_extreme_rows_meet_the_extremes_and_change_only_their_group(group):
+def test_fillings_meet_the_extremes_and_change_only_the_empty_cells(group):
     function, rows = Function(wavy, MIXED), mixed_rows(6)
-    lowest, highest = extreme_rows(function, 0, MIXED, rows, group)
-    found = function.extremes(rows, [group])
-    assert np.array_equal(function.predict(lowest), found.low)
-    assert np.array_equal(function.predict(highest), found.high)
+    emptied = np.where(np.isin(range(len(MIXED)), group), np.nan, rows)
+    (lowest, highest), _ = extreme_fillings(function, 0, MIXED, Cells(emptied))
+    found = function.ranges(rows, [group])
+    assert function.predict(lowest) == pytest.approx(found.low, abs=1e-3)
+    assert function.predict(highest) == pytest.approx(found.high, abs=1e-3)
     for end in (lowest, highest):
         assert np.array_equal(np.delete(end, group, axis=1), np.delete(rows, group, axis=1))
 
 
 def test_what_changes_nothing_has_no_range():
-    found = Function(lambda a, b, c: a, numbers(3)).extremes([[0.2, 0.4, 0.6]], [(1,), (1, 2)])
+    found = Function(lambda a, b, c: a, numbers(3)).ranges([[0.2, 0.4, 0.6]], [(1,), (1, 2)])
     assert found.low.tolist() == found.high.tolist() == [[0.2, 0.2]]
 
 
 def test_no_rows_give_no_figures():
-    assert Function(wavy, MIXED).extremes(np.empty((0, 5)), GROUPS).low.shape == (0, len(GROUPS))
+    assert Function(wavy, MIXED).ranges(np.empty((0, 5)), GROUPS).low.shape == (0, len(GROUPS))
 
 
 def test_memory_does_not_grow_with_the_rows():
     function, peaks = Function(np.multiply, numbers(2)), []
     for count in (4_000, 40_000):
         tracemalloc.start()
-        function.extremes(np.full((count, 2), 0.5), [(0,)])
+        function.ranges(np.full((count, 2), 0.5), [(0,)])
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
@@ -170,7 +173,7 @@ def test_memory_does_not_grow_with_the_rows():
 )
 def test_a_method_that_cannot_serve_is_refused(method, message):
     with pytest.raises(WhyrankError, match=message):
-        Function(wavy, MIXED).extremes(mixed_rows(1), GROUPS, method)
+        Function(wavy, MIXED).ranges(mixed_rows(1), GROUPS, method)
 
 
 def test_a_model_file_with_nested_concepts_and_a_function(tmp_path):

@@ -10,11 +10,16 @@ from math import comb
 
 import numpy as np
 
+from whyrank.analysis.grades import partings
 from whyrank.analysis.learning import Fit
-from whyrank.analysis.scoring import Scorer, imputed
-from whyrank.arrays import TOLERANCE, Bools, Floats, is_complete
+from whyrank.analysis.ranking import merit_ranges
+from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.uncertainty import chance_ahead
+from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
 from whyrank.results.comparison import Comparison
+from whyrank.spec.cells import Cells
 from whyrank.tables.alternatives import Alternative
+from whyrank.tables.table import Table
 
 Tree = int | list["Tree"]  # a position among the criteria that differ, or a level of parts
 ENUMERATED = 1 << 17  # the most steps that are worked out one by one
@@ -22,71 +27,129 @@ SAMPLED = 1 << 21  # cells scored, where orders are drawn instead
 
 
 def compare(
-    scorer: Scorer, view: Sequence[str], pair: Sequence[Alternative], own_class: bool, fit: Fit | None
+    scorer: Scorer,
+    view: Sequence[str],
+    pair: Sequence[Alternative],
+    own_class: bool,
+    fit: Fit | None,
+    listed: Table | None = None,
 ) -> Comparison:
-    """With `own_class`, and more than two classes, the figures are about A's."""
-    spec, outcome, rows = scorer.spec, scorer.outcome, np.array([one.row for one in pair])
-    if own_class and len(outcome.classes) > 2:
-        scorer = replace(scorer, output=int(scorer.classify(rows[:1])[0][0]))
+    """With `own_class`, the figures are about the higher of two grades or, of over two classes, about A's."""
+    spec, outcome = scorer.spec, scorer.outcome
+    scorer, cells = scorer.bound(scorer.cells_of(pair, listed))
+    classes = scorer.classify(cells) if outcome.classes else None
+    if classes and own_class and len(outcome.classes) > 2:
+        output = max(classes.chosen.max(), 1) if outcome.ordered else classes.chosen[0]
+        scorer = replace(scorer, output=int(output))
     seen = {column for name in view for column in spec.columns[name]}
     view = (*view, *(c.name for column, c in enumerate(spec.criteria) if column not in seen))
     # What is unknown of one is taken to be the same for both, so that it earns neither anything.
-    a, b = imputed(spec, np.where(np.isnan(rows), rows[::-1], rows))
+    unknown, rows = (
+        np.isnan(cells.values)[:, _owners(scorer)],
+        cells.with_others(cells.imputed(spec.criteria)),
+    )
+    a = np.where(unknown[0], rows[1], rows[0])
+    b = np.where(unknown[1], a, rows[1])
     found, exact = shares(scorer, view, a, b)
 
-    ranges, requirements = scorer.score_range(rows), scorer.requirements(rows)
-    worst, best = np.sort(outcome.merit(ranges)).T
+    evaluation = scorer.evaluate(cells, classes)
+    worst, best = merit_ranges(outcome, evaluation).T
     ahead = next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
-    # A rule can hide a worse value behind a share of 0, so the declared directions are asked too.
-    declared = [
-        c.utility(a[i], outcome.name) - c.utility(b[i], outcome.name)
-        for i, c in enumerate(spec.criteria)
-        if (c.curve or c.direction(outcome.name)) and not outcome.classes
-    ]
-    edges = np.append(found * outcome.better / outcome.span, declared) * (-1 if ahead else 1)
-    clear = is_complete(rows).all() and not outcome.classes and edges.min() >= -TOLERANCE
-    start = float(scorer.before_vetoes(b[None])[0])
-    return Comparison(
-        outcome,
-        scorer.output,
-        (pair[0].name or "A", pair[1].name or "B"),
-        rows,
-        view,
-        scorer.score(rows),
-        ranges,
-        scorer.evidence(rows, requirements),
-        scorer.trace(rows),
-        start,
-        found,
-        exact,
-        ahead,
-        ahead if clear else None,
-        fit.assessment.error if fit and not outcome.classes else None,
+    certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
+    dominates = (
+        ahead is not None
+        and certain
+        and _dominates(scorer, cells[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
     )
+    chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(cells)
+    return Comparison(
+        outcome=outcome,
+        output=scorer.output,
+        names=(pair[0].name or "A", pair[1].name or "B"),
+        cells=cells,
+        originals=Cells.join([one.original or one.cells for one in pair])
+        if any(one.original for one in pair)
+        else None,
+        view=view,
+        scores=evaluation.scores,
+        ranges=evaluation.ranges,
+        classes=classes.certain if classes else None,
+        possible=classes.possible if classes else None,
+        requirements=evaluation.requirements,
+        trace=trace,
+        partings=partings(spec, trace),
+        start=float(scorer.before_vetoes(b[None])[0]),
+        shares=found,
+        exact=exact,
+        ahead=ahead,
+        ranges_exact=certain,
+        dominant=ahead if dominates else None,
+        chance=chance,
+        error=fit.assessment.error if fit and chance is None and not outcome.classes else None,
+        guessing=bool(fit and fit.guessing),
+    )
+
+
+def _dominates(scorer: Scorer, pair: Cells, shares: Floats) -> bool:
+    """Whether the first is at least as good on every criterion, given each one's share of its lead.
+
+    A rule, a flat curve or the end of a range can hide a worse value behind a share of 0, so the values
+    are asked too.
+    """
+    spec, outcome, rows = scorer.spec, scorer.outcome, pair.values
+    if outcome.classes or not is_complete(rows).all() or (shares * outcome.better < -outcome.tolerance).any():
+        return False
+    for column in np.flatnonzero(rows[0] != rows[1]).tolist():
+        criterion, values = spec.criteria[column], rows[:, column]
+        direction, beyond = (
+            criterion.direction(outcome.name),
+            criterion.clamp and (values != values.clip(criterion.low, criterion.high)).any(),
+        )
+        if (values[0] > values[1]) != (direction > 0) if direction else beyond:
+            return False
+        if criterion.curve or criterion.formula:
+            first, second = scorer.subjects.utility(
+                column, values, None if pair.others is None else pair.others[:, 0]
+            )
+            if first < second - TOLERANCE:
+                return False
+    return True
+
+
+def _owners(scorer: Scorer) -> Ints:
+    """For each column of a row with its `others`: the criterion that it belongs to."""
+    others = [
+        column for column, place in scorer.subjects.relative.items() for _ in range(place.start, place.stop)
+    ]
+    return np.array([*range(len(scorer.spec.criteria)), *others], np.intp)
 
 
 def shares(scorer: Scorer, view: Sequence[str], a: Floats, b: Floats) -> tuple[Floats, bool]:
     """By criterion, adding up to A's score less B's before vetoes, and whether they are exact.
 
-    `view` covers every criterion.
+    `view` covers every criterion. What a formula reads of the others moves with its criterion.
     """
-    spec = scorer.spec
-    differing = np.flatnonzero(a != b)
-    positions = {int(column): position for position, column in enumerate(differing)}
+    spec, owners = scorer.spec, _owners(scorer)
+    differing = np.unique(owners[a != b])
+    positions, met = {int(column): position for position, column in enumerate(differing)}, set()
 
     def tree(names: Sequence[str]) -> Tree:
+        """A part that is shared stands under the first of its parents."""
+        fresh = [name for name in dict.fromkeys(names) if name not in met]
+        met.update(fresh)
         parts = (
-            tree(spec.parts(n)) if spec.parts(n) else positions.get(spec.columns[n][0], []) for n in names
+            tree(spec.parts(n)) if spec.parts(n) else positions.get(spec.columns[n][0], []) for n in fresh
         )
         level = [part for part in parts if part != []]
         return level[0] if len(level) == 1 else level
 
     def score(moved: Bools) -> Floats:
-        rows = np.tile(b, (len(moved), 1))
-        rows[:, differing] = np.where(moved, a[differing], b[differing])
-        return scorer.before_vetoes(rows)
+        rows = np.where(
+            moved.T[differing.searchsorted(owners).clip(max=len(differing) - 1)], a[:, None], b[:, None]
+        )
+        return scorer.before_vetoes(rows.T)
 
-    found, top = np.zeros(len(a)), tree(view)
+    found, top = np.zeros(len(spec.criteria)), tree(view)
     exact = _steps(top) <= ENUMERATED and len(differing) < 63
     if len(differing):
         pairs = max(8, SAMPLED // (2 * len(a) * len(differing)))

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyrank.analysis.chunks import slices
-from whyrank.analysis.importance import analyse
+from whyrank.analysis.importance import analyse, analyse_with_requirements
 from whyrank.analysis.learning import Fit
-from whyrank.analysis.parts import parts_of
-from whyrank.analysis.ranking import standings
+from whyrank.analysis.parts import parts_of, with_points
+from whyrank.analysis.ranking import merit_ranges
 from whyrank.analysis.scoring import Scorer, require_known
+from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts, Profile
 from whyrank.results.ranking import Standings
+from whyrank.results.trace import WeightsTrace
+from whyrank.spec.cells import Cells
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
@@ -34,23 +37,30 @@ class Explainer:
     neighbours: int  # how many of the closest examples to find
 
     def parts(self, cases: Cases) -> Parts:
-        return parts_of(self.outline, analyse(self.scorer, cases.cells.values, self.method, self.own_class))
+        """Without their points."""
+        analysis = analyse(self.scorer, cases.cells, self.method, self.own_class)
+        return parts_of(self.scorer, self.outline, cases.cells, analysis)
 
     def explain(self, cases: Cases) -> Explanations:
-        rows, parts, fit = cases.cells.values, self.parts(cases), self.fit
+        scorer, rows, fit = self.scorer, cases.cells.values, self.fit
+        analysis, requirements = analyse_with_requirements(scorer, cases.cells, self.method, self.own_class)
+        parts, trace = parts_of(scorer, self.outline, cases.cells, analysis), scorer.trace(cases.cells)
         return Explanations(
             cases,
-            parts,
-            self.scorer.evidence(rows, parts.analysis.requirements),
-            self.scorer.trace(rows),
+            with_points(parts, trace) if isinstance(trace, WeightsTrace) else parts,
+            requirements,
+            trace,
             fit.remote(rows) if fit else np.zeros(len(rows), bool),
             [fit.neighbours(row, self.neighbours) for row in rows] if fit and self.neighbours else (),
             [fit.wiretap(row) for row in rows] if fit and fit.inspection else (),
+            self.own_class,
+            intervals(fit, rows, analysis),
+            bool(fit and fit.guessing),
         )
 
     def prepare(self) -> None:
         """Do the slow work on the examples now, before copies go to processes that would each repeat it."""
-        _ = self.fit and (self.fit.remote, self.fit.inspection)
+        _ = self.fit and (self.fit.remote, self.fit.inspection, self.fit.guessing)
 
 
 def case_of(scorer: Scorer, alternative: Alternative, ranked: Standings | None) -> Cases:
@@ -59,7 +69,11 @@ def case_of(scorer: Scorer, alternative: Alternative, ranked: Standings | None) 
     if ranked and at is not None and alternative.original is None:
         positions = ranked.places(slice(at, at + 1))
     elif ranked:
-        positions = [ranked.place(standings(scorer, alternative.cells.values).merits[0], instead_of=at)]
+        positions = [
+            ranked.place(
+                merit_ranges(scorer.outcome, scorer.evaluate(alternative.cells))[0, 0], instead_of=at
+            )
+        ]
     supposed = at is None or alternative.original is not None
     return Cases([alternative.name], alternative.cells, positions, alternative.original, supposed)
 
@@ -70,7 +84,10 @@ def cases_of(table: Table, ranked: Standings | None) -> Iterator[Cases]:
         yield Cases(table.names[some], table.cells[some], ranked.places(some) if ranked else ())
 
 
-def profile(scorer: Scorer, output: int, row: Floats, along: Sequence[str]) -> Profile:
+def profile(scorer: Scorer, output: int, own: Cells | Floats, along: Sequence[str]) -> Profile:
+    """`own` is one row."""
+    own = own if isinstance(own, Cells) else Cells(own[None])
+    row = own.values[0]
     scorer, criteria = replace(scorer, output=output), scorer.spec.criteria
     columns = tuple(pick("criterion", name, {c.name: i for i, c in enumerate(criteria)}) for name in along)
     if len(set(columns)) != len(columns) or len(columns) > 2:
@@ -80,6 +97,6 @@ def profile(scorer: Scorer, output: int, row: Floats, along: Sequence[str]) -> P
     mesh = np.meshgrid(*values, indexing="ij")
     rows = np.tile(row, (mesh[0].size, 1))
     rows[:, columns] = np.column_stack([axis.ravel() for axis in mesh])
-    score = np.nan if np.isnan(row).any() else float(scorer.before_vetoes(row[None])[0])
-    scores = scorer.before_vetoes(rows).reshape(mesh[0].shape)
+    score = np.nan if np.isnan(row).any() else float(scorer.before_vetoes(own.with_others(own.values))[0])
+    scores = scorer.before_vetoes(own.with_others(rows)).reshape(mesh[0].shape)
     return Profile(scorer.outcome, output, row, columns, values, scores, score)

@@ -1,56 +1,74 @@
 """What an improvement must reach, as a margin that is 0 or more once it has."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.scoring.statistics import with_statistics
 from whyrank.arrays import TOLERANCE, Floats
+from whyrank.predictors.decisions import lead
+from whyrank.predictors.declared.conditions import tests_to_spare
+from whyrank.predictors.declared.formulas import including
 from whyrank.search.counterfactual import Margin
-from whyrank.spec.rules import And, ClassRule, Condition, Not, Or, holds
+from whyrank.spec.cells import Cells
+from whyrank.spec.rules import ClassRule
 
 
-def reaching(scorer: Scorer, score: float, beyond: bool = False) -> Margin:
-    """A score, or with `beyond` anything better than it, with every requirement met."""
-    outcome = scorer.outcome
-    needed = outcome.merit(np.array(score)) + (2 * TOLERANCE if beyond else -TOLERANCE / 1000)
+def reaching(scorer: Scorer, own: Cells, score: float) -> Margin:
+    """At least this score, with every requirement met. `own` is the alternative that is changed."""
+    needed = scorer.outcome.merit(np.array(score)) - TOLERANCE / 1000
+    return lambda rows: _merits(scorer, own.with_others(rows), needed) - needed
+
+
+def overtaking(scorer: Scorer, everyone: Cells, own: int, rival: int) -> Margin:
+    """A better score than the rival at its best. Under a formula, that moves with the change."""
+    outcome, best = scorer.outcome, scorer.fillings(everyone[[rival]])[1]
+    rest, subjects = everyone[[rival]], scorer.subjects
+    if subjects.relative:
+        values = everyone.values.copy()
+        values[own] = np.nan
+        rest = with_statistics(subjects, replace(everyone, values=values))[[rival]]
+    fixed = None if subjects.relative else outcome.merit(scorer.score_range(rest)[0]).max()
 
     def margin(rows: Floats) -> Floats:
-        failing = sum(_changes(veto.condition, rows, False) for veto in scorer.vetoes)
-        return outcome.merit(scorer.before_vetoes(rows)) - needed - 2 * failing
+        theirs = fixed
+        if theirs is None:
+            rivals, values = rest.with_others(np.tile(best, (len(rows), 1))), scorer.spec.clamped(rows)
+            others = rivals[:, rows.shape[1] :]
+            for column, place in subjects.relative.items():
+                others[:, place] = including(others[:, place], values[:, column])
+            theirs = outcome.merit(scorer.after(rivals))
+        return _merits(scorer, everyone[[own]].with_others(rows), theirs) - theirs - 2 * TOLERANCE
 
     return margin
+
+
+def _merits(scorer: Scorer, rows: Floats, needed: Floats) -> Floats:
+    """Those of vetoed rows are below what is `needed`, even where the outcome's range is open."""
+    return scorer.after_vetoes.merits(rows, np.minimum(needed, 0))
 
 
 def belonging(scorer: Scorer) -> Margin:
-    """The scorer's class."""
-    rules = [rule for rule in scorer.outcome.rules if isinstance(rule, ClassRule)]
+    """The scorer's class, or at least its grade."""
+    outcome, output, subjects = scorer.outcome, scorer.output, scorer.subjects
+    rules = [rule for rule in outcome.rules if isinstance(rule, ClassRule)]
+    concepts = subjects.concepts_read(rules)
 
     def margin(rows: Floats) -> Floats:
-        degrees = scorer.predict(rows)
-        lead = (
-            degrees[:, scorer.output] - np.delete(degrees, scorer.output, axis=1).max(axis=1) - 2 * TOLERANCE
-        )
+        ahead = lead(outcome, *scorer.leads.decided(scorer.seen(rows)), output, or_better=True)
         # Class rules give all or nothing, so the way there is told by how many tests must still turn.
-        ways, in_the_way = [], np.zeros(len(rows))
+        read, fewest, in_the_way = (
+            subjects.read(rows, concepts)[0],
+            np.full(len(rows), np.inf),
+            np.zeros(len(rows)),
+        )
         for rule in rules:
-            if rule.class_ == scorer.output:
-                ways.append(in_the_way + _changes(rule.condition, rows, True))
+            spare = tests_to_spare(rule.condition, read)
+            if rule.class_ == output or (outcome.ordered and rule.class_ > output):
+                fewest = np.minimum(fewest, in_the_way + np.maximum(-spare, 0))
             else:
-                in_the_way = in_the_way + _changes(rule.condition, rows, False)
-        return lead - np.where(lead < 0, np.min(ways, axis=0), 0) if ways else lead
+                in_the_way = in_the_way + np.maximum(spare, 0)
+        return ahead - np.where((ahead < 0) & np.isfinite(fewest), fewest, 0)
 
     return margin
-
-
-def _changes(condition: Condition, rows: Floats, to: bool) -> Floats:
-    """How many of its tests must turn for a condition to come out as `to`."""
-
-    def count(condition: Condition, to: bool) -> Floats:
-        match condition:
-            case Not(inner):
-                return count(inner, not to)
-            case And(parts) | Or(parts) if parts:
-                each = [count(part, to) for part in parts]
-                return np.sum(each, axis=0) if isinstance(condition, And) == to else np.min(each, axis=0)
-        return (holds(condition, rows) != to).astype(float)
-
-    return np.where(holds(condition, rows) == to, 0, np.maximum(count(condition, to), 1))

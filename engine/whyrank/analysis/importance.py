@@ -3,87 +3,124 @@
 DI = (high - low) / the outcome's range        DU = (score - low) / (high - low)
 """
 
+from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from whyrank.analysis.scoring import Scorer, imputed, missing_patterns
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.analysis.chunks import in_order, slices
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.scoring import Evaluation, Scorer
+from whyrank.analysis.scoring.requirements import check_requirements
+from whyrank.analysis.uncertainty import intervals
+from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
+from whyrank.predictors.protocols import Extremes
 from whyrank.results.analysis import NO_EFFECT, Analysis
-from whyrank.search.extremes import extreme_rows, find_extremes
+from whyrank.results.ranking import Requirements
+from whyrank.search.extremes import find_extremes
+from whyrank.spec.cells import Cells
+from whyrank.tables.table import Table
 
 PLOTTED, PLOTTED_FIGURES = 500, 8_000  # the most alternatives in an overview, and times their parts
-AGREEMENT = 0.2  # how far a utility may move with an empty cell, and still be told
+AGREEMENT = 0.2  # how far a utility may move with an unknown cell, and still be told
 
 
-def analyse(scorer: Scorer, rows: Floats, method: str = "search", own_class: bool = False) -> Analysis:
-    """With `own_class`, each row's figures are about its own class, and not the scorer's."""
-    predicted = np.full(len(rows), -1)
-    if not scorer.outcome.classes or not len(rows):
-        return _analyse(scorer, rows, method, predicted)
-    classes, sure = scorer.classify(rows)
-    predicted[sure] = classes[sure]
-    if not own_class:
-        return _analyse(scorer, rows, method, predicted)
-    pieces = [
-        _analyse(replace(scorer, output=own), rows[classes == own], method, predicted[classes == own])
-        for own in sorted(set(classes.tolist()))
-    ]
-    return Analysis.join(pieces, np.argsort(np.argsort(classes, kind="stable")))
+def analyse_table(
+    scorer: Scorer,
+    table: Table,
+    method: str = "search",
+    executor: Executor | None = None,
+    fit: Fit | None = None,
+) -> Analysis:
+    """A chunk at a time. With a `fit` that has a posterior, the figures get intervals."""
+    cells = scorer.among(table)
+    chunks = (cells[some] for some in slices(len(cells) or 1))
+    pieces = in_order(partial(_with_intervals, scorer, method, fit), chunks, executor)
+    return replace(Analysis.join(list(pieces)), table=table)
 
 
-def overview(scorer: Scorer, rows: Floats, own_class: bool) -> Analysis:
+def _with_intervals(scorer: Scorer, method: str, fit: Fit | None, cells: Cells) -> Analysis:
+    found = analyse(scorer, cells, method)
+    return replace(found, intervals=intervals(fit, cells.values, found))
+
+
+def overview(scorer: Scorer, given: Cells | Floats, own_class: bool = False) -> Analysis:
     """The analysis of all rows or, of more than a plot can show, an even sample."""
-    if not len(rows):
+    if not len(cells := scorer.bound(given)[1]):
         raise WhyrankError("there is no alternative to plot.")
     most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(scorer.spec.nodes)))
-    return analyse(scorer, rows[:: -(-len(rows) // most)], own_class=own_class)
+    return analyse(scorer, cells[:: -(-len(cells) // most)])
 
 
-def _analyse(scorer: Scorer, rows: Floats, method: str, predicted: Ints) -> Analysis:
-    spec, outcome = scorer.spec, scorer.outcome
-    score, low, high, utility, exact = _figures(scorer, imputed(spec, rows), method)
-    for empty, some in missing_patterns(rows):
-        # A known part is judged only where the worst and the best filling agree with the middle one.
-        ends = extreme_rows(scorer.predictor, scorer.output, spec.criteria, imputed(spec, rows[some]), empty)
-        for _, other_low, other_high, other_utility, _ in (_figures(scorer, end, method) for end in ends):
-            woken = (high[some] - low[some] < NO_EFFECT * outcome.span) & ~np.isnan(other_utility)
-            low[some], high[some] = (
-                np.where(woken, other_low, low[some]),
-                np.where(woken, other_high, high[some]),
-            )
-            utility[some] = np.where(np.abs(other_utility - utility[some]) > AGREEMENT, np.nan, utility[some])
-        unknown = np.flatnonzero([not set(empty).isdisjoint(under) for under in spec.columns.values()])
-        utility[np.ix_(some, unknown)] = np.nan
-        score[some], exact[some] = np.nan, False
+def analyse(
+    scorer: Scorer, given: Cells | Floats, method: str = "search", own_class: bool = False
+) -> Analysis:
+    """With `own_class`, each row's figures are about its own class, and not the scorer's."""
+    return analyse_with_requirements(scorer, given, method, own_class)[0]
 
-    ranges = np.column_stack([score, score])
-    if scorer.vetoes or np.isnan(score).any():
-        ranges = scorer.score_range(rows)
+
+def analyse_with_requirements(
+    scorer: Scorer, given: Cells | Floats, method: str, own_class: bool
+) -> tuple[Analysis, Requirements]:
+    scorer, cells = scorer.bound(given)
+    if not (own_class and scorer.outcome.classes and len(cells)):
+        found = scorer.evaluate(cells)
+        return _analyse(scorer, cells, found, method), found.requirements
+    classes, pieces = scorer.classify(cells), []
+    # Every row has at least the worst grade, so one that has no more is explained by the next.
+    explained = classes.chosen.clip(int(scorer.outcome.ordered and scorer.outcome.outputs > 1))
+    for output in np.unique(explained).tolist():
+        about, some = replace(scorer, output=output), explained == output
+        pieces.append(_analyse(about, cells[some], about.evaluate(cells[some], classes[some]), method))
+    order = np.argsort(np.argsort(explained, kind="stable"))
+    return Analysis.join(pieces, order), check_requirements(scorer.subjects, cells)
+
+
+def _analyse(scorer: Scorer, cells: Cells, found: Evaluation, method: str) -> Analysis:
+    spec, outcome, some, classes = scorer.spec, scorer.outcome, found.incomplete, found.classes
+    middle = cells.with_others(cells.imputed(spec.criteria))
+    extremes, utility = _figures(scorer, middle, method, found.before_vetoes)
+    low, high, exact = extremes.low, extremes.high, extremes.exact
+    # A part is judged only where the lowest and the highest filling agree with the middle one.
+    for filling in found.fillings[:2] if len(some) else ():
+        other, other_utility = _figures(scorer, cells[some].with_others(filling), method)
+        gains_effect = (high[some] - low[some] < NO_EFFECT * outcome.span) & ~np.isnan(other_utility)
+        low[some] = np.where(gains_effect, other.low, low[some])
+        high[some] = np.where(gains_effect, other.high, high[some])
+        utility[some] = np.where(np.abs(other_utility - utility[some]) > AGREEMENT, np.nan, utility[some])
+    if len(some):
+        empty, exact[some] = cells[some].empty, False
+        unknown = np.array([empty[:, under].any(axis=1) for under in spec.columns.values()]).T
+        utility[some] = np.where(unknown, np.nan, utility[some])
     return Analysis(
         nodes=tuple(spec.nodes),
+        classes=outcome.classes,
         importance=np.clip((high - low) / outcome.span, 0, 1),
         utility=utility,
         low=low,
         high=high,
         exact=exact,
-        score=np.where(np.isnan(score), np.nan, ranges[:, 0]),
-        score_range=ranges,
-        before_vetoes=score,
-        requirements=scorer.requirements(rows),
-        explained=np.full(len(rows), scorer.output),
-        predicted=predicted,
+        score=found.scores,
+        score_range=found.ranges,
+        range_exact=found.exact & classes.exact if classes else found.exact,
+        before_vetoes=found.before_vetoes,
+        requirements=found.requirements.states,
+        explained=np.full(len(cells), scorer.output),
+        predicted=classes.certain if classes else np.full(len(cells), -1),
+        possible=classes.possible if classes else np.empty((len(cells), 0), bool),
     )
 
 
-def _figures(scorer: Scorer, rows: Floats, method: str) -> tuple[Floats, Floats, Floats, Floats, Bools]:
-    spec, outcome = scorer.spec, scorer.outcome
-    found = find_extremes(
-        scorer.predictor, scorer.output, spec.criteria, rows, tuple(spec.columns.values()), method
-    )
-    score = scorer.before_vetoes(rows)
-    spread = found.high - found.low
-    gained = score[:, None] - found.low if outcome.better > 0 else found.high - score[:, None]
-    utility = np.clip(gained / np.where(spread < NO_EFFECT * outcome.span, np.nan, spread), 0, 1)
-    return score, found.low, found.high, utility, found.exact
+def _figures(
+    scorer: Scorer, rows: Floats, method: str, scores: Floats | None = None
+) -> tuple[Extremes, Floats]:
+    """The extremes and the utilities of complete rows, whose `scores` may be known already."""
+    spec, groups = scorer.spec, tuple(scorer.spec.columns.values())
+    found = find_extremes(scorer.predictor, scorer.output, spec.criteria, scorer.seen(rows), groups, method)
+    if scores is None or np.isnan(scores).any():
+        scores = scorer.before_vetoes(rows)
+    outcome, spread = scorer.outcome, found.high - found.low
+    gained = scores[:, None] - found.low if outcome.better > 0 else found.high - scores[:, None]
+    return found, np.clip(gained / np.where(spread < NO_EFFECT * outcome.span, np.nan, spread), 0, 1)

@@ -1,18 +1,30 @@
-"""The smallest change that overtakes a rival, or reaches a score or a class."""
+"""The smallest changes that overtake a rival, or reach a score or a class."""
 
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from whyrank.analysis.goals import belonging, reaching
+from whyrank.analysis.goals import belonging, overtaking, reaching
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.scoring import Scorer, require_known
-from whyrank.errors import WhyrankError, plain, quoted
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError, plain, positive_integer, quoted
+from whyrank.predictors.protocols import HasFewestChanges
 from whyrank.results.improvement import Improvement
 from whyrank.results.ranking import FAILED
-from whyrank.search.counterfactual import counterfactual
+from whyrank.search.counterfactual import counterfactuals
+from whyrank.search.moves import Moves
+from whyrank.search.objective import known_axes
+from whyrank.spec import Criterion, Learning, Spec
+from whyrank.spec.cells import Cells, Interval, Labels
+from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
+
+MOST_WAYS = 20
 
 
 def improve(
@@ -23,32 +35,159 @@ def improve(
     *,
     rival: Alternative | None = None,
     score: float | None = None,
+    vary: Collection[str] | None = None,
+    bounds: Mapping[str, Any] | None = None,
+    count: int = 1,
+    directed: bool = True,
 ) -> Improvement:
-    """With neither `rival` nor `score`, the goal is the scorer's class."""
+    """With neither `rival` nor `score`, the goal is the scorer's class, or at least its grade.
+
+    vary: the criteria and concepts that may change. By default, all that are not fixed.
+    bounds: by criterion, the (low, high) within which a new value must lie, or the labels that it may take.
+    count: the most ways to find, of which none changes all the criteria that another does.
+    directed: whether to keep to the declared directions.
+    """
     outcome, row = scorer.outcome, alternative.row
     require_known(scorer.spec, row)
-    if rival:
-        if rival.position is not None and rival.position == alternative.position and not alternative.original:
-            raise WhyrankError(f"{quoted(rival.name)} cannot overtake itself. Name another alternative.")
-        score = float(scorer.score_range(rival.cells.values)[0, int(outcome.better > 0)])  # at its best
-    elif score is not None and not (isinstance(score, Real) and outcome.low <= score <= outcome.high):
-        raise WhyrankError(
-            f"no score is {score!r}: they run from {plain(outcome.low)} to {plain(outcome.high)}."
+    _check_goal(scorer, alternative, rival, score, count)
+    involved, table = [alternative, *([rival] if rival else [])], listed if scorer.has_formulas else None
+    everyone, positions = scorer.among_listed(table, involved)
+    scorer, cells = scorer.bound(everyone.likeliest[positions])
+    by_class = rival is None and score is None
+    if rival and outcome.ordered:  # the next grade above the rival's or, at the top, a greater degree
+        above = int(scorer.classify(rival.cells).ends[0, 1]) + 1
+        scorer, by_class = replace(scorer, output=min(above, outcome.outputs - 1)), above < outcome.outputs
+    moves = _moves(scorer, cells[:1], vary, bounds or {}, directed)
+
+    if exact := (by_class and isinstance(scorer.predictor, HasFewestChanges)):
+        allowed = [
+            moves[column].nearest_first() if column in moves else row[:0] for column in range(len(row))
+        ]
+        ways = list(scorer.predictor.fewest_changes(row, scorer.output, allowed, count))
+        ways, reached = ways or [row], bool(ways)
+    else:
+        if by_class:
+            margin = belonging(scorer)
+        elif score is None:
+            margin = overtaking(scorer, everyone.likeliest, *positions)
+        else:
+            margin = reaching(scorer, cells[:1], score)
+        ways, reached = counterfactuals(
+            margin, row, moves, row[None] if listed is None else listed.rows, count
         )
-    margin = belonging(scorer) if score is None else reaching(scorer, score, beyond=rival is not None)
-    changed, reached = counterfactual(scorer.spec, margin, row, row[None] if listed is None else listed.rows)
-    rows = np.array([row, changed])
-    return Improvement(
-        outcome,
-        scorer.output,
-        alternative.name,
-        (alternative.original or alternative.cells).values[0],
-        rows,
-        scorer.score(rows),
-        (scorer.requirements(rows) == FAILED).any(axis=1),
-        reached,
-        score,
-        (rival.name or "B") if rival else None,
-        not (rival and np.isnan(rival.row).any()),
-        bool(fit and fit.remote(rows[1:])[0]),
+
+    def told(way: Floats) -> Improvement:
+        """All is worked out afresh, as it would be if the alternative were really changed."""
+        after, _ = scorer.among_listed(table, [replace(alternative, cells=Cells(way[None])), *involved[1:]])
+        both = Cells.join([cells, after[positions]])
+        if cells.others is not None:
+            both = replace(both, others=np.concatenate([cells.others, after.likeliest[positions].others]))
+        found, own = scorer.evaluate(both), [0, len(involved)]
+        rivals = found.ranges[1 :: len(involved), int(outcome.better > 0)].tolist()  # at their best
+        before, target = (None, None) if by_class else rivals if rival else (score, score)
+        holds = (
+            by_class or target is None or not rival or (found.scores[own[1]] - target) * outcome.better > 0
+        )
+        return Improvement(
+            outcome=outcome,
+            output=scorer.output,
+            name=alternative.name,
+            original=(alternative.original or alternative.cells).values[0],
+            rows=both.values[own],
+            scores=found.ranges[own, int(outcome.better < 0)],
+            vetoed=(found.requirements.states[own] == FAILED).any(axis=1),
+            classes=found.classes.certain[own] if found.classes else None,
+            trace=scorer.trace(both[own]),
+            reached=reached and bool(holds),
+            exact=exact,
+            target=target,
+            target_before=before,
+            rival=(rival.name or "B") if rival else None,
+            rival_complete=not (rival and np.isnan(rival.row).any()),
+            remote=bool(fit and fit.remote(way[None])[0]),
+            guessing=bool(fit and fit.guessing),
+        )
+
+    first, *others = map(told, ways)
+    return replace(first, others=tuple(other for other in others if other.reached))
+
+
+def _check_goal(
+    scorer: Scorer, alternative: Alternative, rival: Alternative | None, score: Any, count: int
+) -> None:
+    outcome = scorer.outcome
+    if positive_integer("count", count) > MOST_WAYS:
+        raise WhyrankError(f"count is {count}, but at most {MOST_WAYS} ways are looked for.")
+    if (
+        rival
+        and rival.position is not None
+        and rival.position == alternative.position
+        and not alternative.original
+    ):
+        raise WhyrankError(f"{quoted(rival.name)} cannot overtake itself. Name another alternative.")
+    low, high = (-1e100, 1e100) if outcome.open else (outcome.low, outcome.high)
+    if score is not None and not (isinstance(score, Real) and low <= float(score) <= high):
+        expected = "Expected a number" if outcome.open else f"They run from {plain(low)} to {plain(high)}"
+        raise WhyrankError(f"no score is {score!r}. {expected}.")
+
+
+def _moves(
+    scorer: Scorer, own: Cells, vary: Collection[str] | None, bounds: Mapping[str, Any], directed: bool
+) -> dict[int, Moves]:
+    """A criterion that a failed veto reads may move either way, since the requirement comes first."""
+    spec, outcome = scorer.spec, scorer.outcome
+    names = {criterion.column: column for column, criterion in enumerate(spec.criteria) if criterion.column}
+    names |= {criterion.name: column for column, criterion in enumerate(spec.criteria)}
+    limits = {pick("criterion", name, names): given for name, given in bounds.items()}
+    failed = (
+        veto
+        for veto, state in zip(scorer.vetoes, scorer.requirements(own)[0], strict=True)
+        if state == FAILED
+    )
+    either_way = {column for veto in failed for column in spec.criteria_read(veto)}
+    # A learned direction leads to the last of two classes, and so away from the first.
+    towards = (
+        -1 if isinstance(outcome.preference, Learning) and outcome.outputs == 2 and not scorer.output else 1
+    )
+    axes = known_axes(scorer.after_vetoes if scorer.vetoes else scorer.predictor, spec.criteria)
+    return {
+        column: Moves(
+            criterion,
+            float(own.values[0, column]),
+            axes[column],
+            towards * criterion.direction(outcome.name) if directed and column not in either_way else 0,
+            _bounds(criterion, limits[column]) if column in limits else None,
+        )
+        for column in _varied(spec, vary, names)
+        if not (criterion := spec.criteria[column]).fixed
+    }
+
+
+def _varied(spec: Spec, vary: Collection[str] | None, criteria: Mapping[str, int]) -> Sequence[int]:
+    if vary is None:
+        return range(len(spec.criteria))
+    known = {name: (column,) for name, column in criteria.items()} | dict(spec.columns)
+    groups = {name: pick("criterion", name, known) for name in ([vary] if isinstance(vary, str) else vary)}
+    for name, columns in groups.items():
+        if all(spec.criteria[column].fixed for column in columns):
+            raise WhyrankError(f"{quoted(name)} is fixed, so it cannot be varied. Name another criterion.")
+    return sorted({column for columns in groups.values() for column in columns})
+
+
+def _bounds(criterion: Criterion, given: Any) -> Interval | Labels:
+    """From some labels, or from (low, high), either of which may be None."""
+    given = list(given) if isinstance(given, Collection) and not isinstance(given, str) else [given]
+    if criterion.labels:
+        positions = {label: position for position, label in enumerate(criterion.labels)}
+        kind = f"label of {quoted(criterion.name)},"
+        return Labels(tuple(sorted({pick(kind, str(label), positions) for label in given})))
+    if len(given) == 2 and all(end is None or isinstance(end, Real) for end in given):
+        low, high = (
+            float(sign * np.inf if end is None else end) for end, sign in zip(given, (-1, 1), strict=True)
+        )
+        if low <= high:
+            return Interval(low, high)
+    raise WhyrankError(
+        f"the bounds of {quoted(criterion.name)} are {quoted(', '.join(map(str, given)))}. "
+        "Expected two numbers, the lower first."
     )

@@ -2,25 +2,48 @@
 
 import numpy as np
 
-from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.scoring import Evaluation, Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.results.ranking import FAILED, Ranking, Standings
+from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 
-
-def rank(scorer: Scorer, table: Table) -> Ranking:
-    classes = scorer.certain_classes(table.rows) if scorer.outcome.classes else None
-    return Ranking(scorer.outcome, scorer.output, table, standings(scorer, table.rows), classes)
+EXCLUDED = -1e9  # the merit of a vetoed alternative, where the scores of others have no lower limit
 
 
-def standings(scorer: Scorer, rows: Floats) -> Standings:
-    ranges = scorer.score_range(rows)
-    merits = scorer.outcome.merit(ranges[:, 0 if scorer.outcome.better > 0 else 1])
+def rank(scorer: Scorer, table: Table, fit: Fit | None = None) -> Ranking:
+    found = scorer.evaluate(scorer.among(table))
+    return Ranking(
+        scorer.outcome,
+        scorer.output,
+        table,
+        standings(scorer.outcome, found),
+        found.scores,
+        found.requirements,
+        found.classes.certain if found.classes else None,
+        found.classes.possible if found.classes else None,
+        bool(fit and fit.guessing),
+    )
+
+
+def merit_ranges(outcome: Outcome, found: Evaluation) -> Floats:
+    """Rows by 2: the worst and the best of what they are ranked by."""
+    merits = outcome.merit(found.ranges[:, :: outcome.better])
+    if outcome.ordered and found.classes:
+        return (found.classes.ends + merits / 2) / (outcome.outputs - 0.5)
+    if outcome.open:
+        merits[(found.requirements.states == FAILED).any(axis=1)] = EXCLUDED
+    return merits
+
+
+def standings(outcome: Outcome, found: Evaluation) -> Standings:
+    merits = merit_ranges(outcome, found)[:, 0]
     order = np.argsort(-merits)
     starts = np.flatnonzero(np.diff(merits[order], prepend=np.inf) < -TOLERANCE)
     sizes = np.diff(starts, append=len(order))
     ranks, tied = np.empty_like(order), np.empty(len(order), bool)
     ranks[order], tied[order] = np.repeat(starts + 1, sizes), np.repeat(sizes > 1, sizes)
-    vetoed = (scorer.requirements(rows) == FAILED).any(axis=1)
+    vetoed = (found.requirements.states == FAILED).any(axis=1)
     order = order[np.argsort((2 * ranks + vetoed)[order] * len(order) + order, kind="stable")]
-    return Standings(ranges, merits, ranks, tied, vetoed, order)
+    return Standings(found.ranges, found.exact, merits, ranks, tied, vetoed, order)

@@ -25,3 +25,18 @@ def decide(predictor: Predictor, outcome: Outcome, rows: Floats, degrees: Floats
     if outcome.threshold is None and isinstance(predictor, HasDecision):
         return predictor.decide(rows, degrees)
     return class_by_degrees(outcome, degrees)
+
+
+def lead(outcome: Outcome, chosen: Ints, degrees: Floats, output: int, or_better: bool = False) -> Floats:
+    """0 or more exactly where the `chosen` class is `output`, and the greater as the degrees favour it.
+
+    or_better: whether a higher grade counts too.
+    """
+    reached = chosen == output
+    if not outcome.ordered:
+        margin = degrees[:, output] - np.delete(degrees, output, axis=1).max(axis=1, initial=0)
+    elif or_better or output + 1 == outcome.outputs:
+        margin, reached = degrees[:, output] - 0.5, chosen >= output
+    else:
+        margin = np.minimum(degrees[:, output] - 0.5, 0.5 - degrees[:, output + 1])
+    return margin + np.where(reached, 1, -2)

@@ -1,8 +1,10 @@
 """What every predictor does, and what only some can. Analysis asks for an ability, never a class."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
+
+import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.results.trace import Trace
@@ -52,7 +54,7 @@ class HasExtremes(Protocol):
     """Finds the extremes of some groups by a method of its own."""
 
     def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
-        """Outputs that legal values reach. A group that has NaN in `low` for any row is searched instead."""
+        """Outputs at legal values, around the row's own. A group with any NaN in `low` is searched."""
 
 
 @runtime_checkable
@@ -75,6 +77,14 @@ class Traceable(Protocol):
 
 
 @runtime_checkable
+class Relative(Protocol):
+    """May score an alternative against the others listed, whose statistics then follow each row."""
+
+    def among(self, others: Floats) -> Predictor:
+        """The same predictor, with axes that hold for rows with any of these statistics."""
+
+
+@runtime_checkable
 class HasMetric(Protocol):
     """Has its own idea of which alternatives are alike."""
 
@@ -84,7 +94,7 @@ class HasMetric(Protocol):
 
 @runtime_checkable
 class HasHiddenUnits(Protocol):
-    """Has hidden units that can be wiretapped."""
+    """Has hidden units whose activity can be read."""
 
     def activity(self, rows: Floats) -> Floats:
         """Rows by hidden units, on 0..1."""
@@ -99,6 +109,12 @@ class Axis:
     complete: bool
     ends: tuple[float, float] | None = None  # values that always give the lowest and the highest
     direction: int = 0  # 1 where the output never falls along it, and -1 where it never rises
+    beyond: Floats = field(default_factory=lambda: np.empty(0))  # the like, outside the criterion's range
+    swept: bool = False  # whether the predictor's `sweep` takes it
+
+    def mirrored(self) -> "Axis":
+        """The axis of the negated output."""
+        return replace(self, ends=self.ends and self.ends[::-1], direction=-self.direction)
 
 
 @runtime_checkable
@@ -115,17 +131,17 @@ class Sweeping(Protocol):
     """Scores all the values of an axis in less time than it would take to predict them."""
 
     def sweep(self, rows: Floats, columns: Sequence[int], output: int) -> Iterator[Floats]:
-        """For each of `columns`, which all have an axis: rows by its values."""
+        """For each of `columns`, whose axes are all `swept`: rows by its values."""
 
 
 @runtime_checkable
 class HasStartingPoints(Protocol):
-    """Knows of peaks and pits too narrow to be met by chance."""
+    """Knows of local extremes too narrow to be met by chance."""
 
     def starting_points(self, rows: Floats, group: Ints, output: int, count: int) -> Floats:
-        """Legal values for the criteria of `group`: rows (or one for all) by landmarks by criteria.
+        """Legal values for the criteria of `group`: rows (or one for all) by points by criteria.
 
-        Where there are many, the likeliest `count` peaks and `count` pits are enough.
+        Where there are many, the likeliest `count` maxima and `count` minima are enough.
         """
 
 
@@ -141,11 +157,11 @@ class HasCentroids(Protocol):
 class Surface(Protocol):
     """One output of a smooth predictor, to steer a search by: unclipped, on 0..1, good to about 1e-5."""
 
-    def heights(self, rows: Floats) -> Floats:
+    def values(self, rows: Floats) -> Floats:
         """By row. Ordered criteria may lie between their steps."""
 
-    def slopes(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
-        """The heights, and their derivatives over the whole ranges of ordered `columns`."""
+    def value_and_gradient(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
+        """The values, and their derivatives over the whole ranges of ordered `columns`."""
 
     def degrees(self, rows: Floats, columns: Ints) -> Floats:
         """Rows by ordered `columns`: the degree of polynomial that can follow the curve along each."""

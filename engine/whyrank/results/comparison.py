@@ -1,11 +1,14 @@
 """Why one alternative is ahead of another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.results.grades import Parting
 from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import Outcome
+from whyrank.spec.cells import Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,15 +18,26 @@ class Comparison:
     outcome: Outcome
     output: int  # the position of the class that the figures are about, or 0
     names: tuple[str, str]
-    rows: Floats
+    cells: Cells
+    originals: Cells | None  # for a what-if, the cells before any was changed
     view: tuple[str, ...]  # it covers every criterion
     scores: Floats
     ranges: Floats
+    classes: Ints | None  # each one's own; -1 where it is open
+    possible: Bools | None  # by classes
     requirements: Requirements
     trace: Trace | None
+    partings: Mapping[str, Parting]  # by graded concept on which their levels differ
     start: float  # B's score before vetoes, which the shares lead to A's
     shares: Floats  # by criterion; none for one that is unknown of either
-    exact: bool
-    ahead: int | None  # whatever the empty cells hold
+    exact: bool  # whether the shares are means over every order
+    ahead: int | None  # at both ends of the ranges
+    ranges_exact: bool  # whether those are proved, so that it is ahead whatever the unknown cells hold
     dominant: int | None  # at least as good on every criterion, and better on some
-    error: float | None  # of a learned score, cross-validated
+    chance: float | None  # that A is really ahead, under a learned network's posterior
+    error: float | None  # of a learned score that has no posterior, cross-validated
+    guessing: bool  # whether a learned preference is no better than guessing
+
+    @property
+    def rows(self) -> Floats:
+        return self.cells.values

@@ -1,6 +1,6 @@
 """Why alternatives have the scores, or the classes, that they have."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +12,11 @@ from whyrank.results.inspection import Wiretap
 from whyrank.results.learning import Neighbour
 from whyrank.results.ranking import Position, Requirements
 from whyrank.results.trace import Trace
+from whyrank.results.uncertainty import Intervals
 from whyrank.spec import Outcome, Spec, Term
 from whyrank.spec.cells import Cells
 from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
+from whyrank.tables.table import Evaluations
 
 PARTS = 4  # on the level that the built-in terms of importance were drawn for
 
@@ -30,14 +32,18 @@ class Outline:
 
     @cached_property
     def parents(self) -> dict[str, str | None]:
-        """Every part, each before its own parts."""
+        """Every part, each before its own parts. One that is shared stands under its first parent."""
+        top = [self.concept] if self.concept else self.view
+        parents: dict[str, str | None] = {}
 
-        def walk(names: Sequence[str], parent: str | None) -> Iterator[tuple[str, str | None]]:
+        def walk(names: Sequence[str], parent: str | None) -> None:
             for name in names:
-                yield name, parent
-                yield from walk(self.spec.parts(name), name)
+                if name not in parents and (parent is None or name not in top):
+                    parents[name] = parent
+                    walk(self.spec.parts(name), name)
 
-        return dict(walk([self.concept] if self.concept else self.view, None))
+        walk(top, None)
+        return parents
 
     @cached_property
     def slots(self) -> dict[str, int]:
@@ -72,6 +78,7 @@ class Parts:
     relative: Floats  # the importance, against that of the parent concept
     share: Floats  # the importance that is told: as it is, or against the concept that is drilled into
     prominence: Floats  # the figure that the terms of importance describe
+    judged: Floats  # and the one that those of utility do: the utility, against a population if there is one
     importance_terms: tuple[Ints, Ints]  # the positions of the term that fits best, and of a second
     utility_terms: tuple[Ints, Ints]
     # The rest are None without declared weights, and NaN for a part of a graded concept.
@@ -87,6 +94,7 @@ class Peers:
     lower: Ints  # how many of the others have a lower value; 0 where its own is not known or is missing
     higher: Ints
     known: Ints  # how many of the others have a value
+    others: Ints  # by row alone: how many others there are
     # The best of the others, where there is a ranking and someone else in it that is not ruled out.
     rivals: Sequence[str | None]
     rival_scores: Floats  # NaN where there is no rival, or it has only a range
@@ -104,6 +112,8 @@ class Cases:
     original: Cells | None = None  # for a what-if, the cells before any was changed
     supposed: bool = False  # whether they are not in the ranking as they stand
     peers: Peers | None = None
+    evaluations: Evaluations | None = None  # the marks behind the listed table
+    listed: Sequence[int | None] = ()  # where there are such, each one's position in that table
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +127,9 @@ class Explanations:
     remote: Bools  # whether each lies far from every example
     neighbours: Sequence[tuple[Neighbour, ...]] = ()
     wiretaps: Sequence[Wiretap | None] = ()
+    own_class: bool = False  # whether no class was named, so that each is explained by its own
+    intervals: Intervals | None = None
+    guessing: bool = False  # whether a learned preference is no better than guessing
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.results.trace import Trace
 from whyrank.spec import Outcome
 
 
@@ -14,14 +15,20 @@ class Improvement:
     output: int  # the position of the class that the figures are about, or 0
     name: str | None
     original: Floats  # the row before any value was supposed
-    rows: Floats  # as it is, and as it would be; likewise the next two
+    rows: Floats  # as it is, and as it would be; likewise the next four
     scores: Floats
     vetoed: Bools
+    classes: Ints | None  # -1 where a table leaves it open
+    trace: Trace | None
     reached: bool
-    target: float | None  # the score to reach or to beat; None for a class
+    exact: bool  # whether it is proved that no fewer changes reach the goal, or that none does
+    target: float | None  # the score to reach or to beat, once the change is made; None for a class
+    target_before: float | None  # it differs where a formula makes the rival's score move too
     rival: str | None
     rival_complete: bool  # or else the target is its score at best
     remote: bool  # whether it would lie far from every example
+    guessing: bool  # whether a learned preference is no better than guessing
+    others: tuple["Improvement", ...] = ()  # further ways, each through other criteria
 
     @property
     def changed(self) -> list[int]:

@@ -1,7 +1,7 @@
 """Alternatives, the best first."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
 from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 
-MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on an empty cell
+MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on a cell that is not known
 
 
 class Position(NamedTuple):
@@ -25,22 +25,54 @@ class Requirements:
     """How some alternatives fare against an outcome's vetoes."""
 
     states: Ints  # rows by vetoes: MET, OPEN or FAILED
-    evidence: tuple[Bools, ...]  # by veto, rows by the criteria that it reads: those that settle its state
+    evidence: tuple[Bools, ...]  # by veto, rows by the columns that it reads: those that settle its state
+    truths: tuple[Ints, ...]  # by veto, rows by its literals: the state of a veto that had that one alone
+    values: Floats  # as the vetoes read them: the criteria and, if they read any, the concepts' values
+    proved: Bools  # by row; False where OPEN says only that neither other state could be proved
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Of some alternatives, as positions among the outcome's classes."""
+
+    chosen: Ints  # one that is possible: that of a middle value in each unknown cell, or the worst grade
+    possible: Bools  # rows by classes
+    exact: Bools  # whether that set is proved, rather than what a search found
+    degrees: Floats | None  # rows by classes, at those middle values. None from a predictor of sets
+
+    def __getitem__(self, rows: Any) -> "Classes":
+        degrees = None if self.degrees is None else self.degrees[rows]
+        return Classes(self.chosen[rows], self.possible[rows], self.exact[rows], degrees)
+
+    @property
+    def certain(self) -> Ints:
+        """-1 where several are possible."""
+        several = np.count_nonzero(self.possible) > len(self.chosen)
+        return np.where(self.possible.sum(axis=1) > 1, -1, self.chosen) if several else self.chosen
+
+    @property
+    def ends(self) -> Ints:
+        """Rows by 2: the worst and the best grade that is possible."""
+        last = self.possible.shape[1] - 1
+        return np.column_stack([self.possible.argmax(axis=1), last - self.possible[:, ::-1].argmax(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """Where each row stands. One with an empty cell stands at the worse end of its range."""
+    """Where each row stands. One whose score is a range stands at the worse end of it."""
 
     ranges: Floats
-    merits: Floats
+    exact: Bools  # whether each range is proved, rather than what a search found
+    merits: (
+        Floats  # what they are ranked by, from 0 to 1: the score or, of grades, the grade and then its degree
+    )
     ranks: Ints  # ties share one
     tied: Bools
     vetoed: Bools
     order: Ints  # the best first; among ties, the vetoed last and otherwise as they were listed
 
-    def places(self, rows: slice) -> list[Position]:
-        """Each row's rank, of how many, and whether it is shared."""
+    def places(self, rows: Any) -> list[Position]:
+        """Of the rows at a slice or some positions: the rank, of how many, and whether it is shared."""
         ranks, tied = self.ranks[rows].tolist(), self.tied[rows].tolist()
         return [Position(rank, len(self.ranks), shared) for rank, shared in zip(ranks, tied, strict=True)]
 
@@ -57,4 +89,8 @@ class Ranking:
     output: int  # the position of the class whose degree is ranked, or 0
     table: Table
     standings: Standings
-    classes: Ints | None  # each row's own; -1 where empty cells leave it open
+    scores: Floats  # NaN where a cell is not known, or the score is only a range
+    requirements: Requirements
+    classes: Ints | None  # each row's own; -1 where it is open
+    possible: Bools | None  # rows by classes
+    guessing: bool = False  # whether a learned preference is no better than guessing

@@ -1,4 +1,4 @@
-"""Going uphill along the criteria that have too many values to try, many climbers at once."""
+"""Projected gradient ascent from many points at once, with a secant step size for each coordinate."""
 
 import numpy as np
 
@@ -13,50 +13,52 @@ MOST_STEPS = 60
 def ascend(
     objective: Objective,
     columns: Ints,
-    climbers: Floats,
+    points: Floats,
     signs: Floats,
     least: Floats,
     first_step: Floats | float,
 ) -> Floats:
-    """Moves `climbers` in place, until each expects to gain less than its `least`, and gives their heights.
+    """Moves `points` in place until each expects to gain less than its `least`, and gives their values.
 
-    Each criterion has its own step, aimed at where its last two slopes say that the slope will vanish.
-    So a wide kernel and a narrow one, or a kink, need no common scale.
+    Each criterion's step is aimed at the zero of the secant through its last two derivatives, so a wide
+    kernel and a narrow one, or a kink, need no common scale.
     """
     if not len(columns):
-        return signs * objective.heights(climbers)
+        return signs * objective.values(points)
     low, high = objective.low[columns, None], objective.high[columns, None]
-    heights, live = np.full(len(climbers), -np.inf), np.arange(len(climbers))
-    # From here on a climber is a column of each array, which keeps numpy's inner loops long.
-    places, before = climbers.T.copy(), np.zeros((len(columns), len(live)))
+    values, live = np.full(len(points), -np.inf), np.arange(len(points))
+    # From here on a point is a column of each array, which keeps numpy's inner loops long.
+    current, before = points.T.copy(), np.zeros((len(columns), len(live)))
     steps = before + first_step
     for _ in range(MOST_STEPS):
-        height, slope = _slopes(objective, columns, places.T, steps.T)
-        height, slope, here = height * signs, slope.T * signs, places[columns]
-        higher = height > heights[live]
-        climbers[live[higher]], heights[live[higher]] = places.T[higher], height[higher]
-        slope *= np.where(slope > 0, here < high, here > low)
-        way, size = np.sign(slope), np.abs(slope)
-        # By how much the slope has fallen, as seen from the way that the climber came.
-        fall = np.maximum((before - slope) * np.sign(before), size / GROW + 1e-300)
+        value, gradient = _value_and_gradient(objective, columns, current.T, steps.T)
+        value, gradient, here = value * signs, gradient.T * signs, current[columns]
+        higher = value > values[live]
+        points[live[higher]], values[live[higher]] = current.T[higher], value[higher]
+        gradient *= np.where(gradient > 0, here < high, here > low)
+        way, size = np.sign(gradient), np.abs(gradient)
+        # By how much the gradient has fallen, in the direction of the last step.
+        fall = np.maximum((before - gradient) * np.sign(before), size / GROW + 1e-300)
         steps *= np.where(way * before == 0, 1, np.maximum(size / fall, SHRINK))
         np.minimum(steps, LONGEST_STEP, out=steps)
-        places[columns] = objective.snap(columns[:, None], here + way * steps * (high - low))
-        before, going = slope, np.flatnonzero(sum(size * steps) > least)
+        current[columns] = objective.snap(columns[:, None], here + way * steps * (high - low))
+        before, going = gradient, np.flatnonzero(sum(size * steps) > least)
         if not len(going):
             break
         if len(going) < len(live):
             live, signs, least = live[going], signs[going], least[going]
-            places, steps, before = (array.take(going, axis=1) for array in (places, steps, before))
-    return heights
+            current, steps, before = (array.take(going, axis=1) for array in (current, steps, before))
+    return values
 
 
-def _slopes(objective: Objective, columns: Ints, rows: Floats, steps: Floats) -> tuple[Floats, Floats]:
+def _value_and_gradient(
+    objective: Objective, columns: Ints, rows: Floats, steps: Floats
+) -> tuple[Floats, Floats]:
     if objective.surface:
-        return objective.surface.slopes(rows, columns)
-    # Differences over the climber's own step see past the treads of a staircase.
+        return objective.surface.value_and_gradient(rows, columns)
+    # Central differences over the point's own step, so that a step function does not look flat.
     reach, here = steps / 2 * (objective.high - objective.low)[columns], rows[:, columns]
     moved = np.concatenate([columns, columns, columns[:1]])
     tried = objective.snap(moved, np.concatenate([here - reach, here + reach, here[:, :1]], axis=1))
-    heights = objective.move(objective.heights, rows, moved[None], tried)
-    return heights[:, -1], (heights[:, len(columns) : -1] - heights[:, : len(columns)]) / steps
+    values = objective.move(objective.values, rows, moved[None], tried)
+    return values[:, -1], (values[:, len(columns) : -1] - values[:, : len(columns)]) / steps

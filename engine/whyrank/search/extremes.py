@@ -13,8 +13,8 @@ import numpy as np
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
 from whyrank.predictors.protocols import Extremes, Group, HasCentroids, HasExtremes, Predictor
-from whyrank.search.line_search import line_peaks
-from whyrank.search.multistart import climb
+from whyrank.search.line_search import line_optima
+from whyrank.search.multistart import multistart
 from whyrank.search.objective import SIGNS, Objective, copies, in_pieces, measured
 from whyrank.spec import Criterion
 from whyrank.spec.sampling import draw
@@ -41,8 +41,8 @@ def find_extremes(
     low, high = np.full((2, len(rows), len(distinct)), np.nan)
     exact = np.zeros(low.shape, bool)
     if propose is _search and isinstance(predictor, HasExtremes) and low.size:
-        own, score = predictor.extremes(rows, distinct, output), predictor.predict(rows)[:, [output]]
-        low, high, exact = np.minimum(own.low, score), np.maximum(own.high, score), own.exact.copy()
+        own = predictor.extremes(rows, distinct, output)
+        low, high, exact = own.low.copy(), own.high.copy(), own.exact.copy()
     if len(rest := np.flatnonzero(np.isnan(low).any(axis=0))):
         objective, searched = Objective(predictor, output, criteria), [distinct[place] for place in rest]
 
@@ -52,7 +52,7 @@ def find_extremes(
         scores = in_pieces(piece, (1 + 2 * len(searched)) * len(criteria), rows)
         low[:, rest] = np.minimum(scores[:, 1::2], scores[:, :1])
         high[:, rest] = np.maximum(scores[:, 2::2], scores[:, :1])
-        exact[:, rest] = [propose is _search and _is_exact(objective, group) for group in searched]
+        exact[:, rest] = [propose is _search and is_exact(objective, group) for group in searched]
     for whole, members in enumerate(map(set, distinct)):
         if len(members) > 1:
             parts = [place for place, part in enumerate(distinct) if members.issuperset(part)]
@@ -62,19 +62,24 @@ def find_extremes(
 
 
 def extreme_rows(
-    predictor: Predictor, output: int, criteria: tuple[Criterion, ...], rows: Floats, group: Group
-) -> tuple[Floats, Floats]:
-    """`rows` with the values of `group` that give the lowest score, and with those that give the highest."""
-    objective, groups = Objective(predictor, output, criteria), [tuple(sorted(set(group)))]
+    predictor: Predictor, output: int, criteria: Sequence[Criterion], rows: Floats, group: Group
+) -> Floats:
+    """Two copies of `rows`: with the values of `group` that give the lowest output, and the highest."""
+    objective, signs = Objective(predictor, output, criteria), SIGNS.repeat(len(rows))
+    return optimal_rows(objective, np.tile(rows, (2, 1)), group, signs).reshape(2, *rows.shape)
 
-    def piece(rows: Floats) -> Floats:
-        trials = _trials(rows, groups, _search(objective, rows, groups))
-        scores = measured(objective.scores, trials)
-        best = np.stack([scores.argmin(axis=1), scores.argmax(axis=1)], axis=1)
-        return trials.transpose(1, 2, 0)[np.arange(len(rows))[:, None], best]
 
-    ends = in_pieces(piece, 32 * len(criteria), rows) if len(rows) else np.empty((0, 2, len(criteria)))
-    return ends[:, 0], ends[:, 1]
+def optimal_rows(objective: Objective, rows: Floats, group: Group, signs: Floats) -> Floats:
+    """`rows` with the values of `group` that maximise the output, or minimise it where the sign is -1."""
+
+    def piece(rows: Floats, signs: Floats) -> Floats:
+        rows, optima = rows.copy(), line_optima(objective, rows, np.array(group), signs)[..., 0]
+        rows[:, group] = (_together(objective, rows, list(group), signs, optima) if group[1:] else optima)[
+            :, 0
+        ]
+        return rows
+
+    return in_pieces(piece, 16 * rows.shape[1], rows, signs[:, None])
 
 
 def _trials(rows: Floats, groups: Sequence[Group], proposals: Sequence[Floats]) -> Floats:
@@ -90,7 +95,8 @@ def _unsettled(objective: Objective, group: Group) -> list[int]:
     return [column for column in group if not objective.axes[column].ends]
 
 
-def _is_exact(objective: Objective, group: Group) -> bool:
+def is_exact(objective: Objective, group: Group) -> bool:
+    """Whether the search enumerates every combination of values that can be an extreme."""
     free = _unsettled(objective, group)
     few = len(free) == 1 or _size(objective, free) <= MOST_ENUMERATED
     return few and all(objective.axes[column].complete for column in free)
@@ -98,10 +104,10 @@ def _is_exact(objective: Objective, group: Group) -> bool:
 
 def _search(objective: Objective, rows: Floats, groups: Sequence[Group]) -> list[Floats]:
     signs = np.tile(SIGNS, (len(rows), 1))
-    alone = np.empty((len(rows), 2, rows.shape[1]))  # each criterion's best values on its own
+    alone = np.empty((len(rows), 2, len(objective.axes)))  # each criterion's best values on its own
     alone[:] = np.transpose([axis.ends or (0, 0) for axis in objective.axes])
     if used := _unsettled(objective, tuple(sorted(set().union(*groups)))):
-        alone[:, :, used] = line_peaks(objective, rows, np.array(used), signs)[..., 0]
+        alone[:, :, used] = line_optima(objective, rows, np.array(used), signs)[..., 0]
     proposals = []
     for group in groups:
         free, ends = _unsettled(objective, group), alone
@@ -119,9 +125,9 @@ def _search(objective: Objective, rows: Floats, groups: Sequence[Group]) -> list
 
 
 def _together(objective: Objective, rows: Floats, free: list[int], signs: Floats, hints: Floats) -> Floats:
-    group, exact = np.array(free), _is_exact(objective, tuple(free))
+    group, exact = np.array(free), is_exact(objective, tuple(free))
     if len(group) == 1:
-        return line_peaks(objective, rows, group, signs)[..., 0]
+        return line_optima(objective, rows, group, signs)[..., 0]
     if exact or (
         all(objective.known[column] for column in free) and _size(objective, free) <= MOST_ENUMERATED
     ):
@@ -132,7 +138,7 @@ def _together(objective: Objective, rows: Floats, free: list[int], signs: Floats
     listed = all(objective.axes[column].complete for column in others)
     if objective.surface and listed and _size(objective, others) <= MOST_LINES:
         return _best_line(objective, rows, others, longest, signs)[..., group]
-    return climb(objective, rows, group, signs, hints)
+    return multistart(objective, rows, group, signs, hints)
 
 
 def _size(objective: Objective, columns: list[int]) -> int:
@@ -153,9 +159,9 @@ def _best_line(objective: Objective, rows: Floats, others: list[int], column: in
         starts, sign = rows.repeat(len(lattice), axis=0), signs.repeat(len(lattice), axis=0)
         starts[:, others] = np.tile(lattice, (len(rows), 1))
         ends = starts[:, None].repeat(signs.shape[1], axis=1)
-        ends[..., column] = line_peaks(objective, starts, np.array([column]), sign)[..., 0, 0]
-        heights = sign * objective.heights(ends.reshape(sign.size, -1)).reshape(sign.shape)
-        best = heights.reshape(len(rows), len(lattice), -1).argmax(axis=1)
+        ends[..., column] = line_optima(objective, starts, np.array([column]), sign)[..., 0, 0]
+        values = sign * objective.values(ends.reshape(sign.size, -1)).reshape(sign.shape)
+        best = values.reshape(len(rows), len(lattice), -1).argmax(axis=1)
         return ends[best + np.arange(0, len(starts), len(lattice))[:, None], np.arange(signs.shape[1])]
 
     return in_pieces(piece, 8 * len(lattice) * rows.shape[1], rows, signs)

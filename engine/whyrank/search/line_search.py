@@ -1,7 +1,7 @@
-"""The best value of each criterion when it alone is varied.
+"""Line search: the optimum along each criterion, when it alone is varied.
 
-`signs` is rows by searches: 1 seeks the highest score and -1 the lowest. Each way of searching gives
-"peaks", rows by searches by columns by two: the best value, and its score times the sign.
+`signs` is rows by searches: 1 seeks the highest score and -1 the lowest. Each method gives the optima as
+rows by searches by columns by two: the criterion's best value, and the objective value times the sign.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,68 +10,69 @@ from functools import cache, partial
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
+from whyrank.predictors.protocols import Sweeping
 from whyrank.search.objective import Objective, in_pieces
 
 FEW = 16  # values of an axis that a rough search tries
 FEW_KNOWN = 96  # the same, where the predictor has said that they matter
-HILLS = 3  # local peaks of a grid that are looked at more closely
-ZOOMS = 4
-ZOOM = np.array([-3, -2, -1, 1, 2, 3]) / 4  # each round narrows the gaps fourfold
+CANDIDATES = 3  # local maxima of a grid that are refined
+REFINEMENTS = 4
+OFFSETS = np.array([-3, -2, -1, 1, 2, 3]) / 4  # each round narrows the gaps fourfold
 NODES = np.array([7, 9, 13, 17, 25, 33, 49, 65, 97, 129, 193, 257, 513, 1025])
 ROUGH_DEGREE = 97
 
 
-def line_peaks(
+def line_optima(
     objective: Objective, rows: Floats, columns: Ints, signs: Floats, rough: bool = False
 ) -> Floats:
-    """A `rough` search serves a climb, which needs only to be shown the right hill."""
-    ways: dict[Callable[..., Floats], list[int]] = {}
+    """A `rough` search only has to find the right basin, from which gradient ascent goes on."""
+    methods: dict[Callable[..., Floats], list[int]] = {}
     scan, interpolate = partial(_scan, rough=rough), partial(_interpolate, rough=rough)
     for place, column in enumerate(columns):
         axis = objective.axes[column]
         listed = axis.complete and not (rough and len(axis.values) > FEW)
-        way: Callable[..., Floats] = scan
-        if objective.sweeper and objective.known[column]:
-            way = _sweep
+        method: Callable[..., Floats] = scan
+        if axis.swept:
+            method = _sweep
         elif objective.surface and objective.criteria[column].ordered and not listed:
-            way = interpolate
-        ways.setdefault(way, []).append(place)
-    peaks = np.empty((*signs.shape, len(columns), 2))
-    for way, places in ways.items():
+            method = interpolate
+        methods.setdefault(method, []).append(place)
+    optima = np.empty((*signs.shape, len(columns), 2))
+    for method, places in methods.items():
         cells = sum(len(objective.axes[column].values) for column in columns[places])
-        peaks[:, :, places] = in_pieces(partial(way, objective, columns[places]), cells, rows, signs)
-    return peaks
+        optima[:, :, places] = in_pieces(partial(method, objective, columns[places]), cells, rows, signs)
+    return optima
 
 
 def _best(grids: Iterable[Floats], curves: Iterable[Floats], signs: Floats) -> Floats:
-    """The peaks of `curves`, each of which is rows by the values of its grid."""
-    peaks = []
+    """The optima of `curves`, each of which is rows by the values of its grid."""
+    optima = []
     for grid, curve in zip(grids, curves, strict=True):
         best = np.where(signs > 0, curve.argmax(axis=1)[:, None], curve.argmin(axis=1)[:, None])
-        peaks.append((grid[best], signs * curve[np.arange(len(curve))[:, None], best]))
-    return np.array(peaks).transpose(2, 3, 0, 1)
+        optima.append((grid[best], signs * curve[np.arange(len(curve))[:, None], best]))
+    return np.array(optima).transpose(2, 3, 0, 1)
 
 
 def _sweep(objective: Objective, columns: Ints, rows: Floats, signs: Floats) -> Floats:
-    assert objective.sweeper
-    curves = objective.sweeper.sweep(rows, list(columns), objective.output)
+    assert isinstance(objective.predictor, Sweeping)
+    curves = objective.predictor.sweep(rows, list(columns), objective.output)
     return _best((objective.axes[column].values for column in columns), curves, signs)
 
 
 def _scan(objective: Objective, columns: Ints, rows: Floats, signs: Floats, rough: bool) -> Floats:
-    """Tries the values of every axis in one batch, then looks between them where they are not complete."""
+    """Grid search along every axis in one batch, refined where the axis is not complete."""
     grids = [_thinned(objective, column) if rough else objective.axes[column].values for column in columns]
     sizes = [len(grid) for grid in grids]
     # Only the predictor's own figures can make an enumeration exact.
-    measure = objective.scores if objective.surface and not rough else objective.heights
-    heights = objective.move(measure, rows, np.repeat(columns, sizes)[None], np.concatenate(grids)[None])
-    curves = [heights[:, end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
-    peaks = _best(grids, curves, signs)
+    measure = objective.scores if objective.surface and not rough else objective.values
+    values = objective.move(measure, rows, np.repeat(columns, sizes)[None], np.concatenate(grids)[None])
+    curves = [values[:, end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    optima = _best(grids, curves, signs)
     gapped = [place for place, column in enumerate(columns) if not objective.axes[column].complete]
     if gapped and not rough:
-        hills = np.stack([_hills(grids[place], curves[place], signs) for place in gapped], axis=2)
-        peaks[:, :, gapped] = _zoom(objective, columns[gapped], rows, signs, hills)
-    return peaks
+        candidates = np.stack([_local_maxima(grids[place], curves[place], signs) for place in gapped], axis=2)
+        optima[:, :, gapped] = _refine(objective, columns[gapped], rows, signs, candidates)
+    return optima
 
 
 def _thinned(objective: Objective, column: int) -> Floats:
@@ -81,47 +82,50 @@ def _thinned(objective: Objective, column: int) -> Floats:
     return values[np.arange(most + 1) * (len(values) - 1) // most]
 
 
-def _hills(grid: Floats, curves: Floats, signs: Floats) -> Floats:
-    """Rows by searches by the highest local peaks by four: value, height, and the gaps on each side.
+def _local_maxima(grid: Floats, curves: Floats, signs: Floats) -> Floats:
+    """Rows by searches by candidates by four: the point, its objective value, and the gaps on each side.
 
-    Where there are too few peaks, the rest have a height of minus infinity.
+    Where there are too few local maxima, the rest have a value of minus infinity.
     """
-    heights = signs[:, :, None] * curves[:, None]
-    rises = heights[..., 1:] > heights[..., :-1]
-    heights[..., 1:][~rises] = -np.inf
-    heights[..., :-1][rises] = -np.inf
+    values = signs[:, :, None] * curves[:, None]
+    rises = values[..., 1:] > values[..., :-1]
+    values[..., 1:][~rises] = -np.inf
+    values[..., :-1][rises] = -np.inf
     gaps = np.nan_to_num(np.pad(np.diff(grid), 1), posinf=0)  # nothing lies next to MISSING
-    hills = np.empty((*signs.shape, HILLS, 4))
+    candidates = np.empty((*signs.shape, CANDIDATES, 4))
     row, search = np.arange(len(signs))[:, None], np.arange(signs.shape[1])
-    for hill in range(HILLS):
-        best = heights.argmax(axis=2)
-        hills[:, :, hill] = np.stack([grid[best], heights[row, search, best], gaps[best], gaps[best + 1]], -1)
-        heights[row, search, best] = -np.inf
-    return hills
-
-
-def _zoom(objective: Objective, columns: Ints, rows: Floats, signs: Floats, hills: Floats) -> Floats:
-    real = np.nonzero(hills[..., 1] > -np.inf)
-    rows, sign, column = rows[real[0]], signs[real[:2]][:, None], columns[real[2], None]
-    value, height, left, right = hills[real].T
-    each = np.arange(len(rows))
-    for _ in range(ZOOMS):
-        tried = objective.snap(
-            column, value[:, None] + ZOOM * np.where(ZOOM < 0, left[:, None], right[:, None])
+    for place in range(CANDIDATES):
+        best = values.argmax(axis=2)
+        candidates[:, :, place] = np.stack(
+            [grid[best], values[row, search, best], gaps[best], gaps[best + 1]], -1
         )
-        heights = sign * objective.move(objective.heights, rows, column, tried)
-        best = heights.argmax(axis=1)
-        higher = heights[each, best] > height
-        value, height = np.where(higher, (tried[each, best], heights[each, best]), (value, height))
-        left, right = np.where(higher, np.where(ZOOM[best] < 0, left, right), (left, right)) / 4
-    hills[..., 0][real], hills[..., 1][real] = value, height
-    highest = hills[..., 1].argmax(axis=-1)[..., None, None]
-    return np.take_along_axis(hills[..., :2], highest, axis=-2)[..., 0, :]
+        values[row, search, best] = -np.inf
+    return candidates
+
+
+def _refine(objective: Objective, columns: Ints, rows: Floats, signs: Floats, candidates: Floats) -> Floats:
+    """Searches ever finer grids around each candidate, and gives the best."""
+    real = np.nonzero(candidates[..., 1] > -np.inf)
+    rows, sign, column = rows[real[0]], signs[real[:2]][:, None], columns[real[2], None]
+    point, value, left, right = candidates[real].T
+    each = np.arange(len(rows))
+    for _ in range(REFINEMENTS):
+        tried = objective.snap(
+            column, point[:, None] + OFFSETS * np.where(OFFSETS < 0, left[:, None], right[:, None])
+        )
+        values = sign * objective.move(objective.values, rows, column, tried)
+        best = values.argmax(axis=1)
+        higher = values[each, best] > value
+        point, value = np.where(higher, (tried[each, best], values[each, best]), (point, value))
+        left, right = np.where(higher, np.where(OFFSETS[best] < 0, left, right), (left, right)) / 4
+    candidates[..., 0][real], candidates[..., 1][real] = point, value
+    highest = candidates[..., 1].argmax(axis=-1)[..., None, None]
+    return np.take_along_axis(candidates[..., :2], highest, axis=-2)[..., 0, :]
 
 
 @cache
 def _chebyshev(count: int) -> tuple[Floats, Floats, Floats]:
-    """`count` nodes on 0..1, a finer grid, and the matrix that takes heights from the one to the other."""
+    """`count` nodes on 0..1, a finer grid, and the matrix that takes values from the one to the other."""
     coarse, fine = np.linspace(np.pi, 0, count), np.linspace(np.pi, 0, max(96, 6 * (count - 1)) + 1)
     orders = np.arange(count)[:, None]
     spread = np.linalg.solve(np.cos(orders * coarse), np.cos(orders * fine))
@@ -129,25 +133,25 @@ def _chebyshev(count: int) -> tuple[Floats, Floats, Floats]:
 
 
 def _interpolate(objective: Objective, columns: Ints, rows: Floats, signs: Floats, rough: bool) -> Floats:
-    """A smooth curve is known all along from its heights at a few Chebyshev nodes."""
+    """Polynomial interpolation at Chebyshev nodes, which gives a smooth curve all along."""
     assert objective.surface
     degrees = objective.surface.degrees(rows, columns)
     counts = NODES[NODES.searchsorted(np.minimum(degrees, ROUGH_DEGREE if rough else NODES[-1]))]
-    peaks = np.empty((*signs.shape, len(columns), 2))
+    optima = np.empty((*signs.shape, len(columns), 2))
     for count in set(counts.ravel().tolist()):
         row, place = np.nonzero(counts == count)
-        curves = partial(_curve_peaks, objective, count)
-        peaks[row, :, place] = in_pieces(curves, 8 * count, rows[row], columns[place, None], signs[row])
-    peaks[..., 0] = objective.snap(columns, peaks[..., 0])
-    return peaks
+        curves = partial(_curve_optima, objective, count)
+        optima[row, :, place] = in_pieces(curves, 8 * count, rows[row], columns[place, None], signs[row])
+    optima[..., 0] = objective.snap(columns, optima[..., 0])
+    return optima
 
 
-def _curve_peaks(objective: Objective, count: int, rows: Floats, columns: Ints, signs: Floats) -> Floats:
+def _curve_optima(objective: Objective, count: int, rows: Floats, columns: Ints, signs: Floats) -> Floats:
     """Each row has a column of its own."""
     nodes, grid, spread = _chebyshev(count)
     low, high = objective.low[columns], objective.high[columns]
-    heights = objective.move(objective.heights, rows, columns, low + (high - low) * nodes)
+    values = objective.move(objective.values, rows, columns, low + (high - low) * nodes)
     # A product for each curve, since one for all would round differently from batch to batch.
-    peaks = _best([grid], [(heights[:, None] @ spread)[:, 0]], signs)[:, :, 0]
-    peaks[..., 0] = low * (1 - peaks[..., 0]) + high * peaks[..., 0]
-    return peaks
+    optima = _best([grid], [(values[:, None] @ spread)[:, 0]], signs)[:, :, 0]
+    optima[..., 0] = low * (1 - optima[..., 0]) + high * optima[..., 0]
+    return optima

@@ -1,4 +1,4 @@
-"""One output of a predictor as the ground that a search walks on."""
+"""One output of a predictor, as the objective function of a search."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.protocols import Axis, Piecewise, Predictor, Smooth, Sweeping
+from whyrank.predictors.protocols import Axis, Piecewise, Predictor, Smooth
 from whyrank.spec import Criterion
 from whyrank.spec.criteria import MISSING
 
 CELLS = 1 << 19  # numbers in one working array, which bounds memory
 MOST_STEPS = 256  # a criterion with no more values than this has them all tried
 GRID = 129  # values tried first along any other
-SIGNS = np.array([-1.0, 1.0])  # every search climbs: the lowest score is the highest negated one
+SIGNS = np.array([-1.0, 1.0])  # every search maximises: the lowest score is the highest negated one
 
 
 def in_pieces(function: Callable[..., Floats], cells: int, *arrays: Floats | Ints) -> Floats:
@@ -28,30 +28,35 @@ def in_pieces(function: Callable[..., Floats], cells: int, *arrays: Floats | Int
     return np.concatenate([function(*piece) for piece in pieces])
 
 
-@lru_cache(maxsize=1024)
-def _grid(low: float, high: float, step: float | None, ordered: bool) -> Floats:
-    criterion = Criterion("", low, high, step, ordered=ordered)
-    return criterion.grid(MOST_STEPS if criterion.count <= MOST_STEPS else GRID)
+def known_axes(predictor: Predictor, criteria: Sequence[Criterion]) -> Sequence[Axis | None]:
+    return predictor.axes if isinstance(predictor, Piecewise) else [None] * len(criteria)
 
 
 def default_axis(criterion: Criterion) -> Axis:
     """Every legal value where they are few; otherwise an even grid, and the population's quantiles."""
-    values = _grid(criterion.low, criterion.high, criterion.step, criterion.ordered)
+    c = criterion
+    return _default_axis(c.low, c.high, c.step, c.ordered, c.quantiles, c.tries_missing)
+
+
+@lru_cache(maxsize=1024)
+def _default_axis(
+    low: float, high: float, step: float | None, ordered: bool, quantiles: tuple[float, ...], missing: bool
+) -> Axis:
+    criterion = Criterion("", low, high, step, ordered=ordered)
+    values = criterion.grid(MOST_STEPS if criterion.count <= MOST_STEPS else GRID)
     complete = len(values) == criterion.count
-    if criterion.quantiles and not complete:
-        values = np.union1d(values, criterion.snap(np.array(criterion.quantiles)))
-    return Axis(values if criterion.missing is None else np.append(MISSING, values), complete)
+    values = np.union1d(values, criterion.snap(np.array(quantiles)))
+    return Axis(np.append(MISSING, values) if missing else values, complete)
 
 
 class Objective:
-    """Scores rows with some of their criteria changed, by the quickest means that the predictor has."""
+    """Scores rows with some of their criteria changed. Columns after the criteria are left as they are."""
 
     def __init__(self, predictor: Predictor, output: int, criteria: Sequence[Criterion]) -> None:
         self.predictor, self.output, self.criteria = predictor, output, criteria
         self.low, self.high = np.array([(c.low, c.high) for c in criteria], dtype=float).T
         self.surface = predictor.surface(output) if isinstance(predictor, Smooth) else None
-        self.sweeper = predictor if isinstance(predictor, Sweeping) else None
-        self.known = predictor.axes if isinstance(predictor, Piecewise) else [None] * len(criteria)
+        self.known = known_axes(predictor, criteria)
         self.axes = [axis or default_axis(c) for axis, c in zip(self.known, criteria, strict=True)]
         # A surface is quickest on batches that stay in the cache, and other predictors on large ones.
         self._cells = len(criteria) * (4 if self.surface else 1)
@@ -62,44 +67,53 @@ class Objective:
         """The predictor's own figures."""
         return self.predictor.predict(rows)[:, self.output]
 
-    def heights(self, rows: Floats) -> Floats:
-        """Figures to steer by."""
+    def values(self, rows: Floats) -> Floats:
+        """The objective values that guide the search: approximate, but the same in any batch."""
         if self.surface:
-            return self.surface.heights(rows)
+            return self.surface.values(rows)
         # The last bits may vary with the batch. Dropping them keeps them from deciding a tie.
         mantissa, exponent = np.frexp(self.scores(rows))
         return np.ldexp(np.rint(mantissa * 2.0**42), exponent - 42)
 
-    def snap(self, columns: Ints, values: Floats) -> Floats:
-        """The legal values nearest to `values`, whose criteria are `columns`, broadcast."""
-        clipped = np.minimum(np.maximum(values, self.low[columns]), self.high[columns])
-        values = np.where(values == MISSING, MISSING, clipped) if self._missing else clipped
+    def snap(self, columns: Ints, points: Floats) -> Floats:
+        """The legal values nearest to `points`, whose criteria are `columns`, broadcast."""
+        legal = np.minimum(np.maximum(points, self.low[columns]), self.high[columns])
         for column in set(columns[self._stepped[columns]].tolist()):
-            values = np.where(columns == column, self.criteria[column].snap(values), values)
-        return values
+            legal = np.where(columns == column, self.criteria[column].snap(legal), legal)
+        return np.where(points == MISSING, MISSING, legal) if self._missing else legal
 
-    def vary(self, measure: Callable[[Floats], Floats], rows: Floats, group: Ints, values: Floats) -> Floats:
-        """Rows by trials, each of which sets all of `group`. `values` is rows by trials by group."""
+    def vary(self, measure: Callable[[Floats], Floats], rows: Floats, group: Ints, points: Floats) -> Floats:
+        """Rows by trials, each of which sets all of `group`. `points` is rows by trials by group."""
 
-        def piece(rows: Floats, values: Floats) -> Floats:
-            trials = copies(rows, values.shape[1])
-            trials[group] = values.transpose(2, 0, 1)
+        def piece(rows: Floats, points: Floats) -> Floats:
+            trials = copies(rows, points.shape[1])
+            trials[group] = points.transpose(2, 0, 1)
             return measured(measure, trials)
 
-        return in_pieces(piece, values.shape[1] * self._cells, rows, values)
+        return self._in_blocks(piece, rows, points)
 
     def move(
-        self, measure: Callable[[Floats], Floats], rows: Floats, columns: Ints, values: Floats
+        self, measure: Callable[[Floats], Floats], rows: Floats, columns: Ints, points: Floats
     ) -> Floats:
-        """Rows by trials, each of which sets one criterion. `columns` and `values` broadcast to that."""
+        """Rows by trials, each of which sets one criterion. `columns` and `points` broadcast to that."""
 
-        def piece(rows: Floats, columns: Ints, values: Floats) -> Floats:
-            trials = copies(rows, values.shape[1])
+        def piece(rows: Floats, points: Floats, columns: Ints) -> Floats:
+            trials = copies(rows, points.shape[1])
             size = trials[0].size
-            trials.reshape(-1)[columns * size + np.arange(size).reshape(len(rows), -1)] = values
+            trials.reshape(-1)[columns * size + np.arange(size).reshape(len(rows), -1)] = points
             return measured(measure, trials)
 
-        return in_pieces(piece, values.shape[1] * self._cells, rows, columns, values)
+        return self._in_blocks(piece, rows, points, columns)
+
+    def _in_blocks(self, piece: Callable[..., Floats], rows: Floats, *trials: Floats | Ints) -> Floats:
+        """A few rows at a time or, where even one has too many trials, a part of those."""
+        count, most = trials[0].shape[1], max(1, 2 * CELLS // self._cells)
+        if count <= most:
+            return in_pieces(piece, count * self._cells, rows, *trials)
+        parts = (
+            [a[:, at : at + most] if a.shape[1] > 1 else a for a in trials] for at in range(0, count, most)
+        )
+        return np.hstack([self._in_blocks(piece, rows, *part) for part in parts])
 
 
 def copies(rows: Floats, count: int) -> Floats:
@@ -108,4 +122,5 @@ def copies(rows: Floats, count: int) -> Floats:
 
 
 def measured(measure: Callable[[Floats], Floats], trials: Floats) -> Floats:
+    """Rows by trials: the measure of what `copies` gave."""
     return measure(trials.reshape(len(trials), -1).T).reshape(trials.shape[1:])

@@ -1,9 +1,13 @@
 """What is known of alternatives: each cell is a set of possible values."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from whyrank.arrays import Floats, Ints
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.spec.criteria import Criterion
 
 
 @dataclass(frozen=True)
@@ -31,14 +35,86 @@ class Cells:
     values: Floats
     codes: Ints | None = None  # shaped like the values: positions in `sets`. None where all would be 0
     sets: tuple[ValueSet, ...] = (None,)
+    # Rows by scenarios by statistics: what utility formulas read of the other listed alternatives.
+    # The first scenario is the likeliest; there are more only where those others are not all known.
+    others: Floats | None = None
+
+    @classmethod
+    def of(cls, given: "Cells | Floats") -> "Cells":
+        return given if isinstance(given, Cells) else cls(given)
+
+    @classmethod
+    def join(cls, pieces: Sequence["Cells"]) -> "Cells":
+        """One under another, without their `others`."""
+        values = np.concatenate([piece.values for piece in pieces])
+        if all(piece.codes is None for piece in pieces):
+            return cls(values)
+        sets: list[ValueSet] = [None]
+        codes = []
+        for piece in pieces:
+            own = np.zeros(piece.values.shape, np.intp) if piece.codes is None else piece.codes
+            codes.append(np.where(own, own + len(sets) - 1, 0))
+            sets += piece.sets[1:]
+        return cls(values, np.concatenate(codes), tuple(sets))
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> "Cells":
         """Some of the rows, by a slice, a mask or positions."""
-        return Cells(self.values[rows], None if self.codes is None else self.codes[rows], self.sets)
+        codes, others = (None if array is None else array[rows] for array in (self.codes, self.others))
+        return replace(self, values=self.values[rows], codes=codes, others=others)
 
     def possible(self, row: int, column: int) -> ValueSet:
         """The set of a cell that is not one value."""
         return None if self.codes is None else self.sets[self.codes[row, column]]
+
+    @property
+    def empty(self) -> Bools:
+        """The cells of which nothing is known."""
+        return np.isnan(self.values) if self.codes is None else np.isnan(self.values) & (self.codes == 0)
+
+    def summary(self, criteria: Sequence[Criterion]) -> Floats:
+        """Three arrays like the values: the least, a middle and the greatest legal value of each cell."""
+        found = np.array([self.values] * 3)
+        for column in np.flatnonzero(np.isnan(self.values).any(axis=0)).tolist():
+            criterion, rows = criteria[column], np.flatnonzero(np.isnan(self.values[:, column]))
+            codes = np.zeros(len(rows), np.intp) if self.codes is None else self.codes[rows, column]
+            present, which = np.unique(codes, return_inverse=True)
+            low, middle, high = np.array([_summary(self.sets[code], criterion) for code in present]).T
+            found[:, rows, column] = np.array([low, criterion.snap(middle).clip(low, high), high])[:, which]
+        return found
+
+    def imputed(self, criteria: Sequence[Criterion]) -> Floats:
+        """Complete rows, with a middle value in each cell that is not known."""
+        return self.summary(criteria)[1] if np.isnan(self.values).any() else self.values
+
+    @property
+    def likeliest(self) -> "Cells":
+        """With only the first scenario of `others`."""
+        return self if self.others is None else replace(self, others=self.others[:, :1])
+
+    def with_others(self, rows: Floats) -> Floats:
+        """`rows`, which stand for these cells, as a declared predictor takes them: followed by `others`."""
+        if self.others is None:
+            return rows
+        others = self.others[:, 0]
+        return np.concatenate([rows, np.broadcast_to(others, (*rows.shape[:-1], others.shape[1]))], axis=-1)
+
+    def draw(
+        self, criterion: Criterion, row: int, column: int, count: int, random: "np.random.Generator"
+    ) -> Floats:
+        """Values drawn evenly from a cell that is not one value."""
+        match self.possible(row, column):
+            case Interval(low, high):
+                return replace(criterion, low=low, high=high).draw(count, random)
+            case Labels(positions):
+                return random.choice(np.array(positions, dtype=float), count)
+        return criterion.draw(count, random)
+
+
+def _summary(values: ValueSet, criterion: Criterion) -> tuple[float, float, float]:
+    if isinstance(values, Labels):
+        return values.positions[0], values.positions[len(values.positions) // 2], values.positions[-1]
+    ends = values or criterion
+    return ends.low, (ends.low + ends.high) / 2, ends.high

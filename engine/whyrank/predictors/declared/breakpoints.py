@@ -1,31 +1,60 @@
-"""Where a declared preference can have its extremes, read from its curves and rules."""
+"""Where a declared preference can have its extremes, read from its curves and rules.
 
-from collections.abc import Sequence
+A criterion acts on an output only through some factors: its utility, the truth of each test, the progress of
+each fade. The output moves one way with each factor, and between two knots each factor is monotone. So no
+extreme lies inside a stretch where they all push the same way.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats
+from whyrank.arrays import TOLERANCE, Floats, unique_rows
+from whyrank.predictors.declared.formulas import ALONE, turning_points
+from whyrank.predictors.declared.subjects import Subjects
 from whyrank.predictors.protocols import Axis
-from whyrank.spec import Criterion, Outcome, Weights
-from whyrank.spec.rules import (
-    Among,
-    And,
-    ClassRule,
-    Compare,
-    Condition,
-    Is,
-    Not,
-    Or,
-    Test,
-    holds,
-    literals,
-    tests,
-)
+from whyrank.spec import Criterion
+from whyrank.spec.rule_tables import band_of
+from whyrank.spec.rules import Among, Compare, Condition, Is, Not, Scaling, Test, holds, literals
 
-INSIDE = 16  # gaps left in a stretch where a peak may lie anywhere
+INSIDE = 16  # gaps left in a stretch where an extreme may lie anywhere
 MOST_FILLED = 256  # such a stretch has all its steps tried, up to this many
-WITNESSES = 12  # for each rule, and fewer where there are many
-MOST_AVOIDED = 64  # other rules that a witness tries not to meet
+MOST_CONTEXTS = 32  # different sets of other alternatives for which a formula's turning points are found
+GRID = 129  # values along a formula whose turning points are not known
+
+
+class Effect(NamedTuple):
+    """A factor that a rule reads from one column."""
+
+    column: int
+    strength: Callable[[Floats], Floats]  # of rows
+    limits: tuple[float, ...]  # between which it is monotone
+    sign: int  # 1 where it raises the output, and -1 where it lowers it
+
+
+def scaling_effects(rule: Scaling) -> list[Effect]:
+    sign, fade = int(np.sign(rule.final - 1)), rule.fade
+    tested = [
+        Effect(test.column, test.truth, _limits(test), sign if positive else -sign)
+        for test, positive in literals(rule.condition)
+    ]
+    return [*tested, Effect(fade.column, fade.progress, (fade.start, fade.end), sign)] if fade else tested
+
+
+def crisp_effects(conditions: Iterable[Condition], signs: Sequence[int]) -> list[Effect]:
+    """Of conditions that only hold or fail. Both `signs` say that holding may push either way."""
+    return [
+        Effect(test.column, partial(_holding, test if positive else Not(test)), _limits(test), sign)
+        for test, positive in dict.fromkeys(pair for condition in conditions for pair in literals(condition))
+        for sign in signs
+    ]
+
+
+def _holding(condition: Condition, rows: Floats) -> Floats:
+    return holds(condition, rows).astype(float)
 
 
 def _limits(test: Test) -> tuple[float, ...]:
@@ -35,8 +64,18 @@ def _limits(test: Test) -> tuple[float, ...]:
         case Among(_, values):
             return values
         case Is(_, term):
-            halves = (term.start + term.top_start) / 2, (term.top_end + term.end) / 2
-            return term.start, term.top_start, term.top_end, term.end, *halves
+            sides = (term.start, term.top_start), (term.top_end, term.end)
+            shares = (0, 0.5 - 2 * TOLERANCE, 0.5, 0.5 + 2 * TOLERANCE, 1)  # it holds from a half
+            return tuple(start * (1 - share) + end * share for start, end in sides for share in shares)
+
+
+def _reach(criterion: Criterion, limits: Sequence[float]) -> Criterion:
+    """With its range widened past any limit that only a value let in from beyond the range can cross."""
+    if not (criterion.clamp or criterion.open) or not limits:
+        return criterion
+    unit, low, high = criterion.step or criterion.span or 1, criterion.low, criterion.high
+    below, above = np.floor([(low - min(limits)) / unit + 1, (max(limits) - high) / unit + 1]).clip(0)
+    return replace(criterion, low=low - below * unit, high=high + above * unit)
 
 
 def _knots(criterion: Criterion, limits: Sequence[float]) -> Floats:
@@ -50,104 +89,89 @@ def _knots(criterion: Criterion, limits: Sequence[float]) -> Floats:
     return np.unique(criterion.snap(np.concatenate([[criterion.low, criterion.high], at, *sides])))
 
 
-def _alone(values: Floats, column: int) -> Floats:
+def alone(values: Floats, column: int) -> Floats:
     """Rows for something that reads only `column`."""
     return np.broadcast_to(values[:, None], (len(values), column + 1))
 
 
-def truth_range(test: Test, criterion: Criterion) -> tuple[float, float]:
-    """The least and the greatest truth that any value of the criterion gives."""
-    values = _knots(criterion, _limits(test))
-    if criterion.clamp:  # a value beyond the range may be met too
-        values = np.concatenate([values, _limits(test), [-np.inf, np.inf]])
-    truths = test.truth(_alone(values, test.column))
-    return truths.min(), truths.max()
+def find_axis(
+    subjects: Subjects, column: int, effects: Sequence[Effect], weighted: bool = False, stepwise: bool = False
+) -> Axis:
+    """The axis of a criterion, for an output with these `effects`.
 
-
-def weighted_axis(criterion: Criterion, column: int, outcome: Outcome, preference: Weights) -> Axis:
-    """A criterion acts through its utility, tests and fades, and the score moves one way with each of them.
-
-    Between two knots each of these "pulls" is monotone. Where they all pull together, no peak can lie.
+    weighted: whether the output is also a weighted mean of the utilities.
+    stepwise: whether it is constant between the limits, so that one value stands for each stretch.
     """
-    rules = [(rule, np.sign(rule.final - 1)) for rule in preference.rules]
-    own = [
-        (test, sign if positive else -sign)
-        for rule, sign in rules
-        for test, positive in literals(rule.condition)
-        if test.column == column
-    ]
-    fades = [(rule.fade, sign) for rule, sign in rules if rule.fade and rule.fade.column == column]
-    limits = [limit for test, _ in own for limit in _limits(test)] + [at for at, _ in criterion.curve]
-    knots = _knots(criterion, limits + [at for fade, _ in fades for at in (fade.start, fade.end)])
-    rows, weighted = _alone(knots, column), preference.weights.get(criterion.name)
-    pulls = np.array(
-        [
-            criterion.utility(knots, outcome.name) if weighted else np.zeros(len(knots)),
-            *(sign * test.truth(rows) for test, sign in own),
-            *(sign * fade.progress(rows) for fade, sign in fades),
-        ]
-    )
-    worst, best = ((pulls == end(pulls, axis=1, keepdims=True)).all(axis=0) for end in (np.min, np.max))
-    if worst.any() and best.any():
-        ends = knots[worst.argmax()], knots[best.argmax()]
-        return Axis(np.unique(ends), True, ends if outcome.better > 0 else ends[::-1])
-    changes = np.diff(pulls, axis=1)
+    spec, criterion = subjects.spec, subjects.spec.criteria[column]
+    own = [effect for effect in effects if effect.column == column]
+    above = {
+        i for i, c in enumerate(spec.concepts, len(spec.criteria)) if criterion.name in spec.under[c.name]
+    }
+    through = [effect for effect in effects if effect.column in above]
+    signs = {1} if weighted and column in subjects.shares else set()  # of its utility
+    for effect in through:
+        if column in subjects.means.get(effect.column, ()):
+            values = _knots(spec.subjects[effect.column], effect.limits)
+            changes = np.diff(effect.strength(alone(values, effect.column)))
+            signs |= set((effect.sign * np.sign(changes[changes != 0])).tolist())
+    graded = any(spec.subjects[i].labels for i in above & {*subjects.shares, *(e.column for e in through)})
+    bands = [subjects.tables.starts[column].tolist()] if graded else []
+    if not (own or signs or bands):
+        return Axis(np.array([criterion.low]), True, (criterion.low, criterion.low), 1)
+    contexts, turns, complete = _turns(subjects, column) if signs else ([], [], True)
+
+    def factors(values: Floats) -> Floats:
+        utilities = [subjects.utility(column, values, others).round(12) for others in contexts]
+        return np.array(
+            [
+                np.zeros(len(values)),
+                *(sign * utility for sign in signs for utility in utilities),
+                *(effect.sign * effect.strength(alone(values, column)) for effect in own),
+                *(sign * band_of(starts, values) for starts in bands for sign in (-1, 1)),
+            ]
+        )
+
+    limits = [limit for effect in own for limit in effect.limits]
+    reach = _reach(criterion, limits)
+    ends = [] if reach is criterion else [criterion.low, criterion.high]
+    knots = _knots(reach, [*limits, *turns, *ends, *(start for starts in bands for start in starts)])
+    axis = _extremes_among(reach, knots, factors(knots))
+    if stepwise and len(values := axis.values) > 1:
+        firsts, kind = unique_rows(factors(values).T)
+        kept = np.flatnonzero(np.diff(kind, prepend=-1)) if criterion.ordered else np.sort(firsts)
+        axis = replace(axis, values=values[kept])
+    return axis if complete else Axis(np.union1d(axis.values, criterion.grid(GRID)), complete=False)
+
+
+def _turns(subjects: Subjects, column: int) -> tuple[Sequence[Floats | None], list[float], bool]:
+    """The `others` that its utility may be given, the values where it can turn, and whether those are all."""
+    criterion, place, others = subjects.spec.criteria[column], subjects.relative.get(column), subjects.others
+    if not criterion.formula:
+        return [None], [value for value, _ in criterion.curve], True
+    contexts = list(others[unique_rows(others[:, place])[0]]) if place and others is not None else [None]
+    complete, contexts = len(contexts) <= MOST_CONTEXTS, contexts[:MOST_CONTEXTS]
+    if criterion.count <= MOST_FILLED:
+        return contexts, criterion.grid(MOST_FILLED).tolist(), True
+    found = [turning_points(criterion, ALONE if one is None else one[place]) for one in contexts]
+    return contexts, [value for values in found for value in values or ()], complete and None not in found
+
+
+def _extremes_among(criterion: Criterion, knots: Floats, factors: Floats) -> Axis:
+    """`factors` is factors by knots, each signed so that it raises the output."""
+    changes = np.diff(factors, axis=1)
     rising, falling = (changes > 0).any(axis=0), (changes < 0).any(axis=0)
-    # A knot is no peak if the score passes it on the way up, on the way down, or on the level.
+    # A knot is no extreme if the output passes it on the way up, on the way down, or on the level.
     way = np.where(rising & falling, np.nan, np.subtract(rising, falling, dtype=float))
-    passed = np.pad(way[:-1] == way[1:], 1)
+    passed = np.zeros(len(knots), bool)
+    passed[1:-1] = way[:-1] == way[1:]
     values, complete = [knots[~passed]], True
     for start, end in zip(knots[:-1][rising & falling], knots[1:][rising & falling], strict=True):
-        if np.nextafter(start, end) < end:
+        if end - start > max(4 * TOLERANCE * criterion.span, 2 * np.spacing(abs(end))):
             steps = round((end - start) / criterion.step) if criterion.step else np.inf
             complete &= steps <= MOST_FILLED
-            values.append(
-                criterion.snap(np.linspace(start, end, 1 + int(steps if steps <= MOST_FILLED else INSIDE)))
-            )
-    return Axis(np.unique(np.concatenate(values)), complete)
-
-
-def class_axis(criterion: Criterion, column: int, rules: Sequence[ClassRule]) -> Axis:
-    """One value for each way in which the tests of a criterion can come out."""
-    own = [test for rule in rules for test in tests(rule.condition) if test.column == column]
-    knots = _knots(criterion, [limit for test in own for limit in _limits(test)])
-    values = np.concatenate([criterion.snap((knots[:-1] + knots[1:]) / 2), knots])
-    rows = _alone(values, column)
-    verdicts = [np.ones(len(values)), *(holds(way, rows) for test in own for way in (test, Not(test)))]
-    return Axis(np.sort(values[np.unique(verdicts, axis=1, return_index=True)[1]]), complete=True)
-
-
-def witnesses(conditions: Sequence[Condition], axes: Sequence[Axis]) -> Floats:
-    """Rows that meet each condition, however narrow, and as far as they can meet none of the others."""
-    random = np.random.default_rng(0)
-
-    def narrowed(allowed: dict[int, Bools], condition: Condition, wanted: bool) -> dict[int, Bools] | None:
-        """What is left of each axis once `condition` comes out as wanted; None if it no longer can."""
-        match condition:
-            case Not(inner):
-                return narrowed(allowed, inner, not wanted)
-            case And(parts) | Or(parts) if isinstance(condition, And) == wanted:
-                left: dict[int, Bools] | None = allowed
-                for part in parts:
-                    left = left if left is None else narrowed(left, part, wanted)
-                return left
-            case And(parts) | Or(parts):
-                ways = (narrowed(allowed, parts[place], wanted) for place in random.permutation(len(parts)))
-                return next((way for way in ways if way is not None), None)
-        if condition not in fitting:
-            truth = condition.truth(_alone(axes[condition.column].values, condition.column))
-            fitting[condition] = truth == truth.min(), truth == truth.max()
-        kept = fitting[condition][wanted] & allowed.get(condition.column, True)
-        return allowed | {condition.column: kept} if kept.any() else None
-
-    fitting: dict[Test, tuple[Bools, Bools]] = {}
-    each = WITNESSES if len(conditions) <= MOST_AVOIDED else 2
-    rows = np.column_stack([random.choice(axis.values, each * len(conditions)) for axis in axes])
-    for place, row in enumerate(rows):
-        target = place // each
-        allowed = narrowed({}, conditions[target], True) or {}
-        for other in [*conditions[:target], *conditions[target + 1 :]][:MOST_AVOIDED]:
-            allowed = narrowed(allowed, other, False) or allowed
-        for column, kept in allowed.items():
-            row[column] = random.choice(axes[column].values[kept])
-    return rows
+            count = 1 + int(steps if steps <= MOST_FILLED else INSIDE)
+            values.append(criterion.snap(np.linspace(start, end, count)))
+    worst, best = ((factors == end(factors, axis=1, keepdims=True)).all(axis=0) for end in (np.min, np.max))
+    ends = (knots[worst.argmax()], knots[best.argmax()]) if worst.any() and best.any() else None
+    direction = 1 if not falling.any() else 0 if rising.any() else -1
+    return Axis(np.unique(np.concatenate(values)), bool(complete), ends, direction)

@@ -6,39 +6,58 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.declared.breakpoints import class_axis, witnesses
+from whyrank.predictors.declared.breakpoints import crisp_effects, find_axis
+from whyrank.predictors.declared.conditions import witnesses
+from whyrank.predictors.declared.subjects import Subjects
 from whyrank.predictors.protocols import Axis
 from whyrank.results.trace import RuleListTrace
-from whyrank.spec import Criterion, Outcome
+from whyrank.spec import Concept, Criterion, Outcome, Spec
 from whyrank.spec.cells import Cells
-from whyrank.spec.rules import ClassRule, columns_read, holds
+from whyrank.spec.rules import ClassRule, holds
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RuleList:
-    """That class has degree 1, and the others 0."""
+    """That class has degree 1, as has every grade below it, and the others have 0."""
 
     criteria: tuple[Criterion, ...]
     outcome: Outcome
     rules: tuple[ClassRule, ...]
+    concepts: tuple[Concept, ...] = ()
 
-    def first(self, rows: Floats) -> Ints:
+    @cached_property
+    def subjects(self) -> Subjects:
+        return Subjects(Spec(self.criteria, (self.outcome,), self.concepts), self.outcome)
+
+    @cached_property
+    def _read(self) -> list[int]:
+        return self.subjects.concepts_read(self.rules)
+
+    def first(self, subjects: Floats) -> Ints:
         """The position of the rule that decides each row."""
-        return np.argmax([holds(rule.condition, rows) for rule in self.rules], axis=0)
-
-    def trace(self, cells: Cells) -> RuleListTrace:
-        rows = cells.values
-        first, empty = self.first(rows), np.isnan(rows)
-        unknown = np.logical_or.accumulate([empty[:, columns_read(rule)].any(axis=1) for rule in self.rules])
-        return RuleListTrace(np.where(unknown[first, np.arange(len(rows))], -1, first))
+        first = np.zeros(len(subjects), np.intp)
+        for place in reversed(range(len(self.rules))):
+            np.putmask(first, holds(self.rules[place].condition, subjects), place)
+        return first
 
     def predict(self, rows: Floats) -> Floats:
-        degrees = np.tri if self.outcome.ordered else np.eye
-        return degrees(self.outcome.outputs)[[rule.class_ for rule in self.rules]][self.first(rows)]
+        outcome = self.outcome
+        degrees = np.tri(outcome.outputs) if outcome.ordered else np.eye(outcome.outputs)
+        first = self.first(self.subjects.read(rows, self._read)[0])
+        return degrees[[rule.class_ for rule in self.rules]][first]
+
+    def trace(self, cells: Cells) -> RuleListTrace:
+        subjects, unknown = self.subjects.read(cells.values, self._read)[0], np.isnan(cells.values)
+        first, read = self.first(subjects), map(self.subjects.spec.criteria_read, self.rules)
+        open_ = np.logical_or.accumulate([unknown[:, columns].any(axis=1) for columns in read])
+        deciding = np.where(open_[first, np.arange(len(cells))], -1, first)
+        return RuleListTrace(deciding, subjects, grades=self.subjects.grades(cells))
 
     @cached_property
     def axes(self) -> list[Axis]:
-        return [class_axis(criterion, column, self.rules) for column, criterion in enumerate(self.criteria)]
+        effects = crisp_effects([rule.condition for rule in self.rules], [-1, 1])
+        columns = range(len(self.criteria))
+        return [find_axis(self.subjects, column, effects, stepwise=True) for column in columns]
 
     @cached_property
     def _witnesses(self) -> Floats:

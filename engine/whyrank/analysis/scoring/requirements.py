@@ -1,0 +1,104 @@
+"""Whether each veto is met, failed or left open by the cells that are not known."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from whyrank.arrays import Bools, Floats, Ints
+from whyrank.predictors.declared.conditions import ConditionPredictor
+from whyrank.predictors.declared.subjects import Subjects
+from whyrank.results.ranking import FAILED, MET, OPEN, Requirements
+from whyrank.search.fillings import extreme_fillings
+from whyrank.spec.cells import Cells
+from whyrank.spec.rules import Condition, Not, Test, Veto, columns_read, fold, holds, literals, tests
+
+Witnessed = tuple[Bools, dict[int, Bools]]  # whether a part of a condition holds, and by which columns
+
+
+def check_requirements(subjects: Subjects, cells: Cells) -> Requirements:
+    """Three-valued logic settles a veto that reads each criterion once, and a search settles any other."""
+    vetoes = subjects.outcome.vetoes
+    values = subjects.read(cells.with_others(cells.values), subjects.concepts_read(vetoes))[0]
+    states, proved = np.empty((len(vetoes), len(cells)), np.intp), np.ones(len(cells), bool)
+    truths, evidence, empty = [], [], (cells if vetoes else cells[:0]).empty
+    for veto, state in zip(vetoes, states, strict=True):
+        own = {pair: _literal_state(subjects, cells, values, *pair) for pair in literals(veto.condition)}
+        state[:] = fold(veto.condition, lambda *pair, own=own: own[pair], _least, _greatest)
+        read = [column for test in tests(veto.condition) for column in _criteria(subjects, test)]
+        if len(set(read)) < len(read) and len(open_ := np.flatnonzero(state == OPEN)):
+            state[open_], exact = _searched(subjects, cells[open_], veto.condition)
+            proved[open_] &= exact
+        truths.append(np.array([own[pair] for pair in literals(veto.condition)]).T)
+        evidence.append(_evidence(veto, own, state, empty))
+    return Requirements(states.T, tuple(evidence), tuple(truths), values, proved)
+
+
+def failing_fillings(subjects: Subjects, cells: Cells, states: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """For each veto: the rows where it is open, and the values with which they would fail it."""
+    for veto, state in zip(subjects.outcome.vetoes, states.T, strict=True):
+        if len(open_ := np.flatnonzero(state == OPEN)):
+            predictor = ConditionPredictor(subjects, veto.condition)
+            yield open_, extreme_fillings(predictor, 0, subjects.spec.criteria, cells[open_])[0][1]
+
+
+def _least(states: list[Ints]) -> Ints:
+    return reduce(np.minimum, states)
+
+
+def _greatest(states: list[Ints]) -> Ints:
+    return reduce(np.maximum, states)
+
+
+def _criteria(subjects: Subjects, test: Test) -> tuple[int, ...]:
+    return subjects.spec.columns[subjects.spec.subjects[test.column].name]
+
+
+def _literal_state(subjects: Subjects, cells: Cells, values: Floats, test: Test, positive: bool) -> Ints:
+    """The state of a veto that had this test alone."""
+    literal = test if positive else Not(test)
+    state = np.where(holds(literal, values), np.int8(FAILED), np.int8(MET))
+    if len(unknown := np.flatnonzero(np.isnan(values[:, test.column]))):
+        state[unknown] = _searched(subjects, cells[unknown], literal)[0]
+    return state
+
+
+def _searched(subjects: Subjects, cells: Cells, condition: Condition) -> tuple[Ints, Bools]:
+    """The states, and whether each is proved. One that is not is OPEN."""
+    predictor = ConditionPredictor(subjects, condition)
+    ends, exact = extreme_fillings(predictor, 0, subjects.spec.criteria, cells)
+    must, may = (predictor.predict(cells.with_others(rows))[:, 0] > 0 for rows in ends)
+    settled = exact & (must == may)
+    return np.where(settled, np.where(must, FAILED, MET), OPEN), exact | (must != may)
+
+
+def _evidence(veto: Veto, literal_states: dict[tuple[Test, bool], Ints], state: Ints, empty: Bools) -> Bools:
+    """Rows by the columns that it reads: those whose tests are sure to come out as the whole veto does."""
+
+    def joined(join: np.ufunc, parts: list[Witnessed]) -> Witnessed:
+        holding = reduce(join, (true for true, _ in parts))
+        columns: dict[int, Bools] = {}
+        for _, part in parts:
+            for column, true in part.items():
+                columns[column] = columns.get(column, False) | (true & holding)
+        return holding, columns
+
+    def witnessed(failed: bool) -> Witnessed:
+        def literal(test: Test, positive: bool) -> Witnessed:
+            true = literal_states[test, positive == failed] == (FAILED if failed else MET)
+            return true, {test.column: true}
+
+        return fold(
+            veto.condition,
+            literal,
+            lambda parts: joined(np.logical_and, parts),
+            lambda parts: joined(np.logical_or, parts),
+            failed,
+        )
+
+    (failed, failing), (met, meeting) = witnessed(True), witnessed(False)
+    together = (state != OPEN) & ~failed & ~met  # no test settles it on its own
+    settling = {column: failing[column] | meeting[column] | together for column in columns_read(veto)}
+    return np.array(
+        [true & ~empty[:, at] if at < empty.shape[1] else true for at, true in settling.items()]
+    ).T

@@ -1,0 +1,60 @@
+"""A score after its vetoes, as something to search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.predictors.declared.breakpoints import crisp_effects, find_axis
+from whyrank.predictors.declared.conditions import tests_to_spare
+from whyrank.predictors.declared.subjects import Subjects
+from whyrank.predictors.protocols import Axis, Predictor
+from whyrank.search.objective import default_axis, known_axes
+
+
+@dataclass(frozen=True, eq=False)
+class AfterVetoes:
+    """Its one output is the merit, from 0 to 1. Under a veto it is below 0, by the tests that must turn."""
+
+    subjects: Subjects
+    predictor: Predictor
+    scores: Callable[[Floats], Floats]  # before vetoes
+
+    def predict(self, rows: Floats) -> Floats:
+        return self.merits(rows)[:, None]
+
+    def merits(self, rows: Floats, floor: Floats | float = 0) -> Floats:
+        """Those of vetoed rows lie below the `floor`."""
+        outcome = self.subjects.outcome
+        merits, read = outcome.merit(self.scores(rows)), self.subjects.read(rows, self._concepts)[0]
+        failing = sum(np.maximum(tests_to_spare(veto.condition, read), 0) for veto in outcome.vetoes)
+        return np.where(failing, np.minimum(merits, 1) - 2 * failing + floor, merits)
+
+    @cached_property
+    def _concepts(self) -> list[int]:
+        return self.subjects.concepts_read(self.subjects.outcome.vetoes)
+
+    @cached_property
+    def axes(self) -> list[Axis | None]:
+        """The predictor's own, cut wherever a veto begins or ends."""
+        outcome, criteria = self.subjects.outcome, self.subjects.spec.criteria
+        conditions = [veto.condition for veto in outcome.vetoes]
+        passing, cutting = crisp_effects(conditions, [-1]), crisp_effects(conditions, [-1, 1])
+
+        def merged(column: int, own: Axis | None) -> Axis | None:
+            own = own and replace(own if outcome.better > 0 else own.mirrored(), swept=False)
+            veto = find_axis(self.subjects, column, passing, stepwise=True)
+            if len(veto.values) == 1:
+                return own
+            base, cuts = own or default_axis(criteria[column]), find_axis(self.subjects, column, cutting)
+            values = np.union1d(base.values, cuts.values)
+            if base.complete and len(base.values) == 1:
+                return veto
+            if base.direction and base.direction == veto.direction:
+                rising = Axis(values, True, (values[0], values[-1]), 1)
+                return rising if base.direction > 0 else rising.mirrored()
+            return Axis(values, base.complete and cuts.complete, beyond=base.beyond)
+
+        return [merged(*pair) for pair in enumerate(known_axes(self.predictor, criteria))]
