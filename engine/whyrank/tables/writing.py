@@ -148,11 +148,3 @@ def _write_cell(sheet: Any, row: int, column: int, cell: object) -> int:
     if text.startswith("<r>"):  # XlsxWriter would take it for its own markup
         return sheet.write_rich_string(row, column, "<", "r", text[2:])
     return sheet.write_string(row, column, text)
-
-
-def __getattr__(name: str) -> object:
-    from whyrank.tables import appending
-
-    if name in ("add_example", "check_can_add"):
-        return getattr(appending, name)
-    raise AttributeError(name)
