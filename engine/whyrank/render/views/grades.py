@@ -1,8 +1,9 @@
 """How firm each alternative's grade is."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
+from whyrank.errors import WhyrankError
 from whyrank.render import layout
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message
@@ -58,6 +59,9 @@ class GradeRobustnessView(View[GradeRobustness]):
         ]
         keys = ("alternative", "class", "effect", "name", "from", "to", "new_class")
         return {key: [line[at] for line in lines] for at, key in enumerate(keys)}
+
+    def plot(self, along: str | None = None) -> NoReturn:
+        raise WhyrankError("grades from rule tables have no weights or chances to plot.")
 
     def blocks(self) -> Sequence[layout.Block]:
         found, lexicon, order = self.result, self.lexicon, self._order
