@@ -1,6 +1,6 @@
 """Model finds what the user names, and joins the stages. It holds no arithmetic."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property, partial
@@ -11,33 +11,31 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from whyrank.analysis import learning
-from whyrank.analysis.chunks import in_order, slices
 from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import consensus
-from whyrank.analysis.explanation import Explainer, case_of, cases_of, profile
+from whyrank.analysis.explanation import Explainer, profile
 from whyrank.analysis.grades import grade_robustness
-from whyrank.analysis.importance import analyse, overview
+from whyrank.analysis.importance import analyse_table, overview
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.listing import Listing
 from whyrank.analysis.nearest_weights import as_weights, nearest_weights
 from whyrank.analysis.pairs import suggest_pairs
-from whyrank.analysis.ranking import rank
 from whyrank.analysis.report import report
 from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
+from whyrank.batches import Batch
 from whyrank.errors import WhyrankError, notify, positive_integer, quoted
 from whyrank.files import replacing
 from whyrank.language.document import Declaration, Node
 from whyrank.predictors.protocols import Predictor
 from whyrank.render.lexicon import Lexicon
-from whyrank.render.view import as_json
 from whyrank.render.views.choices import NearestWeightsView, PairsView
 from whyrank.render.views.comparison import ComparisonView
 from whyrank.render.views.consensus import ConsensusView
 from whyrank.render.views.description import scales
 from whyrank.render.views.explanation import ExplanationView
-from whyrank.render.views.explanations import csv_header, csv_lines, dicts
 from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.grades import GradeRobustnessView
 from whyrank.render.views.improvement import ImprovementView
@@ -47,12 +45,12 @@ from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.report import ReportView
 from whyrank.render.views.robustness import RobustnessView
 from whyrank.results.analysis import Analysis
-from whyrank.results.explanation import Cases, Explanations, Outline
+from whyrank.results.explanation import Outline
 from whyrank.results.learning import Assessment
-from whyrank.results.ranking import Ranking, Standings
+from whyrank.results.ranking import Ranking
 from whyrank.results.robustness import SPREAD
 from whyrank.saved import archive
-from whyrank.spec import External, Grade, Learning, Outcome, Spec, Strategy
+from whyrank.spec import Criterion, External, Grade, Learning, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed, supposing
 from whyrank.tables.choices import Choices
@@ -94,7 +92,7 @@ class Model:
         self.alternatives, self.examples, self.choices = alternatives, examples, choices
         self.lexicon = Lexicon(spec)
         self._assessments = assessments or {}  # by outcome, as they were saved
-        self._rankings: dict[tuple[str, int], Ranking] = {}  # of the listed alternatives, once asked for
+        self._listings: dict[tuple[str, int], Listing] = {}  # of its own alternatives, by outcome and output
 
     def __repr__(self) -> str:
         return f"<whyrank model {quoted(self.spec.title)}, with {len(self.spec.criteria)} criteria>"
@@ -109,19 +107,25 @@ class Model:
         """The alternatives or, where there are none, the examples."""
         return self.alternatives or self.examples
 
+    @property
+    def criteria(self) -> dict[str, Criterion]:
+        """By name. Each has its `range` or its `labels`."""
+        return {criterion.name: criterion for criterion in self.spec.criteria}
+
     def score(self, table: Any = None, *, outcome: str | None = None, class_: str | None = None) -> Floats:
         """Each row's score in the `outcome`'s units, or its degree of `class_` on 0..1.
 
         A row of the `table` with an empty cell gets NaN.
         """
-        return self._bare_scorer(outcome).about(class_, required=True).score(self._table(table).rows)
+        scorer = self._bare_scorer(outcome).about(class_, required=True)
+        return scorer.score(scorer.among(self._table(table)))
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
         """An array with the name of each row's class, or None where empty cells leave it open."""
         scorer = self._bare_scorer(outcome)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
-        return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).rows)]
+        return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).cells)]
 
     def rank(
         self, table: Any = None, *, set: Changes = None, outcome: str | None = None, class_: str | None = None
@@ -130,8 +134,8 @@ class Model:
 
         set: values to suppose, as {name: {criterion: value}}.
         """
-        scorer = self._scorer(outcome).about(class_, required=True)
-        return RankingView(self._ranking(scorer, supposing(self._table(table), set, self.spec)), self.lexicon)
+        listed = supposing(self._table(table), set, self.spec)
+        return RankingView(self._listing(self._goal(outcome, class_), listed).ranking, self.lexicon)
 
     def analyse(
         self,
@@ -141,11 +145,17 @@ class Model:
         class_: str | None = None,
         method: str = "search",
         executor: Executor | None = None,
+        intervals: bool = False,
     ) -> Analysis:
-        """The importance and utility of every criterion and concept, for every row of the `table`."""
-        rows, scorer = self._table(table).rows, self._bare_scorer(outcome).about(class_)
-        work = partial(analyse, scorer, method=method, own_class=class_ is None)
-        return Analysis.join(list(in_order(work, (rows[some] for some in slices(len(rows) or 1)), executor)))
+        """The importance and utility of every criterion and concept, for every row of the `table`.
+
+        The figures of classes are all about `class_`, by default the last.
+
+        intervals: whether to add the 90% intervals of a learned model.
+        """
+        scorer = self._bare_scorer(outcome).about(class_)
+        fit = self._fit(scorer.outcome) if intervals else None
+        return analyse_table(scorer, self._table(table), method, executor, fit)
 
     def explain(
         self,
@@ -163,11 +173,9 @@ class Model:
 
         set: values to suppose in place of its own, by criterion or column.
         """
-        chosen = self._strategy(strategy, depth)
-        explainer = self._explainer(chosen, outcome, class_, concept, method)
+        batch = self._batch(self._strategy(strategy, depth), outcome, class_, concept, method)
         found = self._alternative(alternative).supposing(set, self.spec)
-        case = case_of(explainer.scorer, found, self._standings(explainer.scorer, self.listed))
-        return _views(explainer, self.lexicon, chosen, explainer.explain(case))[0]
+        return next(batch.views([self._listing(batch.explainer.scorer, self.listed).case(found)]))
 
     def explain_all(
         self,
@@ -182,12 +190,8 @@ class Model:
         executor: Executor | None = None,
     ) -> Iterator[ExplanationView]:
         """The explanation of each row of the `table`, in its order, worked out a chunk at a time."""
-        chosen = self._strategy(strategy, depth)
-        explainer = self._explainer(chosen, outcome, class_, concept, method)
-        if executor:
-            explainer.prepare()
-        chunks = in_order(explainer.explain, self._cases(explainer, table), executor)
-        return (view for chunk in chunks for view in _views(explainer, self.lexicon, chosen, chunk))
+        batch = self._batch(self._strategy(strategy, depth), outcome, class_, concept, method)
+        return batch.views(self._listing(batch.explainer.scorer, self._table(table)).cases(), executor)
 
     def render_all(
         self,
@@ -201,19 +205,14 @@ class Model:
         depth: int | None = None,
         method: str = "search",
         executor: Executor | None = None,
-    ) -> Iterator[str]:
-        """As `explain_all`, but as the pieces of one file, each written where its rows were worked on.
+    ) -> Iterator[str | bytes]:
+        """As `explain_all`, but as the pieces of one file.
 
-        format: "csv", "jsonl", "text" or "markdown".
+        format: "csv", "jsonl", "text" or "markdown", which come as text, or "xlsx", which comes as bytes.
         """
-        chosen = self._strategy(strategy, depth)
-        explainer = self._explainer(chosen, outcome, class_, concept, method)
-        cases = self._cases(explainer, table)
-        if format == "csv":
-            yield csv_header(explainer.outline)
-        elif executor:
-            explainer.prepare()
-        yield from in_order(partial(_rendered, explainer, self.lexicon, chosen, format), cases, executor)
+        batch = self._batch(self._strategy(strategy, depth), outcome, class_, concept, method)
+        cases = self._listing(batch.explainer.scorer, self._table(table)).cases()
+        return batch.rendered(cases, format, executor)
 
     def compare(
         self,
@@ -236,9 +235,8 @@ class Model:
         listed = supposing(self._table(None), set, self.spec) if set else self.listed
         pair = [given_alternative(one, self.spec, listed).changed_from(self.listed) for one in (a, b)]
         scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
-        found = compare(
-            scorer, self._view(chosen, scorer.outcome), pair, class_ is None, self._fit(scorer.outcome)
-        )
+        view, fit = self._view(chosen, scorer.outcome), self._fit(scorer.outcome)
+        found = compare(scorer, view, pair, class_ is None, fit, listed)
         return ComparisonView(found, self.lexicon, chosen, self._concept(concept))
 
     def improve(
@@ -250,6 +248,9 @@ class Model:
         class_: str | None = None,
         outcome: str | None = None,
         set: Changes = None,
+        vary: Collection[str] | None = None,
+        bounds: Mapping[str, Any] | None = None,
+        count: int = 1,
     ) -> ImprovementView:
         """The smallest change to the `alternative` that reaches one goal.
 
@@ -257,15 +258,21 @@ class Model:
         score: a score to reach.
         class_: a class to be given.
         set: values to suppose first, by criterion or column.
+        vary: the criteria and concepts that may change. By default, all that are not fixed.
+        bounds: by criterion, the (low, high) within which a new value must lie, or the labels it may take.
+        count: the most different ways to find.
         """
         if (beat is not None and score is not None) or (beat is None and score is None and class_ is None):
             raise WhyrankError(
                 "give one goal: --beat, --score or --class (in Python, beat=, score= or class_=)."
             )
-        scorer = self._scorer(outcome).about(class_, required=True)
+        scorer = self._goal(outcome, class_)
         start = self._alternative(alternative).supposing(set, self.spec)
         rival = None if beat is None else self._alternative(beat)
-        found = improve(scorer, start, self.listed, self._fit(scorer.outcome), rival=rival, score=score)
+        fit = self._fit(scorer.outcome)
+        found = improve(
+            scorer, start, self.listed, fit, rival=rival, score=score, vary=vary, bounds=bounds, count=count
+        )
         return ImprovementView(found, self.lexicon)
 
     def robust(
@@ -278,7 +285,7 @@ class Model:
         scorer, listed = self._scorer(outcome), self._table(table)
         if isinstance(scorer.outcome.preference, Grade):
             return GradeRobustnessView(grade_robustness(self.spec, scorer.outcome, listed), self.lexicon)
-        found = robust(scorer, self._ranking(scorer, listed), self._fit(scorer.outcome), spread)
+        found = robust(scorer, self._listing(scorer, listed).ranking, self._fit(scorer.outcome), spread)
         return RobustnessView(found, self.lexicon, partial(weight_profile, scorer))
 
     def firmness(
@@ -286,7 +293,9 @@ class Model:
     ) -> FirmnessView:
         """The quick part of `robust`: the switching weights, and whether first place is firm or close."""
         scorer = self._scorer(outcome)
-        found = firmness(scorer, self._ranking(scorer, self._table(table)), self._fit(scorer.outcome), spread)
+        found = firmness(
+            scorer, self._listing(scorer, self._table(table)).ranking, self._fit(scorer.outcome), spread
+        )
         return FirmnessView(found, self.lexicon)
 
     def consensus(self, table: Any = None) -> ConsensusView:
@@ -306,10 +315,10 @@ class Model:
         top: how many alternatives to tell in full. By default 10, or all of up to 30.
         """
         chosen = self._strategy(strategy)
-        explainer = self._explainer(chosen, outcome, class_)
+        explainer = self._batch(chosen, outcome, class_).explainer
         found = report(
             explainer,
-            self._ranking(explainer.scorer, self._table(None)),
+            self._listing(explainer.scorer, self._table(None)).ranking,
             None if top is None else positive_integer("top", top),
             self.training().result if self.spec.learning else None,
             self._each_ranking(self._table(None)) if len(self.spec.outcomes) > 1 else (),
@@ -366,8 +375,8 @@ class Model:
         """Importance and utility over all rows of the `table` or, of a long one, over an even sample."""
         from whyrank.render.plots import parts
 
-        found = overview(self._scorer(outcome).about(class_), self._table(table).rows, class_ is None)
-        return parts.overview(self.lexicon, found)
+        scorer = self._scorer(outcome).about(class_)
+        return parts.overview(self.lexicon, overview(scorer, scorer.among(self._table(table))))
 
     def plot_terms(self, *, outcome: str | None = None) -> "Figure":
         """The terms of utility, of importance, and of each criterion that has its own."""
@@ -438,6 +447,11 @@ class Model:
         about = self.spec.outcome(outcome)
         return Scorer(self.spec, about, self._predictor(about))
 
+    def _goal(self, outcome: str | None, class_: str | None) -> Scorer:
+        """To rank by or to aim at. Of more than two classes with no order, one must be named."""
+        scorer = self._scorer(outcome)
+        return scorer.about(class_, required=not scorer.outcome.ordered)
+
     def _bare_scorer(self, outcome: str | None) -> Scorer:
         """For results that are arrays, and so have no prose in which to warn."""
         scorer = self._scorer(outcome)
@@ -462,38 +476,28 @@ class Model:
     def _fit(self, outcome: Outcome) -> Fit | None:
         return self._fits[outcome.name] if self.spec.learning else None
 
-    def _ranking(self, scorer: Scorer, table: Table) -> Ranking:
-        if table is not self.listed:
-            return rank(scorer, table)
-        if (key := (scorer.outcome.name, scorer.output)) not in self._rankings:
-            self._rankings[key] = rank(scorer, table)
-        return self._rankings[key]
+    def _listing(self, scorer: Scorer, table: Table | None) -> Listing:
+        listing = Listing(scorer, table, self._fit(scorer.outcome))
+        key = scorer.outcome.name, scorer.output
+        return self._listings.setdefault(key, listing) if table is self.listed else listing
 
     def _each_ranking(self, table: Table) -> list[tuple[Scorer, Ranking]]:
         scorers = (self._scorer(outcome.name).about(None) for outcome in self.spec.outcomes)
-        return [(scorer, self._ranking(scorer, table)) for scorer in scorers]
+        return [(scorer, self._listing(scorer, table).ranking) for scorer in scorers]
 
-    def _standings(self, scorer: Scorer, table: Table | None) -> Standings | None:
-        """An explanation of a class tells no rank."""
-        return None if table is None or scorer.outcome.classes else self._ranking(scorer, table).standings
-
-    def _explainer(
+    def _batch(
         self,
         strategy: Strategy,
         outcome: str | None,
         class_: str | None,
         concept: str | None = None,
         method: str = "search",
-    ) -> Explainer:
+    ) -> Batch:
         scorer = self._scorer(outcome).about(class_)
-        outline = Outline(
-            self.spec, scorer.outcome, self._view(strategy, scorer.outcome), self._concept(concept)
-        )
-        return Explainer(scorer, outline, method, class_ is None, self._fit(scorer.outcome), strategy.similar)
-
-    def _cases(self, explainer: Explainer, table: Any) -> Iterator[Cases]:
-        listed = self._table(table)
-        return cases_of(listed, self._standings(explainer.scorer, listed))
+        about, fit = scorer.outcome, self._fit(scorer.outcome)
+        outline = Outline(self.spec, about, self._view(strategy, about), self._concept(concept))
+        explainer = Explainer(scorer, outline, method, class_ is None, fit, strategy.similar)
+        return Batch(explainer, self.lexicon, strategy)
 
 
 def _nothing_to_learn(settings: Learning, examples: Table | None) -> str:
@@ -503,19 +507,3 @@ def _nothing_to_learn(settings: Learning, examples: Table | None) -> str:
     state = "there is no such file" if examples is None else "no example has all its cells filled"
     advice = "so there is nothing to learn from. `whyrank teach` adds examples."
     return f"{settings.examples.file or 'learn'}: {state}, {advice}"
-
-
-def _views(
-    explainer: Explainer, lexicon: Lexicon, strategy: Strategy, found: Explanations
-) -> list[ExplanationView]:
-    profiler = partial(profile, explainer.scorer)
-    return [ExplanationView(found, lexicon, strategy, profiler, row) for row in range(len(found.cases.cells))]
-
-
-def _rendered(explainer: Explainer, lexicon: Lexicon, strategy: Strategy, format: str, cases: Cases) -> str:
-    if format == "csv":
-        return csv_lines(cases, explainer.parts(cases))
-    found = explainer.explain(cases)
-    if format in ("json", "jsonl"):
-        return "".join(f"{as_json(data)}\n" for data in dicts(found, lexicon))
-    return "".join(f"{view.render(format)}\n\n" for view in _views(explainer, lexicon, strategy, found))

@@ -127,14 +127,25 @@ def compare(
 @click.argument("name")
 @click.option("--beat", metavar="NAME", help="Overtake this alternative.")
 @click.option("--score", type=float, help="Reach this score.")
-@click.option("--class", "class_", metavar="NAME", help="Reach this class.")
+@click.option("--class", "class_", metavar="NAME", help="Reach this class, or at least this grade.")
+@click.option("--vary", multiple=True, metavar="NAME", help="Change only these criteria or concepts.")
+@click.option(
+    "--bounds",
+    multiple=True,
+    callback=options.bounds,
+    metavar="CRITERION=LOW..HIGH",
+    help='Keep a new value within these limits, or among labels as in "soil=clay or marl".',
+)
+@click.option("--count", type=click.IntRange(1), default=1, metavar="N", help="Find up to N different ways.")
 @options.changes()
 @options.outcome
 @options.formats()
 @options.output
-def improve(model: "Model", name: str, format: str | None, output: Path | None, **goal: Any) -> None:
+def improve(
+    model: "Model", name: str, vary: tuple[str, ...], format: str | None, output: Path | None, **goal: Any
+) -> None:
     """Find the smallest change to NAME that reaches a goal."""
-    show(model.improve(name, **goal), format, output, model.files)
+    show(model.improve(name, vary=vary or None, **goal), format, output, model.files)
 
 
 @click.command()

@@ -13,6 +13,7 @@ import click
 import whyrank
 from whyrank.errors import WhyrankError, quoted
 from whyrank.files import real_path
+from whyrank.language.values import number
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path)
@@ -42,6 +43,21 @@ def _changes(context: click.Context, option: click.Parameter, typed: tuple[str, 
     if faulty := [change for change in typed if "=" not in change]:
         raise click.BadParameter(f"found {quoted(faulty[0])}, but expected NAME=VALUE, as in price=160000.")
     return {name.strip(): value for name, _, value in (change.partition("=") for change in typed)}
+
+
+def bounds(context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, Any]:
+    """`0..5000` as a pair, in which either end may be left open, and `clay or marl` as a list."""
+
+    def read(text: str) -> Any:
+        if ".." not in text:
+            return [label.strip() for label in text.split(" or ")]
+        low, _, high = text.partition("..")
+        try:
+            return tuple(number(end) if end.strip() else None for end in (low, high))
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return {name: read(text) for name, text in _changes(context, option, typed).items()}
 
 
 def changes(what: str = "CRITERION") -> Callable[[Command], Command]:
