@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from whyrank.errors import WhyrankError
-from whyrank.predictors.external.predictor import external_predictors
+from whyrank.predictors.external.connection import external_predictors
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome, Spec
 

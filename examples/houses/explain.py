@@ -1,22 +1,16 @@
-"""Explain a scikit-learn pipeline by concepts. Needs data/ames.csv: see examples/download.py."""
+"""Explain a fitted model of house prices. Needs LightGBM, and data/ames.csv: see examples/download.py."""
 
 from pathlib import Path
 
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from lightgbm import LGBMRegressor
 
 import whyrank
 
-here = Path(__file__).parent
-sales = pd.read_csv(here / "data" / "ames.csv")
-labels = ["Kitchen Qual", "Central Air"]
-numbers = ["Gr Liv Area", "Lot Area", "Full Bath", "Overall Qual", "Year Built", "Fireplaces"]
-coding = make_column_transformer((OneHotEncoder(), labels), remainder="passthrough")
-pipeline = make_pipeline(coding, RandomForestRegressor(50, min_samples_leaf=3, random_state=0))
-pipeline.fit(sales[labels + numbers], sales["SalePrice"])
+sales = pd.read_csv(Path(__file__).parent / "data" / "ames.csv", index_col="PID")  # Dean De Cock's
+houses = sales.drop(columns=["Order", "SalePrice"])
+houses = houses.astype(dict.fromkeys(houses.select_dtypes(exclude="number"), "category"))
+estimator = LGBMRegressor(verbose=-1).fit(houses, sales["SalePrice"])
 
-model = whyrank.load(here / "houses.yaml", predictor=pipeline)
-print(model.explain("0526301100"), model.compare("0526301100", "0526350040"), sep="\n\n")
+model = whyrank.from_estimator(estimator, houses, outcome="price", units={"price": "$"})
+print(model.explain(526301100), model.compare(526301100, 526350040), sep="\n\n")

@@ -12,13 +12,15 @@ from whyrank.errors import WhyrankError, either
 
 if TYPE_CHECKING:
     from whyrank.drafting.table import Draft
+    from whyrank.spec import Source
 
 
 @click.command()
 @click.argument("table", type=click.Path(path_type=Path))
-@click.option("--target", metavar="COLUMN", help="Learn this column from the others, and rank at once.")
+@click.option("--target", metavar="COLUMN", help="The column to learn, or that --predictor predicts.")
 @click.option("--higher", metavar="COLUMNS", multiple=True, help="Columns in which more is better.")
 @click.option("--lower", metavar="COLUMNS", multiple=True, help="Columns in which less is better.")
+@click.option("--predictor", metavar="MODULE:NAME", help="Draft for this fitted estimator or function.")
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet. By default, the one with most in it.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where it is in doubt.")
 @click.option(
@@ -29,6 +31,7 @@ def init(
     target: str | None,
     higher: tuple[str, ...],
     lower: tuple[str, ...],
+    predictor: str | None,
     sheet: str | None,
     decimal: str | None,
     output: Path | None,
@@ -40,11 +43,17 @@ def init(
     from whyrank.files import replacing
     from whyrank.spec import Source
 
-    draft = draft_model(Source(file=table, sheet=sheet, decimal=decimal), target)
+    source = Source(file=table, sheet=sheet, decimal=decimal)
     path = output or table.with_suffix(".yaml")
     if path.suffix.lower() not in (".yaml", ".yml"):
         raise WhyrankError(f"{path}: a draft is YAML. Expected a name that ends in .yaml.")
     _refuse_to_overwrite(path)
+    if predictor:
+        ways = {"higher": higher, "lower": lower}
+        better = {name.strip(): way for way in ways for typed in ways[way] for name in typed.split(",")}
+        _draft_for_predictor(predictor, source, target, better, path)
+        return
+    draft = draft_model(source, target)
     for typed in higher:
         draft = draft.directed(typed, 1)
     for typed in lower:
@@ -70,6 +79,26 @@ def init(
         notice(f"Say in it which way is better for {names}. Then: whyrank check {shlex.quote(str(path))}")
     else:
         notice(f"Its weights are equal until you set them. Next: whyrank rank {shlex.quote(str(path))}")
+
+
+def _draft_for_predictor(
+    address: str, source: "Source", target: str | None, better: dict[str, str], path: Path
+) -> None:
+    from whyrank.cli.options import imported
+    from whyrank.drafting.estimator import completed
+    from whyrank.drafting.estimator_table import draft_from_file
+    from whyrank.files import replacing
+    from whyrank.language.writing import model_text
+    from whyrank.loading import assembled
+
+    estimator = imported(address)[0]
+    declaration, frame, listing = draft_from_file(estimator, source, target, better)
+    spec = assembled(declaration, estimator, frame).spec
+    with replacing(path) as file:
+        file.write(model_text(completed(declaration.document, spec).over(listing), path).encode())
+    count = len(spec.criteria)
+    notice(f"Wrote {path}, with {count} {'criterion' if count == 1 else 'criteria'}.")
+    notice(f"Next: whyrank importance {shlex.quote(str(path))} --predictor {shlex.quote(address)}")
 
 
 def _refuse_to_overwrite(path: Path) -> None:

@@ -1,0 +1,67 @@
+"""Commands over a whole table: reasons and importance."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from whyrank.cli import options
+from whyrank.cli.output import chosen_format, draw, show
+from whyrank.cli.workers import workers
+
+if TYPE_CHECKING:
+    from whyrank.model import Model
+
+jobs = click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Use N cores.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")
+
+
+@click.command()
+@options.with_model()
+@click.option(
+    "--top", type=click.IntRange(1), default=4, metavar="N", help="N reasons for each. By default 4."
+)
+@options.outcome
+@options.class_
+@jobs
+@scheduler
+@options.formats()
+@options.output
+def reasons(
+    model: "Model", jobs: int, scheduler: str | None, format: str | None, output: Path | None, **which: Any
+) -> None:
+    """List what most holds each alternative back."""
+    format = chosen_format(format, output)
+    with workers(jobs, scheduler, model.predictors) as executor:
+        show(model.reasons(executor=executor, **which), format, output, model.files)
+
+
+@click.command()
+@options.with_model()
+@options.outcome
+@options.class_
+@jobs
+@scheduler
+@options.formats()
+@options.output
+@options.plot("importance and utility, coloured by value")
+@click.option("--along", metavar="CRITERION", help="With --plot: draw the score along it, for many rows.")
+def importance(
+    model: "Model",
+    jobs: int,
+    scheduler: str | None,
+    plot: Path | None,
+    along: str | None,
+    format: str | None,
+    output: Path | None,
+    **which: Any,
+) -> None:
+    """Say what matters most, over all the alternatives."""
+    if along and not plot:
+        raise click.UsageError("--along goes with --plot FILE.")
+    format = chosen_format(format, output)
+    with workers(jobs, scheduler, model.predictors) as executor:
+        found = model.importance(executor=executor, **which)
+    draw(partial(found.plot, along), plot, model.files)
+    show(found, format, output, model.files)

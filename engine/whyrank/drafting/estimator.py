@@ -1,0 +1,219 @@
+"""A model document for a fitted estimator, drafted from the frame that it was fitted on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from whyrank.drafting.estimator_columns import Entry, criterion_entry, dummy_groups, number_text
+from whyrank.errors import WhyrankError, quoted, unknown
+from whyrank.language.check.model import check_model
+from whyrank.language.document import Declaration, Node
+from whyrank.language.faults import Faults, Place
+from whyrank.predictors.external.column_types import fitted_names, is_frame
+from whyrank.predictors.external.encodings import Encoding, encodings
+from whyrank.predictors.external.estimators import Estimator, as_estimator, ignored_columns
+from whyrank.spec import Criterion, Outcome, Spec
+from whyrank.tables.values.text import as_text
+
+PLACE = Place(Path("from_estimator"))
+MOST_QUANTILES = 10_000  # in a model file; past that, only every fifth is written
+
+
+def draft(
+    model: Any,
+    X: Any,
+    *,
+    concepts: Mapping[str, Sequence[str]] | None = None,
+    threshold: float | None = None,
+    classes: Sequence[str] | Mapping[Any, str] | None = None,
+    outcome: str | None = None,
+    labels: Mapping[Any, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    better: Mapping[str, str] | None = None,
+    fixed: Sequence[str] = (),
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    missing: Mapping[str, str] | None = None,
+    dummies: Mapping[str, Sequence[str]] | bool = True,
+    language: str = "en",
+) -> tuple[Declaration, Any]:
+    """The declaration, and `X` as a frame. `whyrank.from_estimator` says what the parameters are."""
+    estimator = as_estimator(model)
+    frame = _as_frame(X, estimator)
+    form = "array" if isinstance(X, np.ndarray) else "frame"
+    inputs = form * (estimator.count is None)  # only a model that tells nothing of its columns needs it
+    estimator = replace(estimator, count=frame.shape[1]) if inputs == "array" else estimator
+    criteria = _criteria(estimator, frame, dummies)
+    outcomes = _outcomes(estimator, frame, outcome, classes, criteria)
+    owners = {
+        column: name for name, entry in criteria.items() for column in entry.get("dummies", {}).values()
+    }
+
+    def own(name: object) -> str:
+        return owners.get(str(name), str(name))
+
+    groups: dict[str, Entry] = {
+        str(name): {"parts": list(dict.fromkeys(map(own, _listed(parts))))}
+        for name, parts in (concepts or {}).items()
+    }
+
+    def entry(parameter: str, name: object, among: Mapping[str, Entry]) -> Entry:
+        if own(name) not in among:
+            raise WhyrankError(f"{parameter}: {unknown('name', str(name), among)}")
+        return among[own(name)]
+
+    for name, label in (labels or {}).items():
+        classed = [one for one in outcomes.values() if as_text(name) in one.get("classes", ())]
+        for one in classed if str(name) not in criteria else ():
+            one["words"] = one.get("words", {}) | {as_text(name): label}
+        if str(name) in criteria or not classed:
+            entry("labels", name, criteria | groups | outcomes)["label"] = label
+    for parameter, key, given in (("units", "unit", units), ("better", "better", better)):
+        for name, value in (given or {}).items():
+            entry(parameter, name, criteria | outcomes)[key] = str(value)
+    for name, ends in (ranges or {}).items():
+        entry("ranges", name, criteria | outcomes)["range"] = list(map(str, _listed(ends)))
+    for name, word in (missing or {}).items():
+        entry("missing", name, criteria)["missing"] = word
+    for name in _listed(fixed):
+        entry("fixed", name, criteria)["fixed"] = "true"
+    for one in outcomes.values() if threshold is not None else ():
+        one["threshold"] = str(threshold)
+
+    data = {
+        "language": language * (language != "en"),
+        "inputs": inputs,
+        "outcomes": outcomes,
+        "concepts": groups,
+        "criteria": criteria,
+    }
+    document = Node.of({key: value for key, value in data.items() if value}, PLACE)
+    return Declaration(check_model(document, {}, Faults()), document), frame
+
+
+def completed(document: Node, spec: Spec) -> Node:
+    """The document with what the `spec` has since learned from an estimator and its population."""
+    count = sum(len(criterion.quantiles) for criterion in spec.criteria)
+
+    def learned(subject: Criterion | Outcome) -> Entry:
+        quantiles = subject.quantiles[:: 5 if count > MOST_QUANTILES and len(subject.quantiles) == 101 else 1]
+        entry: Entry = {}
+        if isinstance(subject, Criterion):
+            entry["missing"] = subject.tries_missing and subject.missing
+        elif subject.open:
+            entry = {"range": [number_text(subject.low), number_text(subject.high)], "outside": "allow"}
+        entry["quantiles"] = list(map(number_text, quantiles))
+        return {key: value for key, value in entry.items() if value}
+
+    sections: dict[str, Sequence[Criterion | Outcome]] = {
+        "outcomes": spec.outcomes,
+        "criteria": spec.criteria,
+    }
+    data = {key: {s.name: own for s in subjects if (own := learned(s))} for key, subjects in sections.items()}
+    merged = Node.of({key: value for key, value in data.items() if value}, document.place).over(document)
+    return replace(document, value=merged.value)
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str) or not hasattr(given, "__iter__") else list(given)
+
+
+def _as_frame(X: Any, estimator: Estimator) -> Any:
+    if isinstance(X, Mapping) or (isinstance(X, np.ndarray) and X.ndim == 2):
+        import pandas as pd
+
+        if isinstance(X, np.ndarray):
+            named = estimator.names and len(estimator.names) == X.shape[1]
+            X = pd.DataFrame(X, columns=estimator.names if named else [f"x{i}" for i in range(X.shape[1])])
+        X = pd.DataFrame(X)
+    if not is_frame(X):
+        raise WhyrankError(
+            f"X is a {quoted(type(X).__name__)}. Expected the pandas or polars frame, or the two-dimensional "
+            "array, that the estimator takes."
+        )
+    names = list(map(str, X.columns))
+    if len(X) < 2 or len(set(names)) < len(names):
+        raise WhyrankError(
+            f"X has {len(X):,} row(s) and {len(set(names)):,} names for its {len(names):,} columns. "
+            "Expected a population of two rows or more, with a name of its own for each column."
+        )
+    return X
+
+
+def _criteria(
+    estimator: Estimator, frame: Any, dummies: Mapping[str, Sequence[str]] | bool
+) -> dict[str, Entry]:
+    """In the frame's order, each group of dummies where its first stands."""
+    keys, ignored = {str(key): key for key in frame.columns}, ignored_columns(estimator.model)
+    names = fitted_names(estimator, [*keys, *(ignored - keys.keys())], "X lacks")
+    found = encodings(estimator.model, names, [None] * len(names))
+    records = {name: found.get(place, Encoding()) for place, name in enumerate(names)}
+    columns = {name: frame[key] for name, key in keys.items() if name in records}
+    plain = {name: column for name, column in columns.items() if records[name].categories is None}
+    groups = dummy_groups(plain, dummies)
+    owners = {column: name for name, group in groups.items() for column in group.values()}
+    criteria: dict[str, Entry] = {}
+    for name, column in columns.items():
+        if name in owners:
+            group = groups[owners[name]]
+            criteria[owners[name]] = {
+                "categories": list(group),
+                "dummies": {k: v for k, v in group.items() if v},
+            }
+            continue
+        try:
+            criteria[name] = criterion_entry(name, column, records[name])
+        except WhyrankError:
+            if name not in ignored:
+                raise
+    return criteria
+
+
+def _outcomes(
+    estimator: Estimator, frame: Any, name: str | None, classes: Any, criteria: Mapping[str, Entry]
+) -> dict[str, Entry]:
+    """A score gets its range later, from the population's scores."""
+    known: list[list[str]] = [list(map(as_text, own)) for own in estimator.classes]
+    known = known or _answered(estimator, frame, classes)
+    stem = name or ("class" if known[0] else "prediction")
+    stem = f"predicted {stem}" if stem in criteria else stem
+    outcomes: dict[str, Entry] = {}
+    for place, own in enumerate(known, 1):
+        entry = outcomes[f"{stem} {place}" if len(known) > 1 else stem] = (
+            {"classes": own} if own else {"outside": "allow"}
+        )
+        if classes is not None:
+            if not own or (not isinstance(classes, Mapping) and len(_listed(classes)) != len(own)):
+                raise WhyrankError(
+                    f"classes: the estimator has {len(own)}. Expected a name for each, in its order."
+                )
+            words = classes.items() if isinstance(classes, Mapping) else zip(own, classes, strict=True)
+            entry["words"] = {as_text(key): str(word) for key, word in words if as_text(key) != word}
+    return outcomes
+
+
+def _answered(estimator: Estimator, frame: Any, classes: Any) -> list[list[str]]:
+    """The classes of each outcome, or none for a score, as the answers of a regressor or a function show."""
+    whole = frame.dropna() if hasattr(frame, "iloc") else frame.drop_nulls()
+    rows = (whole if len(whole) > 1 else frame)[: None if estimator.is_function else 2]
+    if estimator.names:
+        available = {str(key): key for key in frame.columns}
+        names = fitted_names(estimator, [*available, *ignored_columns(estimator.model)])
+        rows = rows[[available[name] for name in names if name in available]]
+    elif estimator.count:
+        rows = rows.to_numpy()
+    try:
+        answer = np.asarray(estimator.predict(rows))
+        answer = answer.reshape(len(rows), -1)
+    except Exception as error:
+        if estimator.count and not estimator.is_function:  # it may yet take the columns in its own types
+            return [[]]
+        raise WhyrankError(f"the estimator raised {type(error).__name__} on X: {error}") from error
+    if answer.dtype.kind in "bOSU":
+        return [sorted(set(map(as_text, answer.ravel().tolist())))]
+    degrees = estimator.is_function and answer.shape[1] > 1 and np.allclose(answer.sum(axis=1), 1)
+    if degrees or (estimator.is_function and classes is not None):
+        return [list(map(str, range(max(2, answer.shape[1]))))]
+    return [[]] * answer.shape[1]

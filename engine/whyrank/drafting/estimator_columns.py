@@ -1,0 +1,138 @@
+"""The columns of an estimator's frame, as the criteria of a model document."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, takewhile
+from typing import Any
+
+import numpy as np
+
+from whyrank.errors import WhyrankError, either, notify, quoted, unknown
+from whyrank.language import limits
+from whyrank.predictors.external.column_types import distinct
+from whyrank.predictors.external.encodings import Encoding
+from whyrank.predictors.external.population import robust_range
+from whyrank.tables.values.text import as_text
+
+Entry = dict[str, Any]
+OTHER = "other"  # the label of the dummy that was dropped
+
+
+def number_text(number: float) -> str:
+    return str(int(number)) if float(number).is_integer() and abs(number) < 1e16 else repr(float(number))
+
+
+def numbers_of(column: Any) -> Any:
+    """A pandas or polars column as floats, with NaN where it is empty; None unless it holds numbers."""
+    if not hasattr(column, "iloc"):
+        return column.to_numpy().astype(float) if column.dtype.is_numeric() else None
+    if column.dtype == object:
+        values = [value for value in distinct(column) if as_text(value)]
+        if not values or not all(isinstance(v, int | float) and not isinstance(v, bool) for v in values):
+            return None
+    elif column.dtype.kind not in "iuf":
+        return None
+    return column.to_numpy(dtype=float, na_value=np.nan)
+
+
+def labels_of(column: Any) -> list[str]:
+    """In the order of a pandas categorical, and otherwise sorted."""
+    values = [value for value in distinct(column) if as_text(value)]
+    if getattr(column.dtype, "name", "") == "category":
+        met = set(values)
+        return [as_text(value) for value in column.cat.categories.tolist() if value in met]
+    return list(map(as_text, _in_order(values)))
+
+
+def _in_order(values: Sequence[Any]) -> list[Any]:
+    return sorted(values, key=lambda value: (str(type(value)) if isinstance(value, str) else "", value))
+
+
+def criterion_entry(name: str, column: Any, record: Encoding) -> Entry:
+    numbers = numbers_of(column)
+    if numbers is not None and record.categories is None:
+        if not len(numbers := numbers[np.isfinite(numbers)]):
+            return {"range": ["0", "0"], "outside": "allow"}
+        single = (
+            str(column.dtype).lower() == "float32"
+        )  # whose own shortest digits are those that tables read
+        ends = [float(str(np.float32(end))) if single else end for end in robust_range(numbers)]
+        whole = bool((numbers == np.rint(numbers)).all()) and ends[1] - ends[0] < 1e14
+        return {"range": list(map(number_text, ends)), **({"step": "1"} if whole else {}), "outside": "allow"}
+    labels = labels_of(column)
+    if twice := [
+        label for label in set(labels) if len(labels) <= limits.CRITERIA and labels.count(label) > 1
+    ]:
+        raise WhyrankError(
+            f"the column {quoted(name)} has values that differ only in their type or in spaces around them, "
+            f"such as {quoted(min(twice))}. Expected one spelling, also where the estimator is fitted."
+        )
+    ordered = getattr(column.dtype, "ordered", False) is True
+    if not ordered:
+        labels = list(dict.fromkeys([*labels, *map(as_text, record.categories or ())]))
+    if not 0 < len(labels) <= limits.CRITERIA:
+        raise WhyrankError(
+            f"the column {quoted(name)} has {len(labels):,} different values that are not numbers. "
+            f"Expected from 1 to {limits.CRITERIA:,}. Turn dates or text into numbers before the estimator."
+        )
+    return {"levels" if ordered else "categories": labels}
+
+
+def dummy_groups(
+    columns: Mapping[str, Any], given: Mapping[str, Sequence[str]] | bool
+) -> dict[str, dict[str, str]]:
+    """For each criterion that dummy columns make: by label, its column, or "" for one that was dropped.
+
+    given: the columns of each, beside those that are found; or False for none.
+    """
+    if given is False:
+        return {}
+    flags = {name: flag for name, column in columns.items() if (flag := _flag(column)) is not None}
+    named = {} if given is True else {str(name): list(map(str, own)) for name, own in given.items()}
+    for name, own in named.items():
+        if stray := [column for column in own if column not in flags]:
+            raise WhyrankError(f"dummies of {quoted(name)}: {unknown('column of 0 and 1', stray[0], flags)}")
+        if np.sum([flags[column] for column in own], axis=0).max() > 1:
+            raise WhyrankError(
+                f"dummies of {quoted(name)}: two of them are 1 in the same row. Expected one at most."
+            )
+    taken = set(chain.from_iterable(named.values()))
+    found = _exclusive([name for name in flags if name not in taken], flags, 0)
+    found = {name: own for name, own in found.items() if name not in columns and name not in named}
+    groups = {}
+    for name, own in (named | found).items():
+        groups[name] = {column.removeprefix(f"{name}_"): column for column in own}
+        if np.sum([flags[column] for column in own], axis=0).min() == 0:
+            groups[name] = {OTHER if OTHER not in groups[name] else f"no {name}": ""} | groups[name]
+            if name in found:
+                notify(
+                    f"{either([quoted(column) for column in own], 'and')} are never 1 together, "
+                    f"so they are one criterion, {quoted(name)}. If they are not dummies, give dummies=False."
+                )
+    return groups
+
+
+def _flag(column: Any) -> Any:
+    """A column of 0 and 1, or of truth values, as integers."""
+    truths = str(column.dtype).lower() in ("bool", "boolean")
+    if not truths and (getattr(column.dtype, "name", "") == "object" or numbers_of(column[:1]) is None):
+        return None
+    values = column.to_numpy()
+    if values.dtype == object or values.max() > 1:
+        return None
+    return values.astype(np.intp) if ((values == 0) | (values == 1)).all() else None
+
+
+def _exclusive(names: list[str], flags: Mapping[str, Any], start: int) -> dict[str, list[str]]:
+    """Columns that are named PREFIX_LABEL, as pandas names dummies, and of which no two are 1 in any row."""
+    families: dict[str, list[str]] = {}
+    for name in names:
+        if (end := name.find("_", start + 1)) > 0:
+            families.setdefault(name[:end], []).append(name)
+    found = {}
+    for prefix, own in families.items():
+        if len(own) > 1 and np.sum([flags[name] for name in own], axis=0).max() == 1:
+            words = zip(*(name.split("_")[:-1] for name in own), strict=False)
+            found["_".join(same[0] for same in takewhile(lambda same: len(set(same)) == 1, words))] = own
+        elif len(own) > 1:
+            found |= _exclusive(own, flags, len(prefix))
+    return found

@@ -1,0 +1,216 @@
+"""The columns that an estimator is given, in the order and the types that it was fitted on.
+
+A type comes from the estimator's own record, or else from the user's frame. Where labels such as `yes` or `1`
+could be text or not and neither tells, the estimator is tried with both, and must rule one out.
+"""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError, either, plain, quoted, unknown
+from whyrank.predictors.external.encodings import Encoding, encodings
+from whyrank.predictors.external.estimators import Estimator, ignored_columns, library, wrapped
+from whyrank.predictors.external.inputs import Column, Form, Inputs, sources
+from whyrank.predictors.external.labels import as_numbers, matches
+from whyrank.spec import Criterion
+from whyrank.spec.sampling import draw
+from whyrank.tables.values.text import as_text
+
+MOST_ENCODED = 10_000  # values of a stepped number that can stand for categories
+TRIALS = 64  # rows on which two types of a column are compared
+
+
+def is_frame(table: Any) -> bool:
+    return type(table).__name__ == "DataFrame" or (hasattr(table, "iloc") and hasattr(table, "columns"))
+
+
+def distinct(column: Any) -> list[Any]:
+    """The different values in a pandas or polars column, an empty one included."""
+    return (
+        column.unique().tolist() if hasattr(column, "iloc") else column.unique(maintain_order=True).to_list()
+    )
+
+
+def fitted_names(
+    estimator: Estimator, available: Sequence[str], lack: str = "no criterion reads"
+) -> list[str]:
+    """Those of the `available` columns that the estimator reads, in its order."""
+    if estimator.names is None:
+        if estimator.count not in (None, len(available)):
+            raise WhyrankError(
+                f"the predictor was fitted on {estimator.count} unnamed columns, but there are "
+                f"{len(available)} criteria. Expected one for each column, in the same order."
+            )
+        return list(available)
+    # LightGBM writes underscores for spaces, and a table's headings are read without spaces around them.
+    spelt = {spelling: name for name in available for spelling in (name.replace(" ", "_"), name.strip())}
+    spelt |= {name: name for name in available}
+    if lacking := [name for name in estimator.names if name not in spelt]:
+        raise WhyrankError(
+            f"the predictor was fitted on {either([quoted(name) for name in lacking], 'and')}, which "
+            f"{lack}: {unknown('column', lacking[0], available)}"
+        )
+    return [spelt[name] for name in estimator.names]
+
+
+def estimator_inputs(
+    estimator: Estimator, criteria: Sequence[Criterion], frame: Any = None, framed: bool = False
+) -> tuple[Inputs, dict[int, Encoding]]:
+    """The inputs, and the estimator's records by criterion.
+
+    frame: the user's, if there is one.
+    framed: whether a model that tells nothing of its columns takes a frame, and not an array.
+    """
+    read = sources(criteria)
+    if estimator.names:
+        read = {c.name: (i, None) for i, c in enumerate(criteria) if not c.dummies} | read
+        # A column that the estimator drops must be there, but may hold anything.
+        read = dict.fromkeys(ignored_columns(estimator.model), (0, None)) | read
+    names = fitted_names(estimator, list(read))
+    kinds = [criteria[read[name][0]].labels if read[name][1] is None else None for name in names]
+    recorded = encodings(estimator.model, names, kinds)
+    keys = {str(key): key for key in frame.columns} if is_frame(frame) else {}
+    form = _form(estimator, frame, framed, recorded)
+
+    def inputs(keys: Mapping[str, Hashable]) -> Inputs:
+        columns = []
+        for place, name in enumerate(names):
+            column = Column(keys.get(name, name), read[name][0], criteria[read[name][0]])
+            own = name in (column.criterion.name, column.criterion.column, *column.criterion.dummies)
+            given = frame[keys[name]] if name in keys and own else None
+            columns.append(_typed(column, read[name][1], recorded.get(place, Encoding()), given))
+        return Inputs(tuple(columns), form)
+
+    rows = draw(criteria, TRIALS, np.random.default_rng(0))
+    found = inputs(keys)
+    doubtful = [
+        place
+        for place, labels in enumerate(kinds)
+        if labels and as_numbers(labels) and not recorded.get(place, Encoding()).categories
+    ]
+    # A frame that the estimator itself cannot take, such as one read as text, says nothing of its types.
+    if keys and doubtful and trial(estimator, found, rows[:2]) is None:
+        found, keys = inputs({}), {}
+    if doubtful := [place for place in doubtful if names[place] not in keys]:
+        found = _by_elimination(estimator, found, doubtful, rows)
+    return found, {read[names[place]][0]: record for place, record in recorded.items()}
+
+
+def trial(estimator: Estimator, inputs: Inputs, rows: Floats) -> Any:
+    """The estimator's answer as an array, or None where it refuses these inputs."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            answer = (estimator.degrees or estimator.predict)(inputs.of(rows))
+        several = isinstance(answer, list) and len(estimator.classes) > 1
+        return (np.hstack(answer) if several else np.asarray(answer)).reshape(len(rows), -1)
+    except Exception:
+        return None
+
+
+def transforms(model: Any) -> bool:
+    """Whether it may treat each column in its own way. A bare estimator takes them all as numbers."""
+    if hasattr(model, "steps") or library(model) in ("", "statsmodels"):
+        return not isinstance(model, np.ndarray)
+    return any(transforms(inner) for inner in wrapped(model))
+
+
+def _form(estimator: Estimator, frame: Any, framed: bool, recorded: Mapping[int, Encoding]) -> Form:
+    if any(record.categorical_dtype for record in recorded.values()):
+        return "pandas"
+    if estimator.names is None and (estimator.count or not framed):
+        return "array"
+    return "polars" if is_frame(frame) and not hasattr(frame, "iloc") else "pandas"
+
+
+def _typed(column: Column, dummy: int | None, record: Encoding, given: Any) -> Column:
+    """`given` is the column in the user's frame."""
+    criterion, dtype = column.criterion, None if given is None else given.dtype
+    if dummy is not None:
+        plainly = dtype if isinstance(dtype, np.dtype) else np.int64
+        return replace(column, values=np.eye(len(criterion.labels), dtype=plainly)[dummy], dtype=dtype)
+    categorical = record.categorical_dtype or getattr(dtype, "name", "") == "category"
+    labels = criterion.labels
+    if not labels:
+        if not (categorical or any(isinstance(value, str) for value in record.categories or ())):
+            return replace(column, dtype=dtype)
+        if criterion.count > MOST_ENCODED:
+            raise WhyrankError(
+                f"the predictor takes {quoted(criterion.name)} as categories. Declare them so."
+            )
+        labels = tuple(map(plain, criterion.grid(MOST_ENCODED)))
+    seen = [] if given is None else distinct(given)
+    gaps = [value for value in (*seen, *record.gaps) if not as_text(value)]
+    seen = [value for value in seen if as_text(value)]
+    if record.categories and set(matches(labels, record.categories)) == {None}:
+        raise WhyrankError(
+            f"the predictor knows none of the values of {quoted(criterion.name)}. "
+            f"It was fitted on {either([quoted(value) for value in record.categories], 'and')}."
+        )
+    known = [*seen, *(record.categories or ())]
+    text = any(isinstance(value, str) for value in record.categories or seen) or not known
+    if seen and text != isinstance(seen[0], str):
+        known, dtype = list(record.categories or ()), None
+    values: list[Any] = list(labels if text else as_numbers(labels) or labels)
+    written = set(map(as_text, known))
+    for place, value in zip(matches(labels, known), known, strict=True):
+        if place is not None and (labels[place] not in written or as_text(value) == labels[place]):
+            values[place] = value
+    column = replace(column, dtype=dtype, gap=gaps[0] if gaps else np.nan)
+    if categorical:
+        import pandas as pd
+
+        own = record.categories if record.categorical_dtype else getattr(dtype, "categories", ())
+        categories = list(dict.fromkeys([*(own if own is not None else ()), *values]))
+        return replace(column, values=pd.Categorical(values, categories, getattr(dtype, "ordered", False)))
+    if (
+        dtype is not None
+        and hasattr(given, "iloc")
+        and (not isinstance(dtype, np.dtype) or dtype.kind in "mM")
+    ):
+        import pandas as pd
+
+        return replace(column, values=pd.array(values, dtype=dtype))
+    objects = dtype == np.dtype(object) if isinstance(dtype, np.dtype) else False
+    objects |= not all(isinstance(value, int | float | np.number | np.bool_) for value in values)
+    floats = isinstance(dtype, np.dtype) and dtype.kind == "f"
+    return replace(column, values=np.array(values, dtype=object if objects else dtype if floats else None))
+
+
+def _by_elimination(estimator: Estimator, text: Inputs, doubtful: Sequence[int], rows: Floats) -> Inputs:
+    """Settle whether each `doubtful` column is text, or the numbers or truth values that its labels spell."""
+
+    def with_numbers(places: set[int]) -> Inputs:
+        columns = (
+            replace(column, values=np.array(as_numbers(column.criterion.labels)))
+            if place in places
+            else column
+            for place, column in enumerate(text.columns)
+        )
+        return replace(text, columns=tuple(columns))
+
+    every = set(doubtful)
+    if not transforms(estimator.model) and library(estimator.model) != "catboost":
+        return with_numbers(every)
+    starts = [every, set(), *(every - {place} for place in doubtful), *({place} for place in doubtful)]
+    numbers = next((one for one in starts if trial(estimator, with_numbers(one), rows) is not None), every)
+    for place in doubtful:
+        column = text.columns[place]
+        count = len(column.criterion.labels)
+        varied = rows.repeat(count, axis=0)
+        varied[:, column.position] = np.tile(np.arange(count), len(rows))
+        options = [numbers | {place}, numbers - {place}]
+        answers = [trial(estimator, with_numbers(option), varied) for option in options]
+        # A type under which every label gives the same answer is one that the estimator does not recognise.
+        fits = [-1 if a is None else int((a != a[::count].repeat(count, axis=0)).any()) for a in answers]
+        if fits == [1, 1] and not np.array_equal(*answers):
+            raise WhyrankError(
+                f"the predictor's answers depend on whether {quoted(column.name)} is text, and it does not "
+                "record which it was fitted on. Give its own frame, as `alternatives=` or to from_estimator."
+            )
+        numbers = options[fits[1] > fits[0] or fits == [0, 0]]
+    return with_numbers(numbers)

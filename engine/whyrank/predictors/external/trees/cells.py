@@ -1,0 +1,199 @@
+"""A value of each criterion in every cell between the trees' thresholds.
+
+The answer is constant within a cell. That the values meet every cell is proved where the criterion reaches
+the trees alone, and either its feature is monotone or its values are few enough to be listed.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.predictors.external.trees.ensemble import Ensemble, Origin
+from whyrank.spec import Criterion
+from whyrank.spec.criteria import MISSING
+from whyrank.spec.sampling import draw
+
+MOST_LISTED = 20_000  # values of a criterion that are all put through the pipeline
+BATCH = 4096  # rows put through it at once
+ROUNDS = 100  # of refinement; halving an interval down to two neighbouring doubles takes about 60
+PROBES = 16  # rows that show which features an unknown transformer makes of a criterion
+
+Features = Callable[[Floats], Floats]  # rows to the trees' features
+
+
+@dataclass(frozen=True, eq=False)
+class CriterionCells:
+    values: Floats  # rising, within the range, and with MISSING first where that is tried
+    beyond: Floats  # in the cells outside the range
+    features: list[int]  # those that the trees split on, and that it alone gives
+    table: Floats  # values by those features
+    monotone: bool  # whether each of them is, but for values at which it is NaN
+    proved: bool
+
+
+def reach(criterion: Criterion) -> Criterion:
+    """With its range widened to the whole population's."""
+    ends = (criterion.low, criterion.high, *(criterion.quantiles if criterion.open else ()))
+    return Criterion(criterion.name, min(ends), max(ends), criterion.step)
+
+
+def find_cells(
+    ensemble: Ensemble, features: Features, origins: Sequence[Origin], criteria: Sequence[Criterion]
+) -> dict[int, CriterionCells]:
+    """By the position of the criterion, which is also what `origins` name."""
+    used = sorted({*ensemble.splits, *ensemble.borders})
+    limits = {feature: ensemble.thresholds(feature) for feature in used}
+    read: dict[int, list[int]] = {column: [] for column in range(len(criteria))}
+    for feature in used:
+        for column in origins[feature].columns:
+            read[column].append(feature)
+    alone = {
+        c
+        for c, own in read.items()
+        if all(origins[f].columns == {c} and not origins[f].bordered for f in own)
+    }
+    numeric = {
+        c for c in read if not criteria[c].labels and not any(np.isnan(limits[f]).any() for f in read[c])
+    }
+    monotone = {c for c in alone & numeric if all(origins[f].monotone for f in read[c])}
+    listed = {c for c in alone - monotone if reach(criteria[c]).count <= MOST_LISTED}
+    probed = {c for c in numeric - monotone - listed if not all(origins[f].proved for f in read[c])}
+    read |= _probe(features, criteria, probed, used)
+
+    def along(values: Mapping[int, Floats]) -> dict[int, Floats]:
+        return _tables(features, criteria, read, values)
+
+    values = {c: reach(criteria[c]).grid(MOST_LISTED) for c in listed}
+    values |= {c: _landmarks(criteria[c]) for c in monotone | {c for c in probed if read[c]}}
+    tables, proved = along(values), monotone | listed
+    pending = set(values) - listed
+    for _ in range(ROUNDS):
+        more = {}
+        for c in pending:
+            thresholds = [limits[feature] for feature in read[c]]
+            new = _skipped(reach(criteria[c]), values[c], tables[c], thresholds, ensemble.missing_number)
+            if new is None:
+                proved.discard(c)
+            elif len(new):
+                more[c] = new
+        if not (pending := set(more)):
+            break
+        for c, table in along(more).items():
+            order = np.argsort(np.concatenate([values[c], more[c]]))
+            values[c], tables[c] = (
+                np.concatenate([values[c], more[c]])[order],
+                np.vstack([tables[c], table])[order],
+            )
+    gaps = along({c: np.array([MISSING]) for c in values if criteria[c].tries_missing})
+    return {
+        c: _thinned(
+            criteria[c],
+            values[c],
+            tables[c],
+            gaps.get(c),
+            read[c],
+            limits,
+            c in monotone,
+            c in proved - pending,
+        )
+        for c in sorted(values)
+    }
+
+
+def _landmarks(criterion: Criterion) -> Floats:
+    whole = reach(criterion)
+    marks = np.array([criterion.low, criterion.high, 0, *criterion.quantiles, *whole.grid(17)])
+    return np.unique(whole.snap(marks))
+
+
+def _tables(
+    features: Features,
+    criteria: Sequence[Criterion],
+    read: Mapping[int, list[int]],
+    values: Mapping[int, Floats],
+) -> dict[int, Floats]:
+    """Each criterion's own features at its `values`. None reads another's, so all share the same rows."""
+    pieces: dict[int, list[Floats]] = {column: [] for column in values}
+    count = max(map(len, values.values()), default=0)
+    for start in range(0, count, BATCH):
+        rows = np.tile([float(c.low) for c in criteria], (min(BATCH, count - start), 1))
+        own = {column: given[start : start + BATCH] for column, given in values.items()}
+        for column, given in own.items():
+            rows[: len(given), column] = given
+        found = features(rows)
+        for column, given in own.items():
+            pieces[column].append(found[: len(given), read[column]])
+    return {column: np.vstack(own) for column, own in pieces.items()}
+
+
+def _probe(
+    features: Features, criteria: Sequence[Criterion], columns: set[int], used: list[int]
+) -> dict[int, list[int]]:
+    """The features that each of `columns` alone seems to move. This proposes values, and proves nothing."""
+    if not columns:
+        return {}
+    before, after = np.split(draw(criteria, 2 * PROBES, np.random.default_rng(0)), 2)
+    rows = np.tile(before, (1 + len(criteria), 1, 1))
+    rows[1 + np.arange(len(criteria)), :, np.arange(len(criteria))] = after.T
+    found = np.nan_to_num(features(rows.reshape(-1, len(criteria)))[:, used]).reshape(len(rows), PROBES, -1)
+    moved = (found[1:] != found[0]).any(axis=1)
+    return {column: np.array(used)[moved[column] & (moved.sum(axis=0) == 1)].tolist() for column in columns}
+
+
+def _skipped(
+    criterion: Criterion, values: Floats, table: Floats, limits: Sequence[Floats], missing: float | None
+) -> Floats | None:
+    """New values where two neighbours have a cell between them. None unless one feature varies, one way."""
+    if missing is not None:  # that very number is a cell of its own
+        table = np.where(np.isnan(table), missing, table)
+    varying = np.flatnonzero((table != table[0]).any(axis=0))
+    if not len(varying):
+        return values[:0]
+    curve, thresholds = table[:, varying[0]], limits[varying[0]]
+    if curve[-1] < curve[0]:
+        values, curve = values[::-1], curve[::-1]
+    if len(varying) > 1 or not (curve[1:] >= curve[:-1]).all():
+        return None
+    if missing is not None:
+        thresholds = np.union1d(thresholds, [np.nextafter(missing, -np.inf), missing])
+    met = thresholds.searchsorted(curve)
+    cells = np.setdiff1d(np.arange(met[0], met[-1]), met)
+    after = met.searchsorted(cells)
+    first, last, lower, upper = values[after - 1], values[after], curve[after - 1], curve[after]
+    with np.errstate(all="ignore"):
+        target = thresholds[cells] - (thresholds[cells] - thresholds[cells - 1]) / 4
+        guess = np.nan_to_num(first + (target - lower) / (upper - lower) * (last - first))
+    step = criterion.step or np.spacing(np.abs(guess))
+    # The neighbours of a guess show that a cell holds no legal value, once the guess itself has been tried.
+    close = np.isin(criterion.snap(guess), values)
+    tried = [guess, *(np.where(close, other, guess) for other in (guess - step, guess + step))]
+    new = criterion.snap(np.array([*tried, first / 2 + last / 2]))
+    return np.unique(new[(new > np.minimum(first, last)) & (new < np.maximum(first, last))])
+
+
+def _thinned(
+    criterion: Criterion,
+    values: Floats,
+    table: Floats,
+    gap: Floats | None,
+    features: list[int],
+    limits: Mapping[int, Floats],
+    monotone: bool,
+    proved: bool,
+) -> CriterionCells:
+    """Every label or, of a number, the highest value in each cell and the ends of the range."""
+    cells = np.where(np.isnan(table), -np.inf, table)
+    for place, feature in enumerate(features):
+        if not np.isnan(limits[feature]).any():
+            cells[:, place] = np.where(
+                np.isnan(table[:, place]), -1, limits[feature].searchsorted(table[:, place])
+            )
+    kept = np.append((cells[1:] != cells[:-1]).any(axis=1), True) | bool(criterion.labels)
+    inside = (values >= criterion.low) & (values <= criterion.high)
+    kept[np.flatnonzero(inside)[[0, -1]]] = True
+    beyond, values, table = values[kept & ~inside], values[kept & inside], table[kept & inside]
+    if gap is not None:
+        values, table = np.append(MISSING, values), np.vstack([gap, table])
+    return CriterionCells(values, beyond, features, table, monotone, proved)
