@@ -12,7 +12,7 @@ from planted import categories, draw
 from whyrank import Model
 from whyrank.networks.training import train
 from whyrank.predictors.declared import declared_predictors
-from whyrank.predictors.external.predictor import external_predictors
+from whyrank.predictors.external.connection import external_predictors
 from whyrank.spec import Concept, Criterion, External, Learning, PaperInka, Spec
 
 CHECKOUT = Path(__file__).resolve().parents[1]

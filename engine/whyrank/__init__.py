@@ -7,11 +7,17 @@ from whyrank.errors import Notice, WhyrankError
 
 if TYPE_CHECKING:
     from whyrank.checking import check
+    from whyrank.fitted import from_estimator
     from whyrank.loading import load
     from whyrank.model import Model
 
-__all__ = ["Model", "Notice", "WhyrankError", "check", "load"]
-_HOMES = {"check": "whyrank.checking", "load": "whyrank.loading", "Model": "whyrank.model"}
+__all__ = ["Model", "Notice", "WhyrankError", "check", "from_estimator", "load"]
+_HOMES = {
+    "check": "whyrank.checking",
+    "from_estimator": "whyrank.fitted",
+    "load": "whyrank.loading",
+    "Model": "whyrank.model",
+}
 
 
 def __getattr__(name: str) -> Any:

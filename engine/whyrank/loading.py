@@ -12,6 +12,7 @@ from whyrank.language.document import Declaration
 from whyrank.language.reading import read_model, read_templates
 from whyrank.model import Model
 from whyrank.predictors.declared import declared_predictors
+from whyrank.predictors.external.connection import connect
 from whyrank.saved.archive import Contents, is_saved, open_saved
 from whyrank.spec import External, Learning, Source, Spec
 from whyrank.tables.alternatives import given_table
@@ -87,11 +88,16 @@ def assembled(
     spec = declaration.spec if predictor is None else declaration.spec.with_preference(External())
     given = (Path(alternatives),) if isinstance(alternatives, str | PathLike) else ()
     declaration = replace(declaration, spec=spec, files=declaration.files + given)
-    listed, examples, choices = _tables(spec, saved, alternatives)
     if predictor is not None:
-        from whyrank.predictors.external.predictor import external_predictors
-
-        return Model(spec, external_predictors(predictor, spec), listed, None, declaration)
+        spec, predictors, listed = connect(
+            predictor,
+            spec,
+            declaration.document,
+            alternatives,
+            lambda own: _tables(own, saved, alternatives)[0],
+        )
+        return Model(spec, predictors, listed, None, replace(declaration, spec=spec))
+    listed, examples, choices = _tables(spec, saved, alternatives)
     predictors = declared_predictors(spec) or (saved.networks if saved else {})
     return Model(
         spec, predictors, listed, examples, declaration, saved.assessments if saved else None, choices

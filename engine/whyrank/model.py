@@ -21,14 +21,17 @@ from whyrank.analysis.learning import Fit, require_learning, training_set
 from whyrank.analysis.listing import Listing
 from whyrank.analysis.nearest_weights import as_weights, nearest_weights
 from whyrank.analysis.pairs import suggest_pairs
+from whyrank.analysis.population import curves, importance, reasons
 from whyrank.analysis.report import report
 from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
 from whyrank.batches import Batch
+from whyrank.drafting.estimator import completed
 from whyrank.errors import WhyrankError, notify, positive_integer, quoted
 from whyrank.files import replacing
 from whyrank.language.document import Declaration, Node
+from whyrank.predictors.external.connection import verify
 from whyrank.predictors.protocols import Predictor
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.views.choices import NearestWeightsView, PairsView
@@ -41,6 +44,7 @@ from whyrank.render.views.grades import GradeRobustnessView
 from whyrank.render.views.improvement import ImprovementView
 from whyrank.render.views.inspection import InspectionView
 from whyrank.render.views.learning import SimilarView, SuggestionsView, TrainingView
+from whyrank.render.views.population import ImportanceView, ReasonsView
 from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.report import ReportView
 from whyrank.render.views.robustness import RobustnessView
@@ -156,6 +160,32 @@ class Model:
         scorer = self._bare_scorer(outcome).about(class_)
         fit = self._fit(scorer.outcome) if intervals else None
         return analyse_table(scorer, self._table(table), method, executor, fit)
+
+    def reasons(
+        self,
+        table: Any = None,
+        *,
+        top: int = 4,
+        outcome: str | None = None,
+        class_: str | None = None,
+        executor: Executor | None = None,
+    ) -> ReasonsView:
+        """For each row of the `table`, the `top` criteria on which it has most to gain."""
+        scorer = self._scorer(outcome).about(class_, required=True)
+        found = reasons(scorer, self._table(table), positive_integer("top", top), executor)
+        return ReasonsView(found, self.lexicon)
+
+    def importance(
+        self,
+        table: Any = None,
+        *,
+        outcome: str | None = None,
+        class_: str | None = None,
+        executor: Executor | None = None,
+    ) -> ImportanceView:
+        """The mean importance of every criterion and concept, over all rows of the `table`."""
+        scorer, rows = self._scorer(outcome).about(class_), self._table(table)
+        return ImportanceView(importance(scorer, rows, executor), self.lexicon, partial(curves, scorer, rows))
 
     def explain(
         self,
@@ -410,7 +440,7 @@ class Model:
 
     def write(self, path: str | PathLike[str]) -> None:
         """Write the model's own file at `path`, as .yaml or .why, to edit and to load again."""
-        self._write(self._document, path)
+        self._write(completed(self._document, self.spec), path)
 
     @property
     def _document(self) -> Node:
@@ -426,10 +456,16 @@ class Model:
     # What the user names, found.
 
     def _table(self, table: Any) -> Table:
-        return require_listed(self.listed) if table is None else given_table(table, self.spec)
+        if table is None:
+            return require_listed(self.listed)
+        found = given_table(table, self.spec)
+        verify(self.predictors, table, found.rows)
+        return found
 
     def _alternative(self, given: Any) -> Alternative:
-        return given_alternative(given, self.spec, self.listed)
+        found = given_alternative(given, self.spec, self.listed)
+        verify(self.predictors, given, found.cells.values)
+        return found
 
     def _strategy(self, name: str | None, depth: int | None = None) -> Strategy:
         strategy = self.spec.strategy(name)

@@ -13,6 +13,7 @@ from whyrank.cli.deciding import compare, explain, improve, rank, report
 from whyrank.cli.init import init
 from whyrank.cli.learning import inspect, similar, suggest, train
 from whyrank.cli.output import notice
+from whyrank.cli.population import importance, reasons
 from whyrank.cli.robustness import consensus, robust
 from whyrank.cli.teaching import teach
 from whyrank.errors import Notice, WhyrankError
@@ -24,6 +25,8 @@ COMMANDS = [
     explain,
     compare,
     improve,
+    reasons,
+    importance,
     robust,
     consensus,
     report,
