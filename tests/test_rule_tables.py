@@ -99,19 +99,16 @@ def test_single_changes_are_those_of_brute_force(drawn):
     truth, grading = drawn
     row = truth.row()
 
-    def ends(row):
-        levels = truth.levels([[at] for at in row])
-        return min(levels), max(levels)
+    def grades(row):
+        return tuple(sorted(truth.levels([[at] for at in row])))
 
     expected = {
-        (column, value, *ends([*row[:column], value, *row[column + 1 :]]))
+        (column, value, grades([*row[:column], value, *row[column + 1 :]]))
         for column, name in enumerate(truth.criteria)
         for value in range(truth.sizes[name])
     }
     found = grading.single_changes(Cells(np.array([row], float))).of(0)
-    assert {(c.column, c.value, c.worst, c.best) for c in found} == {
-        e for e in expected if e[2:] != ends(row)
-    }
+    assert {(c.column, c.value, c.grades) for c in found} == {e for e in expected if e[2] != grades(row)}
 
 
 def test_a_reason_suffices_and_has_nothing_to_spare(drawn):

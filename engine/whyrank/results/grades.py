@@ -25,42 +25,45 @@ class Reason:
 
 @dataclass(frozen=True)
 class SingleChange:
-    """Another value for one criterion, with the worst and the best grade that would then be possible."""
+    """Another value for one criterion, with the grades that would then be possible."""
 
     column: int
     value: float  # the nearest that has this effect
-    worst: int
-    best: int
+    grades: Entry
 
 
 @dataclass(frozen=True, eq=False)
 class SingleChanges:
     """What an outcome's grade would be, were one known cell to lie in another band of its values."""
 
-    own: Ints  # rows by 2: the worst and the best grade that are possible as it stands
+    own: Bools  # rows by grades: those that are possible as it stands
     columns: Ints  # by band
     values: Floats  # rows by bands: the value in each that is nearest to the row's own
-    grades: Ints  # rows by bands by 2. The row's own, for its own band and for a cell that is not known
-    steps: (
-        Floats  # rows by bands: how far each lies from the row's value, as a share of the criterion's range
-    )
+    grades: Bools  # rows by bands by grades. The row's own, for its own band and for a cell that is not known
+    steps: Floats  # rows by bands: how far each lies from the row's value, as a share of the range
+
+    def possible(self, row: int) -> Entry:
+        return tuple(np.flatnonzero(self.own[row]).tolist())
 
     def of(self, row: int) -> list[SingleChange]:
         """Those that move the row's grade, the smallest first."""
-        moving = np.flatnonzero((self.grades[row] != self.own[row]).any(axis=1))
+        grades, values = self.grades[row], self.values[row].tolist()
+        moving = np.flatnonzero((grades != self.own[row]).any(axis=1))
         return [
-            SingleChange(int(self.columns[at]), float(self.values[row, at]), *self.grades[row, at].tolist())
+            SingleChange(int(self.columns[at]), values[at], tuple(np.flatnonzero(grades[at]).tolist()))
             for at in moving[np.argsort(self.steps[row, moving], kind="stable")]
         ]
 
-    def raising(self, row: int) -> list[SingleChange]:
-        worst, best = self.own[row]
-        return [change for change in self.of(row) if change.worst >= worst and change.best >= best]
-
-    def lowering(self, row: int) -> list[SingleChange]:
-        """With those that only put the grade at risk."""
-        worst, best = self.own[row]
-        return [change for change in self.of(row) if change.worst < worst or change.best < best]
+    def by_effect(self, row: int, ordered: bool) -> dict[str, list[SingleChange]]:
+        """`raising` and `lowering` or, of classes with no order, `altering`. A risk counts as lowering."""
+        own, found = self.possible(row), self.of(row)
+        if not ordered:
+            return {"altering": found}
+        shifts = [(change.grades[0] - own[0], change.grades[-1] - own[-1]) for change in found]
+        return {
+            "raising": [c for c, ends in zip(found, shifts, strict=True) if min(ends) >= 0 < max(ends)],
+            "lowering": [c for c, ends in zip(found, shifts, strict=True) if min(ends) < 0],
+        }
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+import numpy as np
+
 from whyrank.errors import WhyrankError
 from whyrank.render import layout
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message
-from whyrank.render.prose.grades.changes import closeness, grade_range
+from whyrank.render.prose.grades.changes import closeness, some_grades
 from whyrank.render.view import View
 from whyrank.results.grades import GradeRobustness, SingleChange
 
@@ -19,36 +21,26 @@ class GradeRobustnessView(View[GradeRobustness]):
     def to_dict(self) -> Data:
         found, classes = self.result, self.result.outcome.classes
 
-        def graded(worst: int, best: int) -> Data:
-            return {
-                "class": classes[worst] if worst == best else None,
-                "worst": classes[worst],
-                "best": classes[best],
-            }
+        def graded(grades: Sequence[int]) -> Data:
+            names = [classes[grade] for grade in grades]
+            return {"class": None if names[1:] else names[0], "classes": names}
 
         def change(change: SingleChange, row: int) -> Data:
             criterion = self.lexicon.spec.criteria[change.column]
-            values = map(criterion.value, (found.cells.values[row, change.column], change.value))
-            return dict(zip(("name", "from", "to"), (criterion.name, *values), strict=True)) | graded(
-                change.worst, change.best
-            )
+            before, after = map(criterion.value, (found.cells.values[row, change.column], change.value))
+            return {"name": criterion.name, "from": before, "to": after} | graded(change.grades)
 
-        ways = {"raising": found.changes.raising, "lowering": found.changes.lowering}
-        ways = ways if found.outcome.ordered else {"altering": found.changes.of}
-        return {
-            "outcome": found.outcome.name,
-            "grades": [
-                {"name": found.names[row]}
-                | graded(*found.changes.own[row].tolist())
-                | {way: [change(c, row) for c in of(row)] for way, of in ways.items()}
-                for row in self._order
-            ],
-        }
+        def alternative(row: int) -> Data:
+            ways = found.changes.by_effect(row, found.outcome.ordered)
+            listed = {way: [change(one, row) for one in own] for way, own in ways.items()}
+            return {"name": found.names[row]} | graded(found.changes.possible(row)) | listed
+
+        return {"outcome": found.outcome.name, "grades": list(map(alternative, self._order))}
 
     @property
     def _order(self) -> list[int]:
-        own = self.result.changes.own.tolist()
-        return sorted(range(len(own)), key=lambda row: own[row], reverse=True)
+        """The best first, by the worst grade that each may have."""
+        return np.argsort(-self.result.changes.own.argmax(axis=1), kind="stable").tolist()
 
     def records(self) -> dict[str, Sequence[Any]]:
         lines = [
@@ -68,8 +60,7 @@ class GradeRobustnessView(View[GradeRobustness]):
         outcome, paragraphs = found.outcome, []
         about = Message("grade_on", noun=lexicon.outcome(outcome)) if len(lexicon.spec.outcomes) > 1 else None
         for row in order[:MOST_TOLD]:
-            worst, best = found.changes.own[row].tolist()
-            grade = grade_range(lexicon, outcome, worst, best)
+            grade = some_grades(lexicon, outcome, found.changes.possible(row))
             paragraphs.append(
                 [
                     Message("grade_stands", name=found.names[row], grade=grade, about=about),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints, is_complete
+from whyrank.arrays import Bools, Floats, is_complete
 from whyrank.errors import WhyrankError
 from whyrank.predictors.declared.rule_tables.fewest_changes import Programme
 from whyrank.predictors.declared.rule_tables.graph import TableGraph, pieces
@@ -76,16 +76,14 @@ class Grading:
         values = np.hstack(
             [_nearest(self.spec.criteria[c], graph.starts[c], rows[:, c]) for c in graph.columns]
         )
-        own = _ends(self.possible_classes(cells)[0])
-        grades, wanted = (
-            own[:, None].repeat(len(columns), axis=1),
-            np.flatnonzero(in_doubt | (own[:, 0] == own[:, 1])),
-        )
+        own = self.possible_classes(cells)[0]
+        grades = own[:, None].repeat(len(columns), axis=1)
+        wanted = np.flatnonzero(in_doubt | (own.sum(axis=1) == 1))
         for piece in pieces(len(wanted), len(columns) * rows.shape[1]):
             some = wanted[piece]
             changed = cells[some.repeat(len(columns))]
             changed.values[np.arange(len(changed)), np.tile(columns, len(some))] = values[some].ravel()
-            grades[some] = _ends(self.possible_classes(changed)[0]).reshape(-1, len(columns), 2)
+            grades[some] = self.possible_classes(changed)[0].reshape(len(some), len(columns), -1)
         spans = np.array([self.spec.criteria[column].span or 1 for column in columns])
         ordered = np.array([self.spec.criteria[column].ordered for column in columns])
         steps = np.where(ordered, np.abs(values - rows[:, columns]) / spans, 0.5)
@@ -143,13 +141,6 @@ class Grading:
             steps if self.spec.criteria[column].ordered else steps > 0
         )
         return costs
-
-
-def _ends(possible: Bools) -> Ints:
-    """Rows by 2: the worst and the best of the possible grades."""
-    return np.column_stack(
-        [possible.argmax(axis=1), possible.shape[1] - 1 - possible[:, ::-1].argmax(axis=1)]
-    )
 
 
 def _nearest(criterion: Criterion, starts: Floats, values: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """What is said of the single changes that would move a grade."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from whyrank.render.lexicon import Lexicon
@@ -14,37 +15,34 @@ def closeness(
     lexicon: Lexicon, outcome: Outcome, changes: SingleChanges, cells: Cells, row: int, most: int | None
 ) -> list[Message]:
     """The single changes that would raise the grade, and those that would lower it: the `most` smallest."""
-    values, (worst, best) = cells.values[row], changes.own[row].tolist()
-    raising, lowering = changes.raising(row), changes.lowering(row)
-    ways = [("raise", raising, worst < len(outcome.classes) - 1), ("lower", lowering, best > 0)]
-    if not outcome.ordered:
-        ways = [("alter", changes.of(row), True)]
-    if not (raising or lowering):
-        ways = [way for way in ways if way[2]]
-        return [Message(f"grade_cannot_{ways[0][0] if len(ways) == 1 else 'alter'}")]
+    own, ways = changes.possible(row), changes.by_effect(row, outcome.ordered)
+    room = {"raising": own[0] < len(outcome.classes) - 1, "lowering": own[-1] > 0, "altering": True}
+    ways = {way: found for way, found in ways.items() if room[way]}
+    if len(ways) > 1 and not any(ways.values()):
+        ways = {"altering": []}
     sentences = []
-    for way, found, possible in ways:
-        nearest = list({change.column: change for change in reversed(found)}.values())[::-1]
-        shown = nearest if most is None or len(nearest) <= most + 1 else nearest[:most]
-        shown = sorted(shown, key=lambda change: (abs(change.worst - worst), change.worst, change.best))
+    for way, found in ways.items():
+        nearest: dict[int, SingleChange] = {}  # for each criterion
+        for change in found:
+            nearest.setdefault(change.column, change)
+        shown = list(nearest.values())[: most if most and len(nearest) > most + 1 else None]
+        shown.sort(key=lambda change: change.grades, reverse=way == "lowering")
         effects = [
             Message(
                 "grade_if",
-                grade=grade_range(lexicon, outcome, *ends),
-                changes=[_change(lexicon, change, float(values[change.column])) for change in alike],
+                grade=some_grades(lexicon, outcome, grades),
+                changes=[_change(lexicon, one, float(cells.values[row, one.column])) for one in alike],
             )
-            for ends, alike in groupby(shown, lambda change: (change.worst, change.best))
+            for grades, alike in groupby(shown, lambda change: change.grades)
         ]
-        if effects:
-            sentences.append(Message(f"grade_would_{way}", effects=effects, more=len(nearest) - len(shown)))
-        elif possible:
-            sentences.append(Message(f"grade_cannot_{way}"))
+        kind = f"grade_{way}" if effects else f"grade_none_{way}"
+        sentences.append(Message(kind, effects=effects, more=len(nearest) - len(shown)))
     return sentences
 
 
-def grade_range(lexicon: Lexicon, outcome: Outcome, worst: int, best: int) -> Message:
-    low, high = lexicon.class_(outcome, worst), lexicon.class_(outcome, best)
-    return Message("grade_name", grade=low) if worst == best else Message("grade_range", low=low, high=high)
+def some_grades(lexicon: Lexicon, outcome: Outcome, grades: Sequence[int]) -> Message:
+    names = [lexicon.class_(outcome, grade) for grade in grades]
+    return Message("grade_range" if outcome.ordered and len(names) > 2 else "grade_names", names=names)
 
 
 def _change(lexicon: Lexicon, change: SingleChange, own: float) -> Message:

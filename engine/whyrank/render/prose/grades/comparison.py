@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyrank.render.messages import Message
-from whyrank.render.prose.grades.levels import MOST_LISTED, MOST_STEPS, Graded, Paragraph, possible_grades
+from whyrank.render.prose.grades.levels import MOST_LISTED, MOST_STEPS, Graded, Paragraph
 from whyrank.results.grades import Parting
 from whyrank.spec import Grade, Outcome, Strategy
 from whyrank.spec.rule_tables import merits
@@ -109,7 +109,7 @@ def grade_comparison(
     parting, about = pair.partings.get(top), Message("grade_on", noun=lexicon.noun(top))
     grades: Sequence[Sequence[str | None]] = [side.values(top) for side in pair.sides]
     if top == outcome.preference.concept:
-        grades = [[lexicon.class_(outcome, g) for g in possible_grades(side, outcome)] for side in pair.sides]
+        grades = [[lexicon.class_(outcome, g) for g in side.possible_grades] for side in pair.sides]
     first = parting.leader if parting else 0
     slots = {
         "about": about if top != outcome.preference.concept or len(lexicon.spec.outcomes) > 1 else None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.messages import Message
 from whyrank.render.prose.grades.changes import closeness
-from whyrank.render.prose.grades.levels import MOST_LISTED, Graded, Paragraph, possible_grades
+from whyrank.render.prose.grades.levels import MOST_LISTED, Graded, Paragraph
 from whyrank.spec import Grade, Outcome, Strategy
 from whyrank.spec.strategies import EVERY_LEVEL
 
@@ -23,7 +23,7 @@ def grade_explanation(
     top, changes = concept or outcome.preference.concept, graded.grades.changes
     if top == outcome.preference.concept:
         headline = _standing(graded, name, outcome, top)
-        headline += _against(graded.lexicon, outcome, changes.own[graded.row].tolist(), asked)
+        headline += _against(graded.lexicon, outcome, changes.possible(graded.row), asked)
     else:
         headline = graded.because(top, Message("grade_of", name=name, **graded.slots(top)))
     inner = [part for part in graded.told(top) if graded.is_concept(part)]
@@ -38,8 +38,8 @@ def grade_explanation(
 
 
 def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> list[Message]:
-    lexicon, spec = graded.lexicon, graded.lexicon.spec
-    grades = [lexicon.class_(outcome, grade) for grade in possible_grades(graded, outcome)]
+    lexicon, spec, own = graded.lexicon, graded.lexicon.spec, graded.possible_grades
+    grades = [lexicon.class_(outcome, grade) for grade in own]
     about = Message("grade_on", noun=lexicon.outcome(outcome)) if len(spec.outcomes) > 1 else None
     row = graded.cells.values[graded.row]
     unknown = [spec.criteria[column].name for column in spec.columns[top] if row[column] != row[column]]
@@ -47,7 +47,7 @@ def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> l
         doubtful = [lexicon.noun(part) for part in graded.criteria_behind(top, doubtful=True)]
         claim = Message("grade_in_doubt", name=name, about=about, grades=grades)
         return graded.because(top, claim) + ([Message("grade_depends", nouns=doubtful)] if doubtful else [])
-    place = _place(outcome, possible_grades(graded, outcome)[0]) if outcome.ordered else None
+    place = _place(outcome, own[0]) if outcome.ordered else None
     sentences = graded.because(top, Message("grade_is", name=name, about=about, grade=grades[0], place=place))
     if len(unknown) > MOST_LISTED:
         sentences.append(Message("grade_sure_despite_many", count=len(unknown)))
@@ -63,7 +63,7 @@ def _place(outcome: Outcome, grade: int) -> Message:
 
 
 def _against(lexicon: Lexicon, outcome: Outcome, own: Sequence[int], asked: int | None) -> list[Message]:
-    worst, best = own
+    worst, best = own[0], own[-1]
     if asked is None or not outcome.ordered or worst == asked == best:
         return []
     kind = "grade_reaches" if worst >= asked else "grade_falls_short" if best < asked else "grade_may_reach"

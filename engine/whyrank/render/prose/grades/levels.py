@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
 from whyrank.results.grades import Grades, Reason
-from whyrank.spec import Concept, Criterion, Grade, Outcome
+from whyrank.spec import Concept, Criterion
 from whyrank.spec.cells import Cells
 from whyrank.spec.rule_tables import as_typed
 from whyrank.spec.strategies import EVERY_LEVEL
@@ -26,6 +26,12 @@ class Graded:
     grades: Grades
     cells: Cells  # as they were given, and not clamped
     row: int
+
+    @property
+    def possible_grades(self) -> tuple[int, ...]:
+        """Of an outcome that is a concept's grade."""
+        assert self.grades.changes
+        return self.grades.changes.possible(self.row)
 
     def reason(self, concept: str) -> Reason:
         return self.grades.reasons[concept][self.row]
@@ -140,15 +146,6 @@ class Graded:
                 else:
                     sentences.append(self.comes_down_to(name, Message("grade_valued", **self.slots(name))))
             yield top, sentences
-
-
-def possible_grades(graded: Graded, outcome: Outcome) -> list[int]:
-    """Positions among the outcome's classes."""
-    assert isinstance(outcome.preference, Grade)
-    concept = graded.lexicon.spec.nodes[outcome.preference.concept]
-    assert isinstance(concept, Concept) and concept.scale
-    labels = [concept.scale.labels[level] for level in graded.grades.possible(concept.name, graded.row)]
-    return sorted(map(outcome.classes.index, labels))
 
 
 def limits_of(
