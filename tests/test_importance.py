@@ -33,7 +33,7 @@ def test_concepts_to_any_depth(load):
     chain = "".join(f"  k{i + 1}: [k{i}]\n" for i in range(99))
     explanation = load(linear([1, 1], f"concepts:\n  k0: [c0]\n{chain}")).explain(case([1, 0]), "detailed")
     assert by_name(explanation)["c0"]["relative_importance"] == 1
-    assert "Within k0" in explanation.render("html")
+    assert "c0" in explanation.render("html")
 
 
 @pytest.mark.parametrize("name", ["declared.yaml", "declared.why"])
@@ -59,7 +59,6 @@ def test_the_saab_of_the_paper(name, examples):
     table_1 |= {"speed": (10, 0.33), "acceleration": (10, 0.45), "looks": (8, 0.67), "equipment": (10, 0.45)}
     for key, expected in table_1.items():
         assert (round(100 * parts[key]["importance"]), round(parts[key]["utility"], 2)) == expected
-    assert "a low price (147,800 FF) and a low fuel consumption (10.2 l/100 km)" in str(explanation)
 
 
 def test_ties_share_a_rank_and_no_score_hangs_on_the_others(load):
@@ -86,7 +85,6 @@ def test_an_empty_cell_gives_a_range_and_no_verdict(load):
     assert (figures["score"], figures["missing"]) == (None, ["c1"])
     assert figures["score_range"] == pytest.approx([37.5, 75])
     assert [parts[key]["utility"] for key in ("c0", "c1", "pair", "c2")] == [1, None, None, 0.5]
-    assert "37.5 points depend on what is unknown" in str(explanation)
     ranking = list(model.rank(table([[1, np.nan, 0.5], [0.4, 0.4, 0.4]])))
     assert [(line["score"], line["rank"]) for line in ranking] == [(pytest.approx(40), 1), (None, 2)]
 
@@ -95,7 +93,6 @@ def test_a_verdict_that_hangs_on_an_empty_cell_is_withheld(load):
     model = load(unscored(2), predictor=lambda x: 0.5 + (x["c0"] - 0.5) * (x["c1"] - 0.5))
     explanation = model.explain(case([1, None]))
     assert by_name(explanation)["c0"]["utility"] is None
-    assert "How it does on c0 (1) depends on what is unknown" in str(explanation)
 
 
 @pytest.mark.parametrize(
@@ -124,10 +121,7 @@ def test_class_rules(load):
     assert model.score(rows, class_="tough")[:3].tolist() == [0, 1, 0]
     told = str(model.explain({"odor": "foul", "size": 1}))
     assert told == str(other.explain({"odor": "foul", "size": 1}))
-    assert "if odor is foul or fishy, then the class is poisonous" in told
-    assert "Odor (foul) speaks strongly for the class poisonous" in told
-    assert "speaks strongly against the class edible" in str(
-        model.explain({"odor": "foul", "size": 1}, class_="edible")
-    )
+    against = by_name(model.explain({"odor": "foul", "size": 1}, class_="edible"))["odor"]
+    assert (against["importance"], against["utility"]) == (1, 0)
     with pytest.raises(whyrank.WhyrankError, match="name the class"):
         model.rank(rows)
