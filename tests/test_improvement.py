@@ -1,12 +1,13 @@
 """The smallest change, against closed forms and brute force."""
 
+import tracemalloc
 from itertools import combinations, product
 
 import numpy as np
 import pytest
 
 import whyrank
-from builders import case, linear
+from builders import case, linear, table, unscored
 
 
 def size(improvement):
@@ -85,3 +86,91 @@ def test_a_class_that_takes_many_changes_at_once(load):
     )
     changes = model.improve(case([10] * 12), class_="yes").to_dict()["changes"]
     assert [(change["name"], change["to"]) for change in changes] == [(f"c{i}", 41.1) for i in range(6)]
+
+
+def changes(improvement):
+    ways = [improvement.result, *improvement.result.others]
+    return [{f"c{column}": way.rows[1, column] for column in way.changed} for way in ways]
+
+
+def test_only_what_is_named_varies_and_within_its_bounds(load):
+    model, row = load(linear([4, 3, 2, 1], "concepts: {small: [c2, c3]}")), case([0.2] * 4)
+    assert changes(model.improve(row, score=30)) == [{"c0": 0.45}]
+    assert changes(model.improve(row, score=30, vary=["small"])) == [{"c2": 0.7}]
+    assert changes(model.improve(row, score=30, vary=["c0"], bounds={"c0": (0.6, None)})) == [{"c0": 0.6}]
+    limited = model.improve(row, score=30, vary=["c0", "c3"], bounds={"c0": (0, 0.35)})
+    assert changes(limited) == [{"c0": 0.35, "c3": 0.6}]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"vary": ["c9"]}, "unknown criterion"),
+        ({"vary": ["c1"]}, "is fixed"),
+        ({"bounds": {"c0": (1, 0)}}, "the lower first"),
+        ({"count": 0}, "whole number"),
+    ],
+)
+def test_bad_options(options, message, load):
+    with pytest.raises(whyrank.WhyrankError, match=message):
+        load(linear([1, 1]).replace("c1: {", "c1: {fixed: true, ")).improve(case([0, 0]), score=9, **options)
+
+
+def test_several_ways_are_the_minimal_sets_of_criteria(load):
+    found = changes(load(linear([5, 2, 2, 1])).improve(case([0] * 4), score=30, count=9))
+    assert [sorted(way) for way in found] == [["c0"], ["c1", "c2"], ["c1", "c3"], ["c2", "c3"]]
+
+
+def test_never_against_a_declared_direction(load):
+    def model(better):
+        text = unscored(2).replace("c0: {", f"c0: {{{better}")
+        return load(text, predictor=lambda x: (3 * x["c0"] + x["c1"]) / 4)
+
+    assert changes(model("").improve(case([0.2, 0.2]), score=0.35)) == [{"c0": 0.4}]
+    assert changes(model("better: lower, ").improve(case([0.2, 0.2]), score=0.35)) == [{"c1": 0.8}]
+
+
+def test_a_failed_requirement_comes_before_a_direction(load):
+    model = load(linear([1, 1], rules=["if c0 > 0.8 then veto"]))
+    assert changes(model.improve(case([0.9, 0.5]), score=50)) == [{"c0": 0.8}]
+
+
+def test_the_one_change_that_suffices_on_a_tree_is_found_however_narrow(load):
+    from sklearn.tree import DecisionTreeRegressor
+
+    rows = np.random.default_rng(0).random((300, 3))
+    rows[:3] = [[0.1, 0.61231, 0.1], [0.1, 0.61233, 0.1], [0.1, 0.61235, 0.1]]
+    tree = DecisionTreeRegressor(random_state=0).fit(rows, np.arange(300) == 1)
+    found = load(unscored(3), predictor=tree).improve(case([0.1, 0.2, 0.1]), score=1)
+    assert changes(found) == [{"c1": pytest.approx(0.61233, abs=1.1e-5)}]
+
+
+def test_a_higher_grade_counts_too(load):
+    rules = [
+        "if c0 > 0.5 then class is best",
+        "if c1 > 0.5 and c2 > 0.5 then class is fair",
+        "otherwise class is poor",
+    ]
+    text = unscored(3).replace("score: {range: [0, 1]}", "grade: {levels: [poor, fair, best]}")
+    model = load(f"{text}preference: {{rules: {rules}}}")
+    assert changes(model.improve(case([0, 0, 0]), class_="fair")) == [{"c0": 0.501}]
+    assert changes(model.improve(case([0, 0, 0]), beat=case([0, 1, 1]))) == [{"c0": 0.501}]
+    ranking = model.rank(table([[0, 0, 0], [0, 1, 1], [1, 0, 0]]), class_="best").result
+    assert ranking.standings.ranks.tolist() == [3, 2, 1]
+    assert model.compare(case([0, 0, 0]), case([0, 1, 1])).result.ahead == 1
+
+
+def test_memory_does_not_grow_with_the_rules(load):
+    def peak(count):
+        random = np.random.default_rng(0)
+        rules = [
+            f"if c{i % 6} > {random.random():.3f} then scale c{i // 6 % 6} to 99.9%" for i in range(count)
+        ]
+        model = load(linear([1] * 6, rules=rules))
+        tracemalloc.start()
+        assert model.improve(case([0.1] * 6), score=50).result.reached
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    assert peak(200) < 2 * peak(20) < 200e6

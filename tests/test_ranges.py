@@ -79,7 +79,8 @@ def any_cells(random):
 
 
 def listed(rows):
-    return f"alternatives: {[{'name': f'R{i}'} | {k: v or '' for k, v in row.items()} for i, row in enumerate(rows)]}"
+    named = [{"name": f"R{i}"} | {key: cell or "" for key, cell in row.items()} for i, row in enumerate(rows)]
+    return f"alternatives: {named}"
 
 
 @pytest.mark.parametrize("seed", range(60))
