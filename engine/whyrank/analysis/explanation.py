@@ -1,26 +1,21 @@
 """Alternatives to the figures that explain them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyrank.analysis.chunks import slices
 from whyrank.analysis.importance import analyse, analyse_with_requirements
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.parts import parts_of, with_points
-from whyrank.analysis.ranking import merit_ranges
 from whyrank.analysis.scoring import Scorer, require_known
 from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts, Profile
-from whyrank.results.ranking import Standings
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec.cells import Cells
 from whyrank.spec.spec import pick
-from whyrank.tables.alternatives import Alternative
-from whyrank.tables.table import Table
 
 PROFILE_VALUES = {1: 400, 2: 90}  # along each criterion, by how many there are
 
@@ -61,27 +56,6 @@ class Explainer:
     def prepare(self) -> None:
         """Do the slow work on the examples now, before copies go to processes that would each repeat it."""
         _ = self.fit and (self.fit.remote, self.fit.inspection, self.fit.guessing)
-
-
-def case_of(scorer: Scorer, alternative: Alternative, ranked: Standings | None) -> Cases:
-    """With the position that it has among the ranked, or would have."""
-    at, positions = alternative.position, []
-    if ranked and at is not None and alternative.original is None:
-        positions = ranked.places(slice(at, at + 1))
-    elif ranked:
-        positions = [
-            ranked.place(
-                merit_ranges(scorer.outcome, scorer.evaluate(alternative.cells))[0, 0], instead_of=at
-            )
-        ]
-    supposed = at is None or alternative.original is not None
-    return Cases([alternative.name], alternative.cells, positions, alternative.original, supposed)
-
-
-def cases_of(table: Table, ranked: Standings | None) -> Iterator[Cases]:
-    """A table's alternatives, a chunk at a time."""
-    for some in slices(len(table.rows)):
-        yield Cases(table.names[some], table.cells[some], ranked.places(some) if ranked else ())
 
 
 def profile(scorer: Scorer, output: int, own: Cells | Floats, along: Sequence[str]) -> Profile:

@@ -46,7 +46,7 @@ def _with_intervals(scorer: Scorer, method: str, fit: Fit | None, cells: Cells) 
     return replace(found, intervals=intervals(fit, cells.values, found))
 
 
-def overview(scorer: Scorer, given: Cells | Floats, own_class: bool = False) -> Analysis:
+def overview(scorer: Scorer, given: Cells | Floats) -> Analysis:
     """The analysis of all rows or, of more than a plot can show, an even sample."""
     if not len(cells := scorer.bound(given)[1]):
         raise WhyrankError("there is no alternative to plot.")

@@ -5,9 +5,9 @@ each fade. The output moves one way with each factor, and between two knots each
 extreme lies inside a stretch where they all push the same way.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -118,29 +118,37 @@ def find_axis(
     bands = [subjects.tables.starts[column].tolist()] if graded else []
     if not (own or signs or bands):
         return Axis(np.array([criterion.low]), True, (criterion.low, criterion.low), 1)
-    contexts, turns, complete = _turns(subjects, column) if signs else ([], [], True)
+    contexts, turns, complete = _turns(subjects, column) if signs else ([None], [], True)
 
-    def factors(values: Floats) -> Floats:
-        utilities = [subjects.utility(column, values, others).round(12) for others in contexts]
-        return np.array(
-            [
-                np.zeros(len(values)),
-                *(sign * utility for sign in signs for utility in utilities),
-                *(effect.sign * effect.strength(alone(values, column)) for effect in own),
-                *(sign * band_of(starts, values) for starts in bands for sign in (-1, 1)),
-            ]
-        )
+    def factors(values: Floats, others: Floats | None) -> Iterator[Floats]:
+        """One at a time, since both they and the values grow with the rules."""
+        yield from (sign * subjects.utility(column, values, others).round(12) for sign in signs)
+        yield from (effect.sign * effect.strength(alone(values, column)) for effect in own)
+        yield from (sign * band_of(starts, values).astype(float) for starts in bands for sign in (-1, 1))
 
     limits = [limit for effect in own for limit in effect.limits]
     reach = _reach(criterion, limits)
     ends = [] if reach is criterion else [criterion.low, criterion.high]
     knots = _knots(reach, [*limits, *turns, *ends, *(start for starts in bands for start in starts)])
-    axis = _extremes_among(reach, knots, factors(knots))
-    if stepwise and len(values := axis.values) > 1:
-        firsts, kind = unique_rows(factors(values).T)
-        kept = np.flatnonzero(np.diff(kind, prepend=-1)) if criterion.ordered else np.sort(firsts)
-        axis = replace(axis, values=values[kept])
+    axis = reduce(_either, (_extremes_among(reach, knots, factors(knots, others)) for others in contexts))
+    if stepwise and not signs:
+        kinds = np.zeros(len(axis.values), np.intp)
+        for factor in factors(axis.values, None):
+            kinds = unique_rows(np.column_stack([kinds, factor]))[1]
+        firsts = np.unique(kinds, return_index=True)[1]
+        kept = np.flatnonzero(np.diff(kinds, prepend=-1)) if criterion.ordered else np.sort(firsts)
+        axis = replace(axis, values=axis.values[kept])
     return axis if complete else Axis(np.union1d(axis.values, criterion.grid(GRID)), complete=False)
+
+
+def _either(one: Axis, other: Axis) -> Axis:
+    """An axis that serves wherever one of these does."""
+    return Axis(
+        np.union1d(one.values, other.values),
+        one.complete and other.complete,
+        one.ends if one.ends == other.ends else None,
+        one.direction if one.direction == other.direction else 0,
+    )
 
 
 def _turns(subjects: Subjects, column: int) -> tuple[Sequence[Floats | None], list[float], bool]:
@@ -156,10 +164,14 @@ def _turns(subjects: Subjects, column: int) -> tuple[Sequence[Floats | None], li
     return contexts, [value for values in found for value in values or ()], complete and None not in found
 
 
-def _extremes_among(criterion: Criterion, knots: Floats, factors: Floats) -> Axis:
-    """`factors` is factors by knots, each signed so that it raises the output."""
-    changes = np.diff(factors, axis=1)
-    rising, falling = (changes > 0).any(axis=0), (changes < 0).any(axis=0)
+def _extremes_among(criterion: Criterion, knots: Floats, factors: Iterable[Floats]) -> Axis:
+    """Each factor is given at the knots, and signed so that it raises the output."""
+    (rising, falling), (worst, best) = np.zeros((2, len(knots) - 1), bool), np.ones((2, len(knots)), bool)
+    for factor in factors:
+        rising |= factor[1:] > factor[:-1]
+        falling |= factor[1:] < factor[:-1]
+        worst &= factor == factor.min()
+        best &= factor == factor.max()
     # A knot is no extreme if the output passes it on the way up, on the way down, or on the level.
     way = np.where(rising & falling, np.nan, np.subtract(rising, falling, dtype=float))
     passed = np.zeros(len(knots), bool)
@@ -171,7 +183,6 @@ def _extremes_among(criterion: Criterion, knots: Floats, factors: Floats) -> Axi
             complete &= steps <= MOST_FILLED
             count = 1 + int(steps if steps <= MOST_FILLED else INSIDE)
             values.append(criterion.snap(np.linspace(start, end, count)))
-    worst, best = ((factors == end(factors, axis=1, keepdims=True)).all(axis=0) for end in (np.min, np.max))
     ends = (knots[worst.argmax()], knots[best.argmax()]) if worst.any() and best.any() else None
     direction = 1 if not falling.any() else 0 if rising.any() else -1
     return Axis(np.unique(np.concatenate(values)), bool(complete), ends, direction)
