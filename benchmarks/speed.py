@@ -11,7 +11,7 @@ from planted import draw
 from subjects import examples, friedman, hills, invented, learned, noise, table, timed
 from whyrank import Model
 from whyrank.predictors.declared import declared_predictors
-from whyrank.predictors.external.predictor import external_predictors
+from whyrank.predictors.external.connection import external_predictors
 from whyrank.spec import Weights
 
 PEER_ROWS = 8  # py-ciu works on one alternative at a time, so a few show its pace
@@ -46,7 +46,10 @@ def in_bulk(name, model, count):
 
 
 def one_by_one(name, model, listed):
-    model, some = replace(model, alternatives=listed), slice(None, None, len(listed.rows) // PEER_ROWS)
+    model, some = (
+        Model(model.spec, model.predictors, listed),
+        slice(None, None, len(listed.rows) // PEER_ROWS),
+    )
     names = listed.names[some]
     ours = seconds(lambda: [str(model.explain(name)) for name in names]) / len(names)
     compare(f"One `model.explain` with its prose: {name}", model, ours, listed.rows[some])
@@ -68,7 +71,7 @@ def main():
         }
         for key, name in names.items():
             in_bulk(f"The {name}", cars[key], 2000)
-        criteria_only = replace(forest, spec=replace(forest.spec, concepts=(), view=()))
+        criteria_only = Model(replace(forest.spec, concepts=(), view=()), forest.predictors)
         in_bulk("The cars, forest of 100 trees, criteria only", criteria_only, 500)
         in_bulk("The cars, forest of 100 trees, with concepts", forest, 100)
         for key, name in names.items():

@@ -121,6 +121,12 @@ def _figures(
     found = find_extremes(scorer.predictor, scorer.output, spec.criteria, scorer.seen(rows), groups, method)
     if scores is None or np.isnan(scores).any():
         scores = scorer.before_vetoes(rows)
-    outcome, spread = scorer.outcome, found.high - found.low
-    gained = scores[:, None] - found.low if outcome.better > 0 else found.high - scores[:, None]
-    return found, np.clip(gained / np.where(spread < NO_EFFECT * outcome.span, np.nan, spread), 0, 1)
+    # A predictor's own extremes may be rounded otherwise than its scores.
+    outcome, low, high = (
+        scorer.outcome,
+        np.minimum(found.low, scores[:, None]),
+        np.maximum(found.high, scores[:, None]),
+    )
+    gained = scores[:, None] - low if outcome.better > 0 else high - scores[:, None]
+    utility = gained / np.where(high - low < NO_EFFECT * outcome.span, np.nan, high - low)
+    return Extremes(low, high, found.exact), utility
