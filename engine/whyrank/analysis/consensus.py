@@ -60,8 +60,7 @@ def _disagreement(outcomes: Sequence[Ranked], pair: tuple[int, int]) -> Disagree
     for scorer, ranking in (outcomes[at] for at in pair):
         if scorer.outcome.classes:
             return Disagreement(pair, found, None)
-        gap = compare(
-            scorer, scorer.spec.view, [Alternative.at(ranking.table, row) for row in found], False, None
-        )
+        both = [Alternative.at(ranking.table, row) for row in found]
+        gap = compare(scorer, scorer.spec.view, both, False, None, ranking.table)
         shares.append(gap.shares * scorer.outcome.better / scorer.outcome.span)
     return Disagreement(pair, found, np.array(shares))

@@ -10,7 +10,8 @@ from whyrank.analysis.consensus import Ranked, consensus, ordered
 from whyrank.analysis.explanation import Explainer
 from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES
 from whyrank.analysis.improvement import improve
-from whyrank.analysis.robustness.robustness import fillings, robust
+from whyrank.analysis.listing import Listing
+from whyrank.analysis.robustness.robustness import robust
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
 from whyrank.results.explanation import Cases
@@ -40,7 +41,7 @@ def report(
     count, survey = top or (OPEN_ROWS if len(ranked.order) <= OPEN_ROWS else TOP), _survey(explainer, ranking)
     margin = robustness = classification = None
     if ranking.classes is not None:
-        told, positions = _of_every_class(ranking.classes, ranked.order, count), []
+        told = _of_every_class(ranking.classes, ranked.order, count)
         classification = _classification(explainer, ranking, survey)
         improvements = dict(_to_other_classes(explainer, ranking, told))
     else:
@@ -48,15 +49,14 @@ def report(
         # One that could still win is of interest however low it stands.
         hopefuls = () if top else robustness.firmness.contenders[:TOP]
         told = ranked.order[np.isin(ranked.order, [*ranked.order[:count], *hopefuls])].tolist()
-        positions = [ranked.places(slice(row, row + 1))[0] for row in told]
         improvements = dict(_to_first_place(explainer, robustness.firmness, told))
         if len(ranked.order) > 1 and not ranked.vetoed[ranked.order[0]]:
             pair = [Alternative.at(table, row) for row in ranked.order[:2].tolist()]
-            margin = compare(scorer, explainer.outline.view, pair, False, fit)
+            margin = compare(scorer, explainer.outline.view, pair, False, fit, table)
     return Report(
         ranking,
         tuple(told),
-        explainer.explain(Cases([table.names[row] for row in told], table.cells[told], positions)),
+        explainer.explain(Listing(scorer, table, fit).cases_at(told)),
         improvements,
         survey,
         margin,
@@ -65,7 +65,6 @@ def report(
         consensus(outcomes) if len(ordered(outcomes)) > 1 else None,
         training,
         fit.inspection if fit else None,
-        bool(fit and fit.guessing),
     )
 
 
@@ -73,17 +72,20 @@ def _survey(explainer: Explainer, ranking: Ranking) -> Survey:
     order = ranking.standings.order
     most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(explainer.scorer.spec.nodes)))
     sample = order[:: -(-len(order) // most)]
-    rows = np.union1d(sample, order[:OPEN_ROWS] if ranking.classes is None else sample)
-    parts = replace(explainer, own_class=False).parts(Cases([None] * len(rows), ranking.table.cells[rows]))
-    return Survey(rows, parts, np.searchsorted(rows, sample))
+    rows = np.union1d(sample, order[:OPEN_ROWS])
+    cells = explainer.scorer.among(ranking.table)[rows]
+    parts = replace(explainer, own_class=False).parts(Cases([None] * len(rows), cells))
+    return Survey(rows, parts, explainer.scorer.subjects.grades(cells), np.searchsorted(rows, sample))
 
 
 def _at_best(explainer: Explainer, ranking: Ranking, row: int) -> Alternative:
     """With its uncertain cells supposed to be at their best."""
-    one = Alternative.at(ranking.table, row)
+    scorer, one = explainer.scorer, Alternative.at(ranking.table, row)
     if not np.isnan(one.row).any():
         return one
-    return replace(one, cells=Cells(fillings(explainer.scorer, one.cells)[1]), original=one.cells)
+    return replace(
+        one, cells=Cells(scorer.fillings(scorer.among(ranking.table)[[row]])[1]), original=one.cells
+    )
 
 
 def _to_first_place(
@@ -126,7 +128,12 @@ def _to_other_classes(
             continue
         goal = int(ranking.classes[row]) + 1 if scorer.outcome.ordered else scorer.runner_up(one.row)
         if ranking.classes[row] >= 0 and goal < scorer.outcome.outputs:
-            yield row, improve(replace(scorer, output=goal), one, table, explainer.fit)
+            yield (
+                row,
+                improve(
+                    replace(scorer, output=goal), one, table, explainer.fit, directed=scorer.outcome.ordered
+                ),
+            )
 
 
 def _classification(explainer: Explainer, ranking: Ranking, survey: Survey) -> Classification:
@@ -139,6 +146,6 @@ def _classification(explainer: Explainer, ranking: Ranking, survey: Survey) -> C
     effects = np.nan_to_num(found.importance * support)[:, : len(scorer.spec.criteria)]
     members = found.predicted == np.arange(scorer.outcome.outputs)[:, None]
     decided = None
-    if isinstance(trace := scorer.trace(table.cells.values) if scorer.outcome.rules else None, RuleListTrace):
+    if isinstance(trace := scorer.trace(table.cells) if scorer.outcome.rules else None, RuleListTrace):
         decided = np.bincount(trace.deciding[trace.deciding >= 0], minlength=len(scorer.outcome.rules))
     return Classification(members @ effects / np.maximum(members.sum(axis=1, keepdims=True), 1), decided)

@@ -7,6 +7,7 @@ from whyrank.arrays import Floats, Ints
 from whyrank.results.comparison import Comparison
 from whyrank.results.consensus import Consensus
 from whyrank.results.explanation import Explanations, Parts
+from whyrank.results.grades import Grades
 from whyrank.results.improvement import Improvement
 from whyrank.results.inspection import Inspection
 from whyrank.results.learning import Training
@@ -22,6 +23,7 @@ class Survey:
 
     rows: Ints  # positions in the table
     parts: Parts  # of classes, all about the ranking's one
+    grades: Grades | None
     sampled: Ints  # positions among `rows` of the even sample
 
 
@@ -46,4 +48,3 @@ class Report:
     consensus: Consensus | None
     training: Training | None
     inspection: Inspection | None
-    guessing: bool

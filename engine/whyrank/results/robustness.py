@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from whyrank.arrays import Floats, Ints
-from whyrank.results.ranking import Ranking
+from whyrank.results.ranking import MET, Ranking
 from whyrank.results.uncertainty import FIRM
 from whyrank.spec import Outcome
 
@@ -51,11 +51,17 @@ class Firmness:
     chances: Chances
     switches: tuple[Switch, ...]  # with declared weights and one leader; uncertain cells are at their worst
     exact: bool  # whether no nearer switch can have been missed
-    guessing: bool  # whether the scores come from a network that is no better than guessing
 
     @property
     def winner(self) -> int | None:
         return self.leaders[0] if len(self.leaders) == 1 else None
+
+    @property
+    def qualified(self) -> bool:
+        """Whether those in first place are sure to meet every requirement."""
+        return bool(self.leaders) and bool(
+            (self.ranking.requirements.states[list(self.leaders)] == MET).all()
+        )
 
     @property
     def verdict(self) -> Verdict:
@@ -69,7 +75,7 @@ class Firmness:
             return "alone"
         if set(self.chances.doubts) <= {"cells"}:
             return "unmeasured"
-        return "firm" if self.chances.first[self.winner] >= FIRM and not self.guessing else "close"
+        return "firm" if self.chances.first[self.winner] >= FIRM and not self.ranking.guessing else "close"
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,9 @@ from whyrank.analysis.robustness.reweighting import CHUNK, EXCLUDED, Reweighting
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.uncertainty import score_draws
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
-from whyrank.results.ranking import FAILED, Ranking
+from whyrank.results.ranking import Ranking
 from whyrank.results.robustness import CellValue, Chances, Doubt
-from whyrank.spec import Criterion
-from whyrank.spec.cells import Interval, Labels, ValueSet
+from whyrank.spec import Outcome
 
 DRAWS, FEWEST = 10_000, 200
 BUDGET = 200_000_000  # numbers worked out, beyond which there are fewer draws
@@ -41,6 +40,12 @@ class Simulation:
     @cached_property
     def complete(self) -> Bools:
         return is_complete(self.ranking.table.rows)
+
+    @cached_property
+    def scale(self) -> Outcome:
+        """The outcome, widened to hold any score that lies beyond its range."""
+        outcome, ranges = self.scorer.outcome, self.ranking.standings.ranges
+        return replace(outcome, low=min(outcome.low, ranges.min()), high=max(outcome.high, ranges.max()))
 
     @property
     def doubts(self) -> tuple[Doubt, ...]:
@@ -77,12 +82,9 @@ class Simulation:
             yield some, chunk
 
     def cell(self, row: int, column: int, count: int) -> Floats:
-        possible, criterion = (
-            self.ranking.table.cells.possible(row, column),
-            self.scorer.spec.criteria[column],
-        )
-        random = np.random.default_rng([row, column, 1])
-        return np.resize(_drawn(criterion, possible, min(count, self._pool), random), count)
+        criterion, random = self.scorer.spec.criteria[column], np.random.default_rng([row, column, 1])
+        drawn = self.ranking.table.cells.draw(criterion, row, column, min(count, self._pool), random)
+        return np.resize(drawn, count)
 
     def affordable(self, rows: Ints) -> int:
         """How many draws to make of these rows."""
@@ -125,7 +127,9 @@ class Simulation:
         for some in (slice(start, min(start + step, count)) for start in range(0, count, step)):
             if not model:
                 standings = self.ranking.standings
-                fixed = np.where(standings.vetoed[known], EXCLUDED, standings.merits[known])
+                fixed = np.where(
+                    standings.vetoed[known], EXCLUDED, self.scale.merit(standings.ranges[known, 0])
+                )
                 merits = np.tile(fixed, (some.stop - some.start, 1))
             elif model.linear:
                 merits = merits_of(found, self.shares[some])
@@ -139,7 +143,7 @@ class Simulation:
     def _scored(self, some: slice, rows: Floats) -> Floats:
         if self.model:
             return self.model.merits(rows, self.shares[some])
-        scores = self.scorer.score(rows.reshape(-1, rows.shape[-1]))
+        scores = self.scorer.after(rows.reshape(-1, rows.shape[-1]))
         return self._merits(scores.reshape(rows.shape[:2]), rows)
 
     def _posterior(self, rows: Ints) -> Floats:
@@ -163,8 +167,8 @@ class Simulation:
 
     def _merits(self, scores: Floats | None, rows: Floats) -> Floats:
         assert scores is not None
-        failed = (self.scorer.requirements(rows.reshape(-1, rows.shape[-1])) == FAILED).any(axis=1)
-        return np.where(failed.reshape(rows.shape[:2]), EXCLUDED, self.scorer.outcome.merit(scores))
+        failed = self.scorer.vetoed(rows.reshape(-1, rows.shape[-1])).reshape(rows.shape[:2])
+        return np.where(failed, EXCLUDED, self.scale.merit(scores).clip(0, 1))
 
     def within_reach(self, ranks: int) -> Ints:
         """The rows that would take one of the first ranks with twice the range that a few draws give."""
@@ -177,7 +181,7 @@ class Simulation:
             for some in np.split(everyone, everyone[size::size])
         )
         low, high = np.concatenate([[pilot.min(axis=0), pilot.max(axis=0)] for pilot in pilots], axis=1)
-        best = self.scorer.outcome.merit(standings.ranges).max(axis=1)
+        best = self.scale.merit(standings.ranges).max(axis=1)
         reach = np.maximum(2 * high - low, np.where(self.complete, EXCLUDED, best))
         return everyone[reach >= np.partition(low, -ranks)[-ranks] - 1e-6]
 
@@ -186,16 +190,6 @@ def posterior_draws(fit: Fit | None, scorer: Scorer) -> int:
     """How many its network gives; 0 where it has no posterior."""
     draws = score_draws(fit, scorer.output, fit.examples.rows[:1]) if fit else None
     return 0 if draws is None else len(draws)
-
-
-def _drawn(criterion: Criterion, possible: ValueSet, count: int, random: np.random.Generator) -> Floats:
-    if isinstance(possible, Labels):
-        return np.array(possible.positions, float)[
-            (random.random(count) * len(possible.positions)).astype(np.intp)
-        ]
-    if isinstance(possible, Interval):
-        criterion = replace(criterion, low=possible.low, high=possible.high)
-    return criterion.draw(count, random)
 
 
 def chances(simulation: Simulation, every_rank: bool) -> Chances:
@@ -248,7 +242,7 @@ def worth_knowing(simulation: Simulation, found: Chances) -> tuple[tuple[CellVal
     if len(rows) < 2 or (simulation.complete[rows].all() and not simulation.fit):
         return (), None
     merits = np.concatenate(list(simulation.merits(rows, found.draws))).clip(0)
-    outcome, cells = simulation.scorer.outcome, []
+    outcome, cells = simulation.scale, []
     for at, column in np.argwhere(np.isnan(simulation.ranking.table.rows[rows])).tolist():
         gain = _information_value(merits, simulation.cell(int(rows[at]), column, len(merits)))
         cells += [CellValue(int(rows[at]), column, gain * outcome.span)] if gain > TOLERANCE else []

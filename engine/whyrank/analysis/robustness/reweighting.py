@@ -4,7 +4,7 @@ A weighting gives a share to each leaf: a criterion, or a graded concept. A meri
 EXCLUDED. Merits are linear in the shares, rules included, unless a condition reads a concept's mean utility.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,6 @@ import numpy as np
 
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Bools, Floats
-from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Criterion, Spec, Weights
 from whyrank.spec.rules import Rule, columns_read, holds
 from whyrank.spec.weights import multiplied_out
@@ -82,9 +81,8 @@ class Reweighting:
 
     def means_read(self, rules: Iterable[Rule]) -> list[int]:
         """The columns of the concepts whose mean utility these rules read."""
-        count, concepts = len(self.spec.criteria), self.spec.concepts
-        read = {column for rule in rules for column in columns_read(rule)}
-        return [column for column in sorted(read) if column >= count and not concepts[column - count].scale]
+        subjects = self.scorer.subjects
+        return [column for column in subjects.concepts_read(rules) if column in subjects.means]
 
     @cached_property
     def linear(self) -> bool:
@@ -98,35 +96,32 @@ class Reweighting:
     def utilities(self, rows: Floats, shares: Floats) -> Utilities:
         """`rows` is draws (or one for all) by alternatives by criteria, and `shares` draws by leaves."""
         spec, outcome, rules = self.spec, self.scorer.outcome, self.preference.rules
-        values = spec.clamped(rows)
-        if any(concept.scale for concept in spec.concepts):
-            trace = self.scorer.trace(rows.reshape(-1, rows.shape[-1]))
-            assert isinstance(trace, WeightsTrace)
-            values = trace.subjects.reshape(*rows.shape[:2], -1)
-            rows = np.concatenate([rows, values[..., rows.shape[-1] :]], axis=-1)
+        if graded := [len(spec.criteria) + at for at, concept in enumerate(spec.concepts) if concept.scale]:
+            levels = self.scorer.subjects.read(rows.reshape(-1, rows.shape[-1]), graded)[0]
+            rows = levels.reshape(*rows.shape[:2], -1)
 
-        def extended(cells: Floats, rules: Iterable[Rule], plain: Floats) -> Floats:
+        def extended(rules: Sequence[Rule], plain: Floats) -> Floats:
             """As rules read them, with the columns that these do not read left unfilled."""
             if not (means := self.means_read(rules)):
-                return cells
-            subjects = np.empty((len(spec.subjects), len(shares), cells.shape[1]))
+                return rows
+            subjects = np.empty((len(spec.subjects), len(shares), rows.shape[1]))
             for column in {column for rule in rules for column in columns_read(rule)}:
                 if column in means:
                     own = shares * self.members[spec.subjects[column].name]
                     subjects[column] = _weighted(plain, own / own.sum(axis=1, keepdims=True)).round(12)
                 else:
-                    subjects[column] = cells[..., column]
+                    subjects[column] = rows[..., column]
             return np.moveaxis(subjects, 0, -1)
 
         # No veto reads a formula that ranges over those that pass, so the vetoes can come first.
         excluded = np.zeros(rows.shape[:2], bool)
-        plain = self._plain(values, excluded)
-        subjects = extended(rows, outcome.vetoes, plain)
+        plain = self._plain(rows, excluded)
+        subjects = extended(outcome.vetoes, plain)
         for veto in outcome.vetoes:
             excluded = excluded | holds(veto.condition, subjects)
         if self.relative and excluded.any():
-            plain = self._plain(values, excluded)
-        scaled, subjects = plain, extended(values, rules, plain)
+            plain = self._plain(rows, excluded)
+        scaled, subjects = plain, extended(rules, plain)
         if rules:
             scaled = np.repeat(plain, max(len(subjects) // len(plain), 1), axis=0)
         for rule in rules:
@@ -134,16 +129,18 @@ class Reweighting:
             scaled[..., under] *= rule.factor(subjects)[..., None]
         return Utilities(plain, scaled, excluded)
 
-    def _plain(self, values: Floats, excluded: Bools) -> Floats:
+    def _plain(self, rows: Floats, excluded: Bools) -> Floats:
         found = []
         for column, leaf in self.leaves.items():
-            cells, statistics = values[..., column], {}
-            if leaf.formula and leaf.formula.statistics:
-                among = ~excluded | excluded.all(axis=1, keepdims=True) | leaf.formula.among_all
-                listed = np.where(among, cells, np.nan)
-                statistics = {name: _STATISTICS[name](listed, 1)[:, None] for name in leaf.formula.statistics}
-                cells = np.broadcast_to(cells, listed.shape)
-            found.append(leaf.utility(cells, self.scorer.outcome.name, statistics))
+            cells = rows[..., column]
+            if not (leaf.formula and leaf.formula.statistics):
+                found.append(self.scorer.subjects.utility(column, cells.ravel()).reshape(cells.shape))
+                continue
+            cells = cells.clip(leaf.low, leaf.high) if leaf.clamp else cells
+            among = ~excluded | excluded.all(axis=1, keepdims=True) | leaf.formula.among_all
+            listed = np.where(among, cells, np.nan)
+            statistics = {name: _STATISTICS[name](listed, 1)[:, None] for name in leaf.formula.statistics}
+            found.append(leaf.formula.utility(np.broadcast_to(cells, listed.shape), statistics))
         return np.moveaxis(np.nan_to_num(np.array(np.broadcast_arrays(*found)), copy=False), 0, -1)
 
     def merits(self, rows: Floats, shares: Floats) -> Floats:

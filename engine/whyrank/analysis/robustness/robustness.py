@@ -1,5 +1,6 @@
 """A ranking to the verdict on its first place, and to all that bears on it."""
 
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -7,16 +8,14 @@ import numpy as np
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.robustness.acceptability import Simulation, chances, posterior_draws, worth_knowing
 from whyrank.analysis.robustness.optimality import any_weights
-from whyrank.analysis.robustness.reweighting import EXCLUDED, Reweighting
+from whyrank.analysis.robustness.reweighting import EXCLUDED, Reweighting, leading
 from whyrank.analysis.robustness.switching import along, directions, joint_shift, switches
-from whyrank.analysis.scoring import Scorer, imputed, missing_patterns
+from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, quoted
-from whyrank.results.ranking import Ranking
+from whyrank.results.ranking import OPEN, Ranking
 from whyrank.results.robustness import SPREAD, Firmness, Robustness, Switch, WeightProfile
-from whyrank.search.extremes import extreme_rows
 from whyrank.spec import Weights
-from whyrank.spec.cells import Cells
 
 PROFILE_STEPS, PROFILE_ROWS = 200, 6
 
@@ -24,7 +23,7 @@ PROFILE_STEPS, PROFILE_ROWS = 200, 6
 def firmness(scorer: Scorer, ranking: Ranking, fit: Fit | None = None, spread: float = SPREAD) -> Firmness:
     """The verdict and the switching weights alone, which take a small part of the time of `robust`."""
     simulation = _simulation(scorer, ranking, fit, spread)
-    return _firmness(simulation, _fillings(simulation)[0], fit, every_rank=False)
+    return _firmness(simulation, _fillings(simulation)[0], every_rank=False)
 
 
 def robust(
@@ -33,7 +32,7 @@ def robust(
     """Unless `whole`, it is not asked who could win under any weights, which needs a solver."""
     simulation = _simulation(scorer, ranking, fit, spread)
     model, (worst, best) = simulation.model, _fillings(simulation)
-    found = _firmness(simulation, worst, fit, every_rank=True)
+    found = _firmness(simulation, worst, every_rank=True)
     shift = joint_shift(model, worst, found.leaders[0]) if model and found.switches else None
     cells, next_example = worth_knowing(simulation, found.chances)
     return Robustness(
@@ -81,22 +80,26 @@ def _simulation(scorer: Scorer, ranking: Ranking, fit: Fit | None, spread: float
 
 
 def _fillings(simulation: Simulation) -> tuple[Floats, Floats]:
-    table = simulation.ranking.table
-    return (table.rows, table.rows) if simulation.complete.all() else fillings(simulation.scorer, table.cells)
+    scorer, table = simulation.scorer, simulation.ranking.table
+    return (table.rows, table.rows) if simulation.complete.all() else scorer.fillings(scorer.among(table))
 
 
-def _firmness(simulation: Simulation, worst: Floats, fit: Fit | None, every_rank: bool) -> Firmness:
+def _firmness(simulation: Simulation, worst: Floats, every_rank: bool) -> Firmness:
     ranking, model, found = simulation.ranking, simulation.model, chances(simulation, every_rank)
     standings = ranking.standings
     leaders = np.flatnonzero((standings.ranks == 1) & ~standings.vetoed)
     best = ranking.outcome.merit(standings.ranges).max(axis=1)
     open_ = (best > standings.merits.max() + TOLERANCE) & ~standings.vetoed
-    open_[leaders] &= len(leaders) > 1
+    open_[leaders] &= len(leaders) > 1 or (ranking.requirements.states[leaders] == OPEN).any()
+    if model and model.relative and (open_ & simulation.complete).any():
+        # Another's uncertain value moves all scores at once, so ranges that overlap are not enough.
+        open_ &= ~simulation.complete | (chances(replace(simulation, spread=0), False).first > 0)
     contenders = np.flatnonzero(open_)
     contenders = contenders[np.lexsort((-best[contenders], -found.first[contenders]))]
-    # A leader that may fail a requirement has no first place to lose.
-    held = len(leaders) == 1 and standings.merits[leaders[0]] > 0
-    turns, exact = switches(model, worst, int(leaders[0])) if model and held else ((), True)
+    turns: tuple[Switch, ...] = ()
+    exact = True
+    if model and len(leaders) == 1 and (simulation.complete.all() or _leads(model, worst, leaders[0])):
+        turns, exact = switches(model, worst, int(leaders[0]))
     return Firmness(
         ranking,
         simulation.spread or 0.0,
@@ -106,14 +109,9 @@ def _firmness(simulation: Simulation, worst: Floats, fit: Fit | None, every_rank
         found,
         turns,
         exact,
-        bool(fit and fit.guessing),
     )
 
 
-def fillings(scorer: Scorer, cells: Cells) -> tuple[Floats, Floats]:
-    """The rows with their uncertain cells at their worst, and at their best."""
-    ends = np.array([imputed(scorer.spec, cells.values)] * 2)
-    for empty, some in missing_patterns(cells.values):
-        ends[:, some] = extreme_rows(scorer, scorer.output, scorer.spec.criteria, ends[0, some], empty)
-    worst, best = ends[:: scorer.outcome.better]
-    return worst, best
+def _leads(model: Reweighting, rows: Floats, row: int) -> bool:
+    """It may not, at its worst: it may fail a requirement, or a formula may favour another."""
+    return bool(leading(model.merits(rows[None], model.shares[None]))[0, row])

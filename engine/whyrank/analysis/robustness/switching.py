@@ -40,27 +40,23 @@ def along(inside: Floats, outside: Floats, shares: Floats) -> Floats:
 
 def switches(model: Reweighting, rows: Floats, winner: int) -> tuple[tuple[Switch, ...], bool]:
     """Of each criterion and concept, for complete `rows`, and whether they are exact."""
-    preference, names = model.preference, list(model.members)
-    totals = {name: sum(level.values()) for level in preference.tree.values() for name in level}
+    tree, names = model.preference.tree, list(model.members)
+    levels = {name: (own, sum(level.values())) for level in tree.values() for name, own in level.items()}
     # A weight inside a concept takes from its siblings alone, and so has a line of its own.
-    nested = [
-        n for n in preference.declared if n not in preference.tree[TOP] and totals.get(n) and n in names
-    ]
+    nested = [name for name in names if name not in tree[TOP] and levels.get(name, (0, 0))[1]]
     lines = [[model.shifted({name: factor}) for name in nested] for factor in (HUGE, 1 / HUGE)]
     one, zero = (np.array([*ways, *more]) for ways, more in zip(directions(model), lines, strict=True))
     shares = np.array(list(model.members.values())) @ model.shares
-    shares = np.append(shares, [preference.declared[name] / totals[name] for name in nested]).round(12)
-    low, high, below, above, exact = (_crossings if model.linear else _scanned)(
-        model, rows, winner, one, zero, shares
-    )
+    shares = np.append(shares, [levels[name][0] / levels[name][1] for name in nested]).round(12)
+    search = _crossings if model.linear else _scanned
+    low, high, below, above, exact = search(model, rows, winner, one, zero, shares)
     ends = np.column_stack([np.minimum(low, shares), np.maximum(high, shares)]).tolist()
     written = {
         name: tuple(
-            (totals[name] - preference.declared[name]) * end / (1 - end) if end < 1 else np.inf
-            for end in pair
+            (levels[name][1] - levels[name][0]) * end / (1 - end) if end < 1 else np.inf for end in pair
         )
         for name, pair in zip([*names, *nested], ends, strict=True)
-        if name in preference.declared and name in totals
+        if name in levels
     }
     found = zip(names, shares.tolist(), ends, below, above, strict=False)
     return tuple(Switch(n, share, e[0], e[1], b, a, written.get(n)) for n, share, e, b, a in found), exact

@@ -13,9 +13,10 @@ from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose.references import amount
 from whyrank.render.view import View, figures
 from whyrank.render.views.description import printed_weights
-from whyrank.render.views.firmness import NAMED, amount, some_names
+from whyrank.render.views.firmness import NAMED, some_names
 from whyrank.render.views.ranking import score_texts
 from whyrank.results.consensus import Consensus, Disagreement
 from whyrank.spec import Weights
@@ -41,7 +42,7 @@ class ConsensusView(View[Consensus]):
     def _scores(self) -> list[list[Any]]:
         """By outcome and then by alternative: its score or its grade, or None where that is not settled."""
         return [
-            figures(np.where(is_complete(r.table.rows), r.standings.ranges[:, 0], np.nan)).tolist()
+            figures(r.scores).tolist()
             if r.classes is None
             else np.array([*r.outcome.classes, None])[r.classes].tolist()
             for r in self.result.rankings
@@ -87,9 +88,7 @@ class ConsensusView(View[Consensus]):
         return records | {"worst_rank": found.ranks[order].max(axis=1).tolist()}
 
     def blocks(self) -> Sequence[layout.Block]:
-        caution = [self.lexicon.language.label("guessing")] * any(
-            getattr(r, "guessing", False) for r in self.result.rankings
-        )
+        caution = [self.lexicon.language.label("guessing")] * any(r.guessing for r in self.result.rankings)
         texts = [*caution, self.lexicon.words(*self.summary())]
         return [*(layout.Prose("paragraph", text) for text in texts), *self.details()]
 
@@ -175,7 +174,7 @@ class ConsensusView(View[Consensus]):
                 told.append(Message("agree_weights", **slots, name=names[more], weights=both))
             else:
                 sizes = [
-                    amount(lexicon.amount(rankings[side].outcome, leads[side] * rankings[side].outcome.span))
+                    amount(lexicon, rankings[side].outcome, leads[side] * rankings[side].outcome.span)
                     for side in (more, 1 - more)
                 ]
                 told.append(Message("agree_points", **slots, name=names[more], sizes=sizes))

@@ -11,14 +11,14 @@ from whyrank.render.prose.grades.tables import table_texts
 from whyrank.render.prose.rules import worded_rule
 from whyrank.render.rounding import apportioned, decimals_apart, rounded
 from whyrank.results.explanation import Outline
-from whyrank.spec import Concept, Criterion, External, Noun, Outcome, Spec, Weights
+from whyrank.spec import Concept, Criterion, External, Grade, Noun, Outcome, Spec, Weights
 from whyrank.spec.rules import ClassRule, Scaling
 from whyrank.spec.terms import IMPORTANCE_TERMS
 from whyrank.spec.weights import TOP
 
 
-def outline(spec: Spec) -> dict[str, int]:
-    """The depth of each part of the view, before its own parts, and then the criteria outside it."""
+def outline(spec: Spec, outcome: Outcome) -> dict[str, int]:
+    """The depth of each part of the view or the grade, before its own parts, and then the other criteria."""
     depths: dict[str, int] = {}
 
     def walk(names: Sequence[str], depth: int) -> None:
@@ -27,7 +27,8 @@ def outline(spec: Spec) -> dict[str, int]:
                 depths[name] = depth
                 walk(spec.parts(name), depth + 1)
 
-    walk([*spec.view, *(criterion.name for criterion in spec.criteria)], 0)
+    tops = [outcome.preference.concept] if isinstance(outcome.preference, Grade) else spec.view
+    walk([*tops, *(criterion.name for criterion in spec.criteria)], 0)
     return depths
 
 
@@ -58,7 +59,7 @@ def printed_weights(lexicon: Lexicon, outcome: Outcome) -> dict[str, str]:
 def description(lexicon: Lexicon, outcome: Outcome, numbers: bool = True) -> list[layout.Block]:
     """Without `numbers` it has no weights or values. Class rules are told apart, by `class_rules`."""
     spec, preference = lexicon.spec, outcome.preference
-    weighted, shown = isinstance(preference, Weights), outline(spec)
+    weighted, shown = isinstance(preference, Weights), outline(spec, outcome)
     rules = _RULES | {
         "vetoes": [worded_rule(lexicon, rule) for rule in outcome.vetoes],
         "scalings": [worded_rule(lexicon, rule) for rule in preference.rules if isinstance(rule, Scaling)],

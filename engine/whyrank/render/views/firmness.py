@@ -11,6 +11,7 @@ from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose.references import amount
 from whyrank.render.rounding import decimals_apart
 from whyrank.render.view import View
 from whyrank.render.views.description import outline, printed_weights
@@ -38,7 +39,7 @@ class FirmnessView(View[Firmness]):
             "spread": found.spread,
             "doubts": list(found.chances.doubts),
             "draws": found.chances.draws if found.chances.doubts else 0,
-            "no_better_than_guessing": found.guessing,
+            "no_better_than_guessing": found.ranking.guessing,
             "exact": found.exact,
             "switches": [
                 vars(s)
@@ -55,7 +56,7 @@ class FirmnessView(View[Firmness]):
         }
 
     def blocks(self) -> Sequence[layout.Block]:
-        caution = [self.lexicon.language.label("guessing")] if self.result.guessing else []
+        caution = [self.lexicon.language.label("guessing")] if self.result.ranking.guessing else []
         text = self.lexicon.words(
             Message("firm_sentence", words=self.who()), *self.standing(), self.verdict()
         )
@@ -67,7 +68,7 @@ class FirmnessView(View[Firmness]):
         if not found.leaders:
             return Message("firm_none")
         if found.contenders:
-            ahead = found.winner is not None and found.ranking.standings.merits[found.winner] > 0
+            ahead = found.winner is not None and found.qualified
             return Message("firm_leads", name=self.name(found.winner)) if ahead else Message("firm_undecided")
         return Message(
             "firm_first" if found.winner is not None else "firm_tie", names=self.some(found.leaders)
@@ -80,7 +81,7 @@ class FirmnessView(View[Firmness]):
         """The leader's score, and its lead over the next that is not excluded."""
         found, lexicon = self.result, self.lexicon
         standings, outcome = found.ranking.standings, found.ranking.outcome
-        if not found.leaders or not self.numbers or (found.contenders and not standings.merits.max() > 0):
+        if not (found.qualified and self.numbers):
             return []
         low, high = standings.ranges[first := found.leaders[0]].tolist()
         about = lexicon.outcome(outcome)
@@ -101,7 +102,7 @@ class FirmnessView(View[Firmness]):
                 "firm_lead" if np.ptp(standings.ranges[second]) <= outcome.tolerance else "firm_least_lead",
                 measure=measure,
                 score=lexicon.score(outcome, low, more),
-                lead=amount(lexicon.amount(outcome, low - other, more)),
+                lead=amount(lexicon, outcome, low - other, more),
                 second=self.name(second),
             )
         ]
@@ -119,7 +120,7 @@ class FirmnessView(View[Firmness]):
             return Message("firm_alone" if len(table.rows) > 1 else "firm_single")
         if verdict not in ("firm", "close"):
             return Message(f"firm_{verdict}_verdict")
-        if found.guessing:
+        if found.ranking.guessing:
             return Message("firm_guessing")
         rivals = np.where(np.arange(len(table.rows)) == found.winner, -1, chances.first)
         slots = {"name": self.name(found.winner), "rival": self.name(int(rivals.argmax()))}
@@ -176,7 +177,11 @@ class FirmnessView(View[Firmness]):
         """Each weight, with the stretch over which the winner stays first."""
         lexicon, label, weights = self.lexicon, self.lexicon.language.label, self.weights()
         by_name = {switch.name: switch for switch in self.result.switches}
-        depths = {name: depth for name, depth in outline(lexicon.spec).items() if name in by_name}
+        depths = {
+            name: depth
+            for name, depth in outline(lexicon.spec, self.result.ranking.outcome).items()
+            if name in by_name
+        }
         depths |= {name: 0 for name in by_name if name not in depths}
         shown = [by_name[name] for name in depths]
 
@@ -201,10 +206,6 @@ def some_names(names: Sequence[str], count: int) -> Message:
     if count <= NAMED:
         return Message("firm_names", names=list(names))
     return Message("firm_names_cut", names=list(names[: NAMED - 1]), others=count - NAMED + 1)
-
-
-def amount(size: Data) -> Message:
-    return Message("firm_amount", **size)
 
 
 def chance(lexicon: Lexicon, share: float) -> str:

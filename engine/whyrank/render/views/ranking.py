@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
 
-from whyrank.arrays import Ints, is_complete
+from whyrank.arrays import Ints
 from whyrank.errors import positive_integer
 from whyrank.render import html, layout
 from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
-from whyrank.render.prose.rules import worded_condition
+from whyrank.render.messages import Message
+from whyrank.render.prose.grounds import failures
+from whyrank.render.prose.references import References
 from whyrank.render.rounding import HALVES_UP, MOST_DECIMALS
 from whyrank.render.view import View, figures
-from whyrank.results.ranking import FAILED, Ranking
+from whyrank.results.ranking import Ranking
 from whyrank.results.report import OPEN_ROWS
-from whyrank.spec.rules import Among, Veto, columns_read, literals
+from whyrank.spec import Learning
 
 GLIMPSE = 200
+MOST_WORDED = 2_000  # of those that are excluded, that are told why
 TOLD_APART = 5_000  # ranks; lower ones have the usual digits
 
 
@@ -59,35 +62,42 @@ class RankingView(View[Ranking]):
         return iter(self.to_dict()["ranking"])
 
     def records(self) -> dict[str, Sequence[Any]]:
-        """The range is there only where a cell is empty, and `vetoed` only where the model has vetoes."""
-        order, names, rows = self.order, list(self.result.table.names), self.result.table.rows
-        ranges, whole = self.result.standings.ranges[order], is_complete(rows)
+        """The range is there only where some score is one, and `vetoed` only where the model has vetoes."""
+        found, order, names = self.result, self.order, list(self.result.table.names)
         records = {
             "name": [names[row] for row in order.tolist()],
-            "score": figures(np.where(whole[order], ranges[:, 0], np.nan)).tolist(),
-            "rank": self.result.standings.ranks[order].tolist(),
+            "score": figures(found.scores[order]).tolist(),
+            "rank": found.standings.ranks[order].tolist(),
         }
-        if not whole.all():
-            records |= {"lowest": ranges[:, 0].tolist(), "highest": ranges[:, 1].tolist()}
-        if self.result.outcome.vetoes:
-            records["vetoed"] = self.result.standings.vetoed[order].tolist()
+        if np.isnan(found.scores).any():
+            low, high = found.standings.ranges[order].T.tolist()
+            records |= {"lowest": low, "highest": high}
+        if found.outcome.vetoes:
+            records["vetoed"] = found.standings.vetoed[order].tolist()
+        if found.classes is not None and found.outcome.ordered:
+            records["class"] = np.array([*found.outcome.classes, None])[found.classes[order]].tolist()
         return records
 
     def to_dict(self) -> Data:
-        records, outcome = self.records(), self.result.outcome
+        records, outcome, possible = self.records(), self.result.outcome, self.result.possible
         if "lowest" in records:
-            records["score_range"] = list(
-                map(list, zip(records.pop("lowest"), records.pop("highest"), strict=True))
-            )
+            ends = records.pop("lowest"), records.pop("highest")
+            records["score_range"] = list(map(list, zip(*ends, strict=True)))
+        if possible is not None and None in records.get("class", ()):
+            records["classes"] = [
+                list(compress(outcome.classes, own)) for own in possible[self.order].tolist()
+            ]
         ranking = [dict(zip(records, line, strict=True)) for line in zip(*records.values(), strict=True)]
-        of_class = {"class": outcome.classes[self.result.output]} if outcome.classes else {}
-        return {"outcome": outcome.name, **of_class, "ranking": ranking}
+        head: Data = {"class": outcome.classes[self.result.output]} if outcome.classes else {}
+        if isinstance(outcome.preference, Learning):
+            head["no_better_than_guessing"] = self.result.guessing
+        return {"outcome": outcome.name, **head, "ranking": ranking}
 
     def blocks(self) -> Sequence[layout.Block]:
         label = self.lexicon.language.label
         chart = self.chart(self.order).with_notes(label("note"))
         return [
-            *[layout.Prose("paragraph", label("guessing"))] * getattr(self.result, "guessing", False),
+            *[layout.Prose("paragraph", label("guessing"))] * self.result.guessing,
             chart,
         ]
 
@@ -135,43 +145,21 @@ class RankingView(View[Ranking]):
                 language.label("unknown" if empty else "uncertain", criteria=", ".join(names))
                 for empty, names in told.items()
             )
-        if vetoed.any():
-            worded = [worded_condition(lexicon, veto.condition) for veto in found.outcome.vetoes]
-            conditions = [block.text for block in lexicon.say("conditions", {"conditions": worded})]
-            for line in np.flatnonzero(vetoed).tolist():
-                failures = self._failures(int(rows[line]), conditions, numbers)
-                notes[line] = language.label(
-                    "excluded_for", reasons=language.label("separator").join(failures)
-                )
-        return notes
-
-    def _failures(self, row: int, conditions: Sequence[str], numbers: bool) -> Iterator[str]:
-        lexicon, cells, label = self.lexicon, self.result.table.cells, self.lexicon.language.label
-        if not (found := getattr(self.result, "requirements", None)):
-            yield label("vetoed")
-            return
-        for at in np.flatnonzero(found.states[row] == FAILED).tolist():
-            columns, values = columns_read(self.result.outcome.vetoes[at]), []
-            for column in compress(columns, found.evidence[at][row]) if numbers else ():
-                subject = lexicon.spec.subjects[column]
-                text = lexicon.value(subject, float(found.values[row, column]))
-                if text is None and column < cells.values.shape[1]:
-                    text = lexicon.possible(subject, cells.possible(row, column))
-                # "soil is sand" needs no more.
-                if text and not (subject.labels and _named_alone(self.result.outcome.vetoes[at], column)):
-                    values.append(
-                        f"{lexicon.noun(subject.name)['label']} {text}" if len(columns) > 1 else text
-                    )
-            yield (
-                label("with_values", rule=conditions[at], values=", ".join(values))
-                if values
-                else conditions[at]
+        lines = np.flatnonzero(vetoed).tolist()
+        reasons = [
+            Message(
+                "report_excluded",
+                clauses=failures(
+                    References(lexicon, found.outcome, cells, row, found.requirements.values[row], numbers),
+                    found.requirements.states[row].tolist(),
+                ),
             )
-
-
-def _named_alone(veto: Veto, column: int) -> bool:
-    own = [(test, positive) for test, positive in literals(veto.condition) if test.column == column]
-    return len(own) == 1 and isinstance(test := own[0][0], Among) and own[0][1] and len(test.values) == 1
+            for row in rows[lines[:MOST_WORDED]].tolist()
+        ]
+        worded = [block.text for block in lexicon.say("notes", {"notes": reasons})] if reasons else []
+        for line, text in zip(lines, chain(worded, repeat(language.label("excluded"))), strict=False):
+            notes[line] = text
+        return notes
 
 
 def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
@@ -209,12 +197,9 @@ def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
 
 def class_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
     """Each one's class, or those that are still possible."""
-    assert ranking.classes is not None
+    assert ranking.classes is not None and ranking.possible is not None
     words = [lexicon.class_(ranking.outcome, position) or "" for position in range(ranking.outcome.outputs)]
     texts = np.array([*words, ""], dtype=object)[ranking.classes[rows]].tolist()
     for line in np.flatnonzero(ranking.classes[rows] < 0).tolist():
-        possible = getattr(ranking, "possible", None)
-        texts[line] = lexicon.language.listed(
-            words if possible is None else compress(words, possible[rows[line]]), joint="or"
-        )
+        texts[line] = lexicon.language.listed(compress(words, ranking.possible[rows[line]]), joint="or")
     return texts

@@ -14,6 +14,7 @@ from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message
+from whyrank.render.prose.references import amount
 from whyrank.render.view import View
 from whyrank.render.views.comparison import ComparisonView
 from whyrank.render.views.consensus import ConsensusView
@@ -26,13 +27,12 @@ from whyrank.render.views.learning import TrainingView
 from whyrank.render.views.marks import marks, moderation
 from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.robustness import RobustnessView
-from whyrank.render.views.summary import Summary, summary
+from whyrank.render.views.summary import Summary, glance, summary
 from whyrank.results.report import OPEN_ROWS, Report
 from whyrank.spec import ClassRules, External, Strategy
 from whyrank.spec.rules import ALWAYS
 from whyrank.spec.strategies import EVERY_LEVEL
 
-GLANCE = 4  # parts that the ranking shows of each alternative
 MOST_LISTED = 10_000  # rows of the ranking on a page
 
 Blocks = Sequence[layout.Block]
@@ -42,7 +42,6 @@ Blocks = Sequence[layout.Block]
 class ReportView(View[Report]):
     strategy: Strategy
     profiler: Profiler
-    unused: Any = None
 
     @cached_property
     def ranking(self) -> RankingView:
@@ -209,29 +208,16 @@ class ReportView(View[Report]):
             return chart.with_notes(lexicon.language.label("note"))
         numbers = {row: number for number, row in enumerate(self.result.told, 1)}
         chart = replace(chart, links=[numbers.get(row) for row in rows.tolist()])
-        if self.result.classification or not np.isin(rows, survey.rows).all():
+        if not np.isin(rows, survey.rows).all():
             return chart
-        parts, at = survey.parts, np.searchsorted(survey.rows, rows)
-        outline, words = parts.outline, [*lexicon.terms(parts.outline.utility_terms), ""]
-        sides = [
-            *(("poor", "fair", "good")[(t.centre >= 0.4) + (t.centre > 0.6)] for t in outline.utility_terms),
-            "",
-        ]
-        slots = sorted(
-            map(outline.slots.__getitem__, outline.view),
-            key=lambda s: -parts.importance[:, s].mean().round(9),
-        )
-        names, terms = list(outline.parents), parts.utility_terms[0][at][:, slots[:GLANCE]].T.tolist()
-        return replace(
-            chart,
-            header=[*chart.header, *(capital(lexicon.noun(names[slot])["label"]) for slot in slots[:GLANCE])],
-            columns=[*chart.columns, *([words[term] for term in column] for column in terms)],
-            align=chart.align + "<" * len(terms),
-            tones=[
-                *[()] * len(chart.columns),
-                *([f"glance {sides[term]}" for term in column] for column in terms),
-            ],
-        )
+        header, columns = list(chart.header), list(chart.columns)
+        tones: list[Sequence[str]] = [()] * len(columns)
+        for name, cells in glance(lexicon, survey, np.searchsorted(survey.rows, rows)).items():
+            header.append(capital(lexicon.noun(name)["label"]))
+            columns.append([word for word, _ in cells])
+            tones.append(tuple(f"glance {side}" for _, side in cells))
+        align = chart.align.ljust(len(columns), "<")
+        return replace(chart, header=header, columns=columns, align=align, tones=tones)
 
     def _rules(self) -> list[layout.Block]:
         """Those that give the classes: the model's own, or the ones extracted from its network."""
@@ -330,7 +316,7 @@ class ReportView(View[Report]):
         error = (
             lexicon.language.percent(fitted.error)
             if outcome.classes
-            else Message("firm_amount", **lexicon.amount(outcome, fitted.error))
+            else amount(lexicon, outcome, fitted.error)
         )
         kind = "report_learned_classes" if outcome.classes else "report_learned"
         return [

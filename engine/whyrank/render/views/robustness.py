@@ -13,9 +13,10 @@ from whyrank.render import layout
 from whyrank.render.charts import Chart
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose.references import amount
 from whyrank.render.rounding import apportioned, decimals_apart
 from whyrank.render.view import View
-from whyrank.render.views.firmness import FirmnessView, amount, chance
+from whyrank.render.views.firmness import FirmnessView, chance
 from whyrank.results.robustness import Firmness, Robustness, Switch, WeightProfile
 from whyrank.spec.spec import pick
 
@@ -105,14 +106,14 @@ class RobustnessView(View[Robustness]):
                 "robust_find_out",
                 name=name(cell.row),
                 noun=lexicon.noun(lexicon.spec.criteria[cell.column].name),
-                gain=amount(lexicon.amount(outcome, cell.gain)),
+                gain=amount(lexicon, outcome, cell.gain),
             )
             for cell in found.cells[:1]
         ]
         if found.next_example is not None:
             told.append(Message("robust_score_next", name=name(found.next_example)))
         if found.error is not None:
-            told.append(Message("robust_error", error=amount(lexicon.amount(outcome, found.error))))
+            told.append(Message("robust_error", error=amount(lexicon, outcome, found.error)))
         return told
 
     def _switches(self) -> list[layout.Block]:

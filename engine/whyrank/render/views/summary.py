@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Floats, Ints
 from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
@@ -15,8 +16,12 @@ from whyrank.render.views.description import printed_shares, relative_formulas
 from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.marks import flagged
 from whyrank.results.comparison import Comparison
-from whyrank.results.report import Report
+from whyrank.results.report import Report, Survey
+from whyrank.spec import Concept
+from whyrank.spec.rule_tables import merits
+from whyrank.spec.terms import NO_TERM
 
+GLANCE = 4  # parts that the ranking shows of each alternative
 GROUNDS, WEIGHTY = (
     3,
     1 / 3,
@@ -34,7 +39,7 @@ class Summary:
 
 
 def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
-    cautions = [lexicon.language.label("guessing")] * found.guessing
+    cautions = [lexicon.language.label("guessing")] * found.ranking.guessing
     others = ConsensusView(found.consensus, lexicon, numbers).summary() if found.consensus else []
     about = lexicon.outcome(found.ranking.outcome)
     remarks = [
@@ -46,7 +51,7 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
         ],
     ]
     if not found.robustness:
-        title, why, chart = _classes(lexicon, found)
+        title, why, chart = _classes(lexicon, found, numbers)
         paragraphs = [lexicon.words(*each) for each in (why, others) if each]
         return Summary(lexicon.words(title), paragraphs, cautions=cautions, classes=chart)
     firm = FirmnessView(found.robustness.firmness, lexicon, numbers)
@@ -98,7 +103,7 @@ def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool) -> Sentences:
     ]
 
 
-def _classes(lexicon: Lexicon, found: Report) -> tuple[Message, Sentences, Chart]:
+def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, Sentences, Chart]:
     ranking, language, label = found.ranking, lexicon.language, lexicon.language.label
     assert ranking.classes is not None and found.classification
     counts, grounds = (
@@ -125,7 +130,15 @@ def _classes(lexicon: Lexicon, found: Report) -> tuple[Message, Sentences, Chart
         label("grounds"),
     ]
     spans = np.column_stack([0 * shares, shares, shares, np.nan * shares])
-    chart = Chart(header, columns, "<>><", kind="classes", spans=spans, spans_after=2)
+    kept = [at for at, column in enumerate(columns) if any(column) and (numbers or at != 2)]
+    chart = Chart(
+        [header[at] for at in kept],
+        [columns[at] for at in kept],
+        "".join("<>><"[at] for at in kept),
+        kind="classes",
+        spans=spans if numbers else None,
+        spans_after=2,
+    )
     filled = [Message("summary_count", count=count, name=name) for name, count, _ in lines if count]
     total = int(counts.sum())
     title = Message("summary_counts", total=total, counts=filled)
@@ -141,3 +154,36 @@ def _grounds(lexicon: Lexicon, effects: Floats) -> list[Data]:
     columns = np.argsort(-effects.round(9), kind="stable")[:GROUNDS].tolist()
     weighty = (column for column in columns if effects[column] > max(WEIGHTY * effects.max(), 0.01))
     return [lexicon.noun(lexicon.spec.criteria[column].name) for column in weighty]
+
+
+def glance(lexicon: Lexicon, survey: Survey, at: Ints) -> dict[str, list[tuple[str, str]]]:
+    """For the view's most important parts, and some surveyed rows: a word, and if it is good or poor.
+
+    A graded concept's word is its level. Of classes with no order, no part is good or poor.
+    """
+    parts, outline, found = survey.parts, survey.parts.outline, {}
+    importance = {name: -parts.importance[:, outline.slots[name]].mean().round(9) for name in outline.view}
+    for name in sorted(importance, key=importance.__getitem__):
+        node = lexicon.spec.nodes[name]
+        if survey.grades and isinstance(node, Concept) and node.scale:
+            words = [node.scale.words.get(level, level) for level in node.scale.labels]
+            worth, possible = merits(node.scale), survey.grades.levels[name][at]
+            found[name] = [
+                (
+                    lexicon.language.listed(compress(words, levels), joint="or"),
+                    "" if worth is None else _side(worth[levels].min(), worth[levels].max()),
+                )
+                for levels in possible
+            ]
+        elif not outline.outcome.classes:
+            words = lexicon.terms(outline.utility_terms)
+            cells = [
+                (w, _side(t.centre, t.centre)) for w, t in zip(words, outline.utility_terms, strict=True)
+            ]
+            terms = parts.utility_terms[0][at, outline.slots[name]].tolist()
+            found[name] = [cells[term] if term != NO_TERM else ("", "") for term in terms]
+    return dict(list(found.items())[:GLANCE])
+
+
+def _side(least: float, most: float) -> str:
+    return "good" if least > 0.6 else "poor" if most < 0.4 else ""
