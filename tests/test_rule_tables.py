@@ -39,6 +39,8 @@ def test_every_combination_gets_its_grades(drawn):
     possible, exact = grading.possible_classes(Cells(np.array(rows, float)))
     assert exact.all()
     assert list(map(positions, possible)) == [truth.levels([[at] for at in row]) for row in rows]
+    for row, own in zip(rows, possible, strict=True):
+        assert grading.grade_of(row) == (own.argmax() if len(truth.worlds(row)) == 1 else None)
 
 
 def test_unknown_cells_give_the_levels_still_possible(drawn):

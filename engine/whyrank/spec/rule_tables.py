@@ -75,7 +75,7 @@ def widest_entries(region: Bools, combination: Sequence[int]) -> tuple[Entry, ..
 
     Parts that can take any value are widened first, since those read best.
     """
-    entries = [(int(band),) for band in combination]
+    entries: list[Entry] = [(int(band),) for band in combination]
     for wholly in (True, False):
         for axis, size in enumerate(region.shape):
             box = region[np.ix_(*entries[:axis], range(size), *entries[axis + 1 :])]

@@ -18,7 +18,7 @@ def check_tables(check: Checker, spec: Spec) -> None:
     given: dict[str, Bools] = {}  # the levels that each table can give
     for name, (concept, table) in graded.items():
         met = _combinations_met(spec, concept, table, given)
-        given[name] = table.cells[met].any(axis=0)
+        given[name] = np.asarray(table.cells[met].any(axis=0))
         for position, row in enumerate(table.rows):
             if not met[np.ix_(*row.entries)].any():
                 causes = [*_causes(spec, concept, row.entries, given), "its entries never hold together"]
@@ -81,8 +81,8 @@ def _enumerated(spec: Spec, concept: Concept) -> tuple[Ints, ...]:
         return ()
     values = {name: np.array([*own]) for name, own in starts.items()}
     count, stride = prod(map(len, values.values())), 1
-    for name, own in values.items():
-        values[name], stride = own[np.arange(count) // stride % len(own)], stride * len(own)
+    for name, axis in values.items():
+        values[name], stride = axis[np.arange(count) // stride % len(axis)], stride * len(axis)
     for each, table in inner:
         at = tuple(band_of(own, values[part]) for part, own in zip(each.parts, table.starts, strict=True))
         values[each.name] = table.cells.argmax(axis=-1)[at]

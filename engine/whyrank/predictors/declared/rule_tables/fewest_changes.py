@@ -65,7 +65,7 @@ class Programme:
 
         found = milp(
             self._costs,
-            integrality=self._whole,
+            integrality=self._whole.astype(int),
             bounds=Bounds(0, self._upper),
             constraints=self._constraints,
             options={"mip_rel_gap": 0},

@@ -1,6 +1,9 @@
 """The predictor of an outcome that is a concept's grade."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +30,7 @@ class Grading:
         labels = spec.subjects[self.top].labels
         # Grades by levels: which level of the concept each grade is.
         self._kinds = np.array([[grade == label for label in labels] for grade in outcome.classes])
+        self._grades: list[int] = self._kinds.argmax(axis=0).tolist()  # by level
         # Outputs by grades: those that count for each. Of unordered classes, only the class itself does.
         self._goals = (np.tri if outcome.ordered else np.eye)(outcome.outputs, dtype=bool).T
         self.axes = [Axis(starts, complete=True) for starts in self.graph.starts[: len(spec.criteria)]]
@@ -48,6 +52,32 @@ class Grading:
             found, bound = reachable(graph, sets, self.top, self._kinds)
             possible[others[some]], exact[others[some]] = bound.T, (found == bound).all(axis=0)
         return possible, exact
+
+    def grade_of(self, row: Sequence[float]) -> int | None:
+        """Of one complete row, in plain Python: numpy's calls would take longer than the work.
+
+        None where a table leaves a result open.
+        """
+        values = dict(enumerate(row))
+        for node, parts, cell in self._nested:
+            for part, limits in parts:
+                cell = cell[bisect_right(limits, values[part])]
+            if cell < 0:
+                return None
+            values[node] = cell
+        return self._grades[cell]
+
+    @cached_property
+    def _nested(self) -> list[tuple[int, list[tuple[int, Sequence[float]]], Any]]:
+        """For each table: its node, its parts with the limits of their bands, and its results as lists."""
+        return [
+            (
+                node,
+                [(part, starts[1:]) for part, starts in zip(own.parts, own.table.starts, strict=True)],
+                np.where(own.table.cells.sum(axis=-1) > 1, -1, own.worst).tolist(),
+            )
+            for node, own in self.graph.lookups.items()
+        ]
 
     def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
         graph, shape = self.graph, (len(rows), len(groups))
@@ -112,7 +142,8 @@ class Grading:
         if reach([row])[0]:
             return row[None]
         singles = sorted((costs[c][band], c, band) for c in own for band in values[c] if band != own[c])
-        trials, ways = [changed({column: band}) for _, column, band in singles], {}
+        trials = [changed({column: band}) for _, column, band in singles]
+        ways: dict[int, Floats] = {}
         for (_, column, _), trial, enough in zip(singles, trials, reach(trials), strict=True):
             if enough:
                 ways.setdefault(column, trial)

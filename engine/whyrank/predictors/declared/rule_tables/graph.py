@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ from whyrank.arrays import Bools, Floats, Ints, is_complete
 from whyrank.spec import Criterion, Spec
 from whyrank.spec.cells import Cells, Interval, Labels
 from whyrank.spec.rule_tables import RuleTable, band_of, merits
+
+Bands = NDArray[np.integer[Any]]  # narrow where they can be, which halves the time of a long look-up
 
 CELLS = 1 << 21  # numbers in one working array, which bounds memory
 
@@ -40,13 +43,16 @@ class Lookup:
         return order[self.table.cells[..., order].argmax(axis=-1)]
 
     @cached_property
-    def _offsets(self) -> list[Ints]:
-        strides = np.cumprod([1, *self.table.shape[:0:-1]])[::-1]
-        return [bands * stride for bands, stride in zip(self.bands, strides, strict=True)]
+    def _results(self) -> NDArray[np.int32]:
+        return self.worst.ravel().astype(np.int32)
 
-    def level(self, parts: list[Ints]) -> Ints:
+    def level(self, parts: list[Bands]) -> Bands:
         """From the band of each part."""
-        return self.worst.take(sum(own.take(bands) for own, bands in zip(self._offsets, parts, strict=True)))
+        cell: Any = 0
+        for bands, own, size in zip(parts, self.bands, self.table.shape, strict=True):
+            cell *= size
+            cell += bands if len(own) == size else own.take(bands)
+        return self._results.take(cell)
 
     @cached_property
     def _entries(self) -> list[NDArray[np.float32]]:
@@ -106,13 +112,13 @@ class TableGraph:
         """The least legal value of each of a criterion's bands. None if no table reads it."""
         return self.starts[column] if column in self.columns else None
 
-    def band(self, column: int, values: Floats) -> Ints:
+    def band(self, column: int, values: Floats) -> Bands:
         """The values must be known."""
         if self.spec.criteria[column].labels:
-            return values.astype(np.intp)
+            return values.astype(np.int32)
         return np.searchsorted(self.starts[column][1:], values, side="right")
 
-    def look_up(self, rows: Floats) -> dict[int, Ints]:
+    def look_up(self, rows: Floats) -> dict[int, Bands]:
         """The band of each node, for rows whose cells are known. An open result counts as its worst."""
         return self.evaluate({column: self.band(column, rows[:, column]) for column in self.columns})
 
@@ -128,7 +134,7 @@ class TableGraph:
                 own[~known] = np.where(possible.sum(axis=0) > 1, np.nan, possible.argmax(axis=0))
         return {self.lookups[node].scale.name: own for node, own in levels.items()}
 
-    def evaluate(self, bands: dict[int, Ints], top: int | None = None) -> dict[int, Ints]:
+    def evaluate(self, bands: dict[int, Bands], top: int | None = None) -> dict[int, Bands]:
         """The bands of criteria, with those of the concepts added."""
         for lookup in self.lookups.values() if top is None else self.under(top)[0]:
             bands[lookup.node] = lookup.level([bands[part] for part in lookup.parts])

@@ -7,7 +7,7 @@ fix a shared part at each of its values in turn, until what still varies forms a
 import numpy as np
 
 from whyrank.arrays import Bools, Ints
-from whyrank.predictors.declared.rule_tables.graph import TableGraph, pieces
+from whyrank.predictors.declared.rule_tables.graph import Bands, TableGraph, pieces
 from whyrank.spec.cells import Cells
 from whyrank.spec.rule_tables import merits
 
@@ -56,7 +56,8 @@ def _shared(graph: TableGraph, sets: Bools, top: int) -> Ints:
 
 def _tried(graph: TableGraph, sets: Bools, top: int) -> Bools:
     """Levels by cases: those met at seeded points, which lean from all the worst values to all the best."""
-    random, bands = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
+    bands: dict[int, Bands] = {}
     leaning = np.linspace(-4, 4, TRIALS) ** 3
     for column in graph.spec.columns[graph.spec.subjects[top].name]:
         own = merits(graph.spec.criteria[column], graph.starts[column].tolist())

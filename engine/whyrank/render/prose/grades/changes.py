@@ -30,7 +30,7 @@ def closeness(
         effects = [
             Message(
                 "grade_if",
-                grade=some_grades(lexicon, outcome, grades),
+                grade=_effect(lexicon, outcome, own, grades, way),
                 changes=[_change(lexicon, one, float(cells.values[row, one.column])) for one in alike],
             )
             for grades, alike in groupby(shown, lambda change: change.grades)
@@ -43,6 +43,18 @@ def closeness(
 def some_grades(lexicon: Lexicon, outcome: Outcome, grades: Sequence[int]) -> Message:
     names = [lexicon.class_(outcome, grade) for grade in grades]
     return Message("grade_range" if outcome.ordered and len(names) > 2 else "grade_names", names=names)
+
+
+def _effect(
+    lexicon: Lexicon, outcome: Outcome, own: Sequence[int], grades: Sequence[int], way: str
+) -> Message:
+    """Of several grades, the end that the change moves."""
+    if len(grades) == 1 or way == "altering":
+        return some_grades(lexicon, outcome, grades)
+    if grades[0] == own[0]:
+        return Message("grade_at_best", grade=lexicon.class_(outcome, grades[-1]))
+    kind = "grade_or_better" if grades[0] > own[0] else "grade_at_worst"
+    return Message(kind, grade=lexicon.class_(outcome, grades[0]))
 
 
 def _change(lexicon: Lexicon, change: SingleChange, own: float) -> Message:

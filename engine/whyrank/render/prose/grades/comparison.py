@@ -70,18 +70,19 @@ class GradedPair:
         """A paragraph for each of these on which they part, that goes down to the criteria."""
         paragraphs, seen = [], set(concepts)
         for top in (name for name in concepts if name in self.partings):
-            inner, criteria, stack = [], {}, [top]
+            inner, stack = [], [top]
+            criteria: list[str] = []
             while stack:
                 inner.append(stack.pop())
                 parts = self.partings[inner[-1]].decisive
-                criteria |= {part: True for part in parts if not self.sides[0].is_concept(part)}
+                criteria += [part for part in parts if not self.sides[0].is_concept(part)]
                 stack += [part for part in reversed(parts) if part in self.partings and part not in seen]
                 seen.update(parts)
             if depth >= EVERY_LEVEL or len(inner) <= MOST_STEPS // 2 or not criteria:
                 paragraphs.append((top, [told for name in inner for told in self.parting(name, top=False)]))
             else:
                 leader, noun = self.partings[top].leader, self.sides[0].lexicon.noun(top)
-                contrasts = _shortened(self.contrasts(list(criteria), leader))
+                contrasts = _shortened(self.contrasts(list(dict.fromkeys(criteria)), leader))
                 claim = Message("grade_lead", name=self.names[leader], noun=noun)
                 paragraphs.append((top, [Message("grade_comes_down", claim=claim, facts=contrasts)]))
         return paragraphs
