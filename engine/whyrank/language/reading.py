@@ -1,6 +1,6 @@
 """A model file, with those that it extends, its rule tables and its templates, to a Spec."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import chain, islice
 from pathlib import Path
 
@@ -81,18 +81,26 @@ def is_dsl(path: Path) -> bool:
 
 def read_document(path: Path, faults: Faults, text: str | None = None) -> Node:
     """What one file says, before it is merged or checked."""
-    # Each parser is slow to import, and most files need only one.
     if path.suffix.lower() == ".dxi":
         from whyrank.language.dexi import read_dexi
 
         return read_dexi(read_bytes(path, limits.DEXI_BYTES), path, faults)
+    is_dsl(path)  # refuses any other kind of file before it is read
+    if text is not None and len(text.encode(errors="replace")) > limits.BYTES:
+        faults.stop(Place(path), f"the text is larger than the limit of {limits.BYTES:,} bytes.")
+    document, own = _parsed(path, read_text(path, limits.BYTES) if text is None else text)
+    faults.found += own.found
+    faults.unread |= own.unread
+    if not isinstance(document.value, dict):
+        faults.stop(document.place, "a model file holds keys with values, such as criteria: and preference:.")
+    return document
+
+
+@lru_cache(maxsize=4)  # an edit reads one text several times
+def _parsed(path: Path, text: str) -> tuple[Node, Faults]:
+    # Each parser is slow to import, and most files need only one.
     if is_dsl(path):
         from whyrank.language.dsl_reader import read_dsl as read
     else:
         from whyrank.language.yaml_reader import read_yaml as read
-    if text is not None and len(text.encode(errors="replace")) > limits.BYTES:
-        faults.stop(Place(path), f"the text is larger than the limit of {limits.BYTES:,} bytes.")
-    document = read(read_text(path, limits.BYTES) if text is None else text, path, faults)
-    if not isinstance(document.value, dict):
-        faults.stop(document.place, "a model file holds keys with values, such as criteria: and preference:.")
-    return document
+    return read(text, path, faults := Faults()), faults

@@ -101,6 +101,9 @@ class _Dumper(yaml.SafeDumper):
             return self.DEFAULT_SCALAR_TAG
         return super().resolve(kind, value, implicit)
 
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> Any:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
     def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> Any:
         sentences = any(isinstance(item, str) and item.count(" ") > 2 for item in sequence)
         return super().represent_sequence(tag, sequence, False if sentences else flow_style)
@@ -124,10 +127,7 @@ def yaml_value(value: Any) -> str:
         "allow_unicode": True,
         "width": math.inf,
     }
-    text = yaml.dump([value], default_flow_style=True, **options)
-    if "\n" in text.strip():  # only double quotes can hold a line end
-        text = yaml.dump([value], default_flow_style=True, default_style='"', **options)
-    return text.strip()[1:-1]
+    return yaml.dump([value], default_flow_style=True, **options).strip()[1:-1]
 
 
 def _yaml(data: Mapping[str, Any]) -> str:

@@ -74,11 +74,9 @@ class _Reader:
 
     def place(self, start: int, end: int) -> Place:
         """In the text as typed, from offsets in the parsed one."""
-        start, end = (
-            min(at - self.shifts[bisect_left(self.shifts, (at + 1,)) - 1][1], len(self.text.content))
-            for at in (start, end)
-        )
-        return self.text.place(start, end)
+        if len(self.shifts) > 1:
+            start, end = (at - self.shifts[bisect_left(self.shifts, (at + 1,)) - 1][1] for at in (start, end))
+        return self.text.place(start, min(end, len(self.text.content)))
 
     def document(self) -> Node:
         roots = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
@@ -157,5 +155,5 @@ class _Reader:
                 for base in value.value if isinstance(value.value, list) else [value]:
                     inherited = base.entries | inherited
             else:
-                entries.append((key.value, replace(value, key=key.place)))
+                entries.append((key.value, Node(value.value, value.place, key.place)))
         return inherited | mapping(entries, self.faults)

@@ -97,7 +97,7 @@ class Spec:
         return replace(self, outcomes=tuple(replace(o, preference=preference) for o in self.outcomes))
 
     def clamped(self, rows: Floats) -> Floats:
-        """As predictors see them. Vetoes and prose see a value that `outside: clamp` let in as it is."""
+        """As utilities and networks see them. Rules and prose see a value beyond the range as it is."""
         if not any(criterion.clamp for criterion in self.criteria):
             return rows
         low, high = np.array([(c.low, c.high) if c.clamp else (-np.inf, np.inf) for c in self.criteria]).T

@@ -31,7 +31,7 @@ def check_conditions(
             if whole and column >= len(spec.criteria):
                 _check_concept(check, here, rule, spec, outcome, spec.concepts[column - len(spec.criteria)])
         for test in tests(rule.condition):
-            _check_test(check, here, test, spec.subjects[test.column], isinstance(rule, Veto))
+            _check_test(check, here, test, spec.subjects[test.column])
 
 
 def _check_concept(
@@ -57,22 +57,16 @@ def _check_concept(
             check.fault(here, f"this veto would depend on its own result: {cause}. {advice}")
 
 
-def _check_test(check: Checker, here: Address, test: Test, subject: Criterion, vetoing: bool) -> None:
+def _check_test(check: Checker, here: Address, test: Test, subject: Criterion) -> None:
     """A test that no value can change is seldom meant."""
     if isinstance(test, Compare | Among):
         limits = list(test.values) if isinstance(test, Among) else [test.value]
     else:
         limits = [test.term.start, test.term.top_start, test.term.centre, test.term.top_end, test.term.end]
     values = np.concatenate([subject.snap(np.array(limits, float)), subject.grid(len(limits) + 2)])
-    if subject.open or (subject.clamp and vetoing):  # it sees a value beyond the range as it is
+    if subject.open or subject.clamp:  # a rule sees a value beyond the range as it is
         values = np.concatenate([values, limits, [-FAR, FAR]])
     truths = replace(test, column=0).truth(values[:, None])
-    if truths.min() < truths.max() or not subject.span:
-        return
-    name = quoted(subject.name)
-    if subject.clamp and isinstance(test, Compare) and not vetoing:
-        advice = "Widen its range; only a veto sees the value as it was given."
-        check.fault(here, f"{name} is clamped, so it never passes this limit. {advice}")
-    else:
+    if truths.min() == truths.max() and subject.span:
         how = "always true" if truths.max() == 1 else "never true" if truths.max() == 0 else "the same"
-        check.notice(here, f"the test of {name} is {how} within its range.")
+        check.notice(here, f"the test of {quoted(subject.name)} is {how} within its range.")

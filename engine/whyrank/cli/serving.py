@@ -1,0 +1,44 @@
+"""`whyrank serve`: the workbench."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from whyrank.cli import options
+from whyrank.cli.output import notice
+
+
+@click.command()
+@options.model
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="By default, any that is free."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(
+    model: Path,
+    alternatives: Path | None,
+    predictor: str | None,
+    templates: Path | None,
+    port: int,
+    no_browser: bool,
+) -> None:
+    """Open a model, or a table, in the browser."""
+    import webbrowser
+    from threading import Thread
+
+    from whyrank.workbench.server import Server
+    from whyrank.workbench.session import Session, opened
+
+    external = options.imported(predictor)[0] if predictor else None
+    session = Session(opened(model), predictor=external, alternatives=alternatives, templates=templates)
+    with Server(session, port) as server:
+        click.echo(server.address)
+        notice("The workbench is open at this address. Press Ctrl+C to stop it.")
+        if not no_browser:
+            Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+        if session.copy.unsaved:
+            notice(f"{session.copy.path} has unsaved changes. Save them, or press Ctrl+C again to lose them.")
+            server.serve_forever()

@@ -1,0 +1,32 @@
+"""The files that the workbench hands over. They go to the browser, and nothing is written here."""
+
+from collections.abc import Mapping
+
+from whyrank.errors import WhyrankError, unknown
+from whyrank.tables.writing import workbook
+from whyrank.workbench.selection import Selection
+from whyrank.workbench.session import Session
+
+FILES = ("model", "report.html", "ranking.xlsx", "ranking.csv", "letters.zip")
+
+
+def download(session: Session, name: str, query: Mapping[str, str]) -> tuple[str, bytes]:
+    """A file's name and content."""
+    path = session.copy.path
+    if name == "model":
+        return path.name, session.copy.text.encode(errors="replace")
+    if session.faults or not (model := session.model):
+        raise WhyrankError(session.language.label("wb_mend_first"))
+    chosen = Selection(session, model, query)
+    match name:
+        case "report.html":
+            with session.unlocked():
+                report = model.report(**chosen.asked)
+            data = report.render("html").encode()
+        case "ranking.xlsx":
+            data = workbook(chosen.ranking.records())
+        case "ranking.csv":
+            data = chosen.ranking.render("csv").encode()
+        case _:
+            raise WhyrankError(unknown("file", name, FILES))
+    return f"{path.stem}-{name}", data

@@ -1,0 +1,337 @@
+// The page: it posts what the user changes, and shows the panels that the server renders. It computes nothing.
+
+const TYPING = 250; // ms of rest before the text is checked
+const RESTING = 150; // and before the slow panels follow a slider
+const POLLING = 1000;
+const GESTURE = 2000; // ms of rest that end a run of typing or of key presses, as one step to undo
+
+const $ = (id) => document.getElementById(id);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const token = new URLSearchParams(location.search).get("token");
+const editor = new Editor();
+let state = { version: -1 };
+let typedOver = null; // the revision under text that is typed and not sent yet
+let held = null; // the slider whose value is ahead of the server's
+
+// Requests
+
+let waiting = 0;
+
+async function request(path, query = {}, body = undefined) {
+  const shown = path !== "state";
+  $("progress").hidden = !(waiting += shown);
+  try {
+    const options = body && { method: "POST", body: JSON.stringify(body) };
+    const response = await fetch(`/${path}?${new URLSearchParams({ ...query, token })}`, options).catch(() => {
+      throw new Error(document.body.dataset.lost);
+    });
+    if (!response.ok && response.status !== 409) throw new Error(await response.text());
+    return response;
+  } finally {
+    $("progress").hidden = !(waiting -= shown);
+  }
+}
+
+function complain(error) {
+  $("error").hidden = !error;
+  $("error").firstChild.textContent = error?.message ?? "";
+}
+
+// Changes are posted one at a time, each on the text that the one before gave.
+let queue = Promise.resolve();
+
+function inTurn(work) {
+  return (queue = queue.then(work).catch(complain));
+}
+
+/** Whether it was done. It is not where the text has changed elsewhere. */
+async function post(action, form = {}) {
+  const response = await request(`action/${action}`, {}, { revision: state.revision, ...form });
+  complain(null);
+  state = await response.json();
+  $("missed").hidden = response.ok || action === "text";
+  return response.ok;
+}
+
+function act(action, form) {
+  return inTurn(async () => {
+    await sendText();
+    try {
+      return await post(action, form);
+    } finally {
+      await showState();
+    }
+  });
+}
+
+let gesture = { source: null };
+
+function gestureOf(source) {
+  const now = performance.now();
+  const goesOn = gesture.source === source && (now - gesture.time < GESTURE || source.matches(":active"));
+  gesture = { source, time: now, id: goesOn ? gesture.id : String(Math.random()) };
+  return gesture.id;
+}
+
+async function sendText() {
+  if (typedOver === null || !$("overtaken").hidden) return;
+  const text = editor.text.value;
+  const done = await post("text", { text, revision: typedOver, gesture: gestureOf(editor.text) });
+  $("overtaken").hidden = done;
+  if (done) typedOver = editor.text.value === text ? null : state.revision;
+  await showState();
+}
+
+async function poll() {
+  await inTurn(async () => {
+    const news = await (await request("state", { version: state.version })).json();
+    if ($("error").firstChild.textContent === document.body.dataset.lost) complain(null);
+    if (news) await showState((state = news));
+  });
+  setTimeout(poll, POLLING);
+}
+
+// What is shown
+
+const chosen = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+function choose(changes) {
+  const kept = Object.entries({ ...chosen(), ...changes }).filter(([, value]) => value);
+  history["tab" in changes ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(kept)}`);
+  if ("tab" in changes) scrollTo(0, 0);
+  showState();
+}
+
+/** Nothing is supposed of an alternative that was just chosen. */
+const unsupposed = () => Object.fromEntries(Object.keys(chosen()).filter((key) => key.startsWith("set.")).map((key) => [key, ""]));
+
+async function showState() {
+  if (state.version < 0) return;
+  if (state.language !== document.documentElement.lang && typedOver === null) location.reload();
+  const tab = chosen().tab ?? (state.results || document.body.dataset.first === "setup" ? document.body.dataset.first : "author");
+  if (!chosen().tab) history.replaceState(null, "", `#${new URLSearchParams({ ...chosen(), tab })}`);
+  for (const section of all("main > section")) section.hidden = section.id !== tab;
+  for (const link of all("nav a")) link.ariaCurrent = link.dataset.tab === tab ? "page" : null;
+  document.title = $("title").textContent = state.title;
+  document.body.classList.toggle("old", state.broken);
+  $("undo").disabled = !state.undo;
+  $("redo").disabled = !state.redo;
+  $("review").disabled = !state.unsaved || state.conflict;
+  $("unsaved").hidden = !state.unsaved;
+  $("conflict").hidden = !state.conflict;
+  $("old").hidden = !(state.broken && state.results) || tab === "author";
+  $("empty").hidden = state.results || ["setup", "author", "teach"].includes(tab);
+  if (typedOver === null) editor.show(state.text, state.marks, state.names);
+  await showPanels();
+}
+
+let round = 0;
+
+/** The quick panels at once, and the slow ones when nothing newer has been asked for. */
+async function showPanels() {
+  const own = ++round;
+  const visible = all("[data-panel]").filter((panel) => !panel.closest("[hidden], details:not([open]), dialog:not([open])"));
+  const slow = visible.filter((panel) => "slow" in panel.dataset);
+  const quick = visible.filter((panel) => !slow.includes(panel));
+  for (const panel of slow) panel.ariaBusy = panel.shown !== wanted(panel);
+  const fillAll = async (panels, again) => {
+    for (const panel of panels) if (own === round) await fill(panel, again).catch(complain);
+  };
+  await fillAll(quick.sort((a, b) => (a.dataset.order ?? 3) - (b.dataset.order ?? 3)));
+  setTimeout(async () => {
+    await fillAll(slow.slice(0, 1));
+    await fillAll(all("[data-again]").filter((panel) => visible.includes(panel) && panel.querySelector("[data-pending]")), true);
+    await fillAll(slow.slice(1));
+  }, held ? RESTING : 0);
+}
+
+const wanted = (panel) => JSON.stringify([state.version, chosen(), panel.dataset.rows]);
+
+async function fill(panel, again = false) {
+  const asked = wanted(panel);
+  if (panel.shown === asked && !again) return;
+  const query = { ...(panel.dataset.rows && { rows: panel.dataset.rows }), ...chosen() };
+  const fresh = document.createElement("template");
+  fresh.innerHTML = await (await request(`panel/${panel.dataset.panel}`, query)).text();
+  if (asked !== wanted(panel)) return;
+  if ("quiet" in panel.dataset) fresh.content.querySelector(".refusal")?.remove();
+  linkRows(fresh.content);
+  const before = new Map(all("tr[data-name]", panel).map((row) => [row.dataset.name, row.offsetTop]));
+  morph(panel, fresh.content);
+  slideRows(panel, before);
+  Object.assign(panel, { shown: asked, ariaBusy: false });
+}
+
+/** Each row of a ranking leads to its explanation. */
+function linkRows(root) {
+  const table = root.querySelector("[data-names]");
+  const rows = table ? all("tbody tr", table) : [];
+  JSON.parse(table?.dataset.names ?? "[]").forEach((name, i) => {
+    rows[i].dataset.name = name;
+    rows[i].tabIndex = 0;
+  });
+}
+
+function slideRows(panel, before) {
+  if (matchMedia("(prefers-reduced-motion)").matches) return;
+  for (const row of all("tr[data-name]", panel)) {
+    const shift = (before.get(row.dataset.name) ?? row.offsetTop) - row.offsetTop;
+    if (shift) row.animate({ transform: [`translateY(${shift}px)`, "none"] }, { duration: 220, easing: "ease-out" });
+  }
+}
+
+/** Make the children of `old` like those of `fresh` in place, so that focus, drags and open parts survive. */
+function morph(old, fresh) {
+  const wanted = [...fresh.childNodes];
+  while (old.childNodes.length > wanted.length) old.lastChild.remove();
+  wanted.forEach((node, i) => {
+    const own = old.childNodes[i];
+    if (!own) old.append(node);
+    else if (own.nodeName !== node.nodeName || own.dataset?.part !== node.dataset?.part) own.replaceWith(node);
+    else if (own.nodeType !== Node.ELEMENT_NODE) own.nodeValue = node.nodeValue;
+    else if (own !== held) update(own, node);
+  });
+}
+
+function update(own, node) {
+  // What is being typed stays, unless the server now has something else for that field.
+  const same = own.matches("input") && ["name", "value"].every((key) => own.getAttribute(key) === node.getAttribute(key));
+  const { value, checked } = node;
+  for (const name of new Set([...own.getAttributeNames(), ...node.getAttributeNames()])) {
+    if (name === "open" || own.getAttribute(name) === node.getAttribute(name)) continue;
+    node.hasAttribute(name) ? own.setAttribute(name, node.getAttribute(name)) : own.removeAttribute(name);
+  }
+  if (!node.hasAttribute("data-pending")) morph(own, node);
+  if (own.matches("select, [type=range]") || (own.matches("input") && !same)) own.value = value;
+  if (own.matches("[type=radio]")) own.checked = checked;
+}
+
+// What the user does
+
+let move = null; // the slider's latest position, if it is still to be sent
+
+function slide(slider) {
+  const idle = !move;
+  held = slider;
+  move = { form: "weight", ...slider.closest(".weight").dataset, share: slider.value, gesture: gestureOf(slider) };
+  if (!idle) return;
+  inTurn(async () => {
+    const latest = move;
+    move = null;
+    try {
+      await post("form", latest);
+    } finally {
+      await showState();
+      release();
+    }
+  });
+}
+
+function release() {
+  if (!held || move || held.matches(":active")) return;
+  const panel = held.closest("[data-panel]");
+  held = null;
+  fill(panel, true).catch(complain);
+}
+
+async function submit(form, button) {
+  const data = new FormData(form, button);
+  const several = all("[data-several]", form).map((field) => [field.name, data.getAll(field.name)]);
+  const fields = { ...chosen(), ...Object.fromEntries([...data, ...several]) };
+  if (await act(form.dataset.action, fields)) form.reset();
+}
+
+async function download(file) {
+  const response = await request(`download/${file}`, chosen());
+  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function review() {
+  inTurn(async () => {
+    await sendText();
+    if ($("review").disabled) return;
+    $("saving").showModal();
+    await fill($("saving").querySelector("[data-panel]"));
+  });
+}
+
+function settle(mine) {
+  $("overtaken").hidden = true;
+  typedOver = mine ? state.revision : null;
+  gesture = { source: null };
+  inTurn(mine ? sendText : showState);
+}
+
+const BUTTONS = {
+  review,
+  save: () => act("save").then(() => $("saving").close()),
+  cancel: () => $("saving").close(),
+  dismiss: () => complain(null),
+  forget: () => choose(unsupposed()),
+  "keep-mine": () => settle(true),
+  "take-theirs": () => settle(false),
+};
+
+addEventListener("click", (event) => {
+  const target = event.target.closest("button, a[data-tab], tr[data-name]");
+  const { tab, name, choice, download: file, do: action } = target?.dataset ?? {};
+  if (tab) event.preventDefault();
+  if (tab) choose({ tab });
+  else if (name) choose({ ...unsupposed(), tab: "why", name });
+  else if (choice) choose({ [choice]: target.value });
+  else if (file) inTurn(sendText).then(() => download(file)).catch(complain);
+  else if (action) act(action);
+  else BUTTONS[target?.id]?.();
+});
+
+addEventListener("input", ({ target }) => target.type === "range" && slide(target));
+
+addEventListener("change", ({ target }) => {
+  const { choice } = target.dataset;
+  if (choice) choose({ ...(choice === "name" && unsupposed()), [choice]: target.value });
+  else if (target.name === "weight") act("form", { form: "weight", ...target.closest(".weight").dataset, weight: target.value });
+  else if (target.form && "live" in target.form.dataset) target.form.requestSubmit();
+});
+
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit(event.target, event.submitter);
+});
+
+addEventListener("keydown", (event) => {
+  const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+  const inField = event.target.matches("input:not([type=range], [type=radio], [type=checkbox])");
+  if (key === "s") review();
+  else if (["z", "y"].includes(key) && !inField) act(key === "y" || event.shiftKey ? "redo" : "undo");
+  else if (event.key === "Enter" && event.target.matches("tr[data-name]")) event.target.click();
+  else if (event.key === "Enter" && event.target.name === "note") $("answer").querySelector(".primary").focus();
+  else return;
+  event.preventDefault();
+});
+
+let typing;
+
+editor.text.addEventListener("input", () => {
+  typedOver ??= state.revision;
+  clearTimeout(typing);
+  typing = setTimeout(() => inTurn(sendText), TYPING);
+});
+
+// Text that the server has not taken yet outlives a reload of this tab.
+addEventListener("pagehide", () => {
+  if (typedOver !== null) sessionStorage.setItem(token, JSON.stringify([typedOver, editor.text.value]));
+});
+if (sessionStorage.getItem(token)) {
+  [typedOver, editor.text.value] = JSON.parse(sessionStorage.getItem(token));
+  sessionStorage.removeItem(token);
+  editor.draw([]);
+  inTurn(sendText);
+}
+
+addEventListener("pointerup", () => setTimeout(() => inTurn(release)));
+addEventListener("toggle", ({ target }) => target.open && target.querySelector("[data-panel]") && showPanels(), true);
+addEventListener("popstate", showState);
+poll();
