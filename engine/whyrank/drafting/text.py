@@ -15,9 +15,13 @@ WAYS = {1: "higher", -1: "lower", 0: "none"}
 WIDTH = 100
 
 
-def draft_text(draft: Draft, path: Path) -> str:
-    """The text of the model file at `path`."""
-    return "\n".join(_lines(draft, path)) + "\n"
+def draft_text(draft: Draft, path: Path, hints: bool = True) -> str:
+    """The text of the model file at `path`. `hints` are the comments on what is still to be done."""
+    return "\n".join(line for line in _lines(draft, path) if hints or not isinstance(line, _Hint)) + "\n"
+
+
+class _Hint(str):
+    """A line that is only of use to one who edits the draft by hand."""
 
 
 def _lines(draft: Draft, path: Path) -> Iterator[str]:
@@ -29,7 +33,7 @@ def _lines(draft: Draft, path: Path) -> Iterator[str]:
     settings = {"file": file, "name": source.name, "evaluator": source.evaluator}
     settings |= {"sheet": source.sheet, "decimal": source.decimal}
     table = ", ".join(f"{key}: {_text(value)}" for key, value in settings.items() if value)
-    yield "# A draft from `whyrank init`. Edit it, then run `whyrank check` and `whyrank rank` on it."
+    yield _Hint("# A draft from `whyrank init`. Edit it, then run `whyrank check` and `whyrank rank` on it.")
     yield f"title: {_text(source.file.stem)}"
     yield f"alternatives: {{{table}}}"
     if draft.left_out:
@@ -43,14 +47,15 @@ def _lines(draft: Draft, path: Path) -> Iterator[str]:
     for criterion in draft.criteria:
         yield from _entry(criterion, "levels" if criterion.ordered else "categories")
         if criterion.better is None and not draft.target:
-            yield from _hint(criterion)
+            yield from map(_Hint, _direction_hint(criterion))
     if draft.target:
         yield "\noutcomes:"
         yield from _outcome(draft.target, draft.classes)
         yield "\n# Rows whose outcome is empty are ranked, but not learned from."
         yield f"learn:\n  network: inka\n  examples: {{{table}}}"
     else:
-        yield "\n# Every criterion counts the same so far. Weights may be on any scale."
+        yield ""
+        yield _Hint("# Every criterion counts the same so far. Weights may be on any scale.")
         yield "preference:\n  weights:"
         yield from (f"    {_text(criterion.name)}: 1" for criterion in draft.criteria)
 
@@ -85,10 +90,10 @@ def _outcome(target: Criterion, classes: tuple[str, ...]) -> Iterator[str]:
     else:
         yield from _entry(target, "", step=False)
         if target.better is None:
-            yield "    # better: lower    # if the lowest should be ranked first"
+            yield _Hint("    # better: lower    # if the lowest should be ranked first")
 
 
-def _hint(criterion: Criterion) -> Iterator[str]:
+def _direction_hint(criterion: Criterion) -> Iterator[str]:
     if criterion.ordered:
         last = f" (higher prefers {_text(criterion.labels[-1])})" if criterion.labels else ""
         yield f"    # better: higher    # TO DO: higher or lower{last}"
