@@ -13,6 +13,7 @@ import numpy as np
 from whyrank.analysis import learning
 from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import consensus
+from whyrank.analysis.debrief import Debriefing
 from whyrank.analysis.explanation import Explainer, profile
 from whyrank.analysis.grades import grade_robustness
 from whyrank.analysis.importance import analyse_table, overview
@@ -37,6 +38,7 @@ from whyrank.render.lexicon import Lexicon
 from whyrank.render.views.choices import NearestWeightsView, PairsView
 from whyrank.render.views.comparison import ComparisonView
 from whyrank.render.views.consensus import ConsensusView
+from whyrank.render.views.debrief import DebriefView
 from whyrank.render.views.description import scales
 from whyrank.render.views.explanation import ExplanationView
 from whyrank.render.views.firmness import FirmnessView
@@ -354,6 +356,19 @@ class Model:
             self._each_ranking(self._table(None)) if len(self.spec.outcomes) > 1 else (),
         )
         return ReportView(found, self.lexicon, chosen, partial(profile, explainer.scorer))
+
+    def debrief(self, name: Any, *, disclose: bool = False, outcome: str | None = None) -> DebriefView:
+        """A letter to the listed alternative `name`, which lost. It holds nothing of any third party.
+
+        disclose: whether to give the winner's values and the comments on them, as well as its points.
+        """
+        letters = Debriefing(self._scorer(outcome), self._table(None), disclose)
+        return DebriefView(letters.of(letters.table.find(name)), self.lexicon)
+
+    def debrief_all(self, *, disclose: bool = False, outcome: str | None = None) -> list[DebriefView]:
+        """As `debrief`, for each that lost, the best first."""
+        letters = Debriefing(self._scorer(outcome), self._table(None), disclose)
+        return [DebriefView(letters.of(position), self.lexicon) for position in letters.losers]
 
     def similar(self, alternative: Any, count: int = 3, *, outcome: str | None = None) -> SimilarView:
         """The `count` examples closest to the `alternative`, in the network's own metric."""

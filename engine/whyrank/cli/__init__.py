@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from whyrank.cli.authoring import check, convert, schema
+from whyrank.cli.debrief import debrief
 from whyrank.cli.deciding import compare, explain, improve, rank, report
 from whyrank.cli.init import init
 from whyrank.cli.learning import inspect, similar, suggest, train
@@ -30,6 +31,7 @@ COMMANDS = [
     robust,
     consensus,
     report,
+    debrief,
     train,
     suggest,
     teach,
@@ -82,5 +84,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Rank alternatives, and say why.
 
-    MODEL is a .yaml or .why model file, or a saved .whyrank file.
+    MODEL is a .yaml, .why or .dxi model file, or a saved .whyrank file.
     """
