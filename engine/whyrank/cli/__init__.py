@@ -16,6 +16,7 @@ from whyrank.cli.learning import inspect, similar, suggest, train
 from whyrank.cli.output import notice
 from whyrank.cli.population import importance, reasons
 from whyrank.cli.robustness import consensus, robust
+from whyrank.cli.serving import serve
 from whyrank.cli.teaching import teach
 from whyrank.errors import Notice, WhyrankError
 
@@ -37,6 +38,7 @@ COMMANDS = [
     teach,
     similar,
     inspect,
+    serve,
     convert,
     schema,
 ]
