@@ -42,11 +42,12 @@ class Grading:
 
     def possible_classes(self, cells: Cells) -> tuple[Bools, Bools]:
         graph, rows = self.graph, cells.values
-        plain, exact = is_complete(rows) & (not graph.open), np.ones(len(rows), bool)
-        if plain.all():
-            return self._kinds.T.take(graph.look_up(rows)[self.top], axis=0), exact
-        possible, others = np.empty((len(rows), len(self._kinds)), bool), np.flatnonzero(~plain)
-        possible[plain] = self._kinds.T[graph.look_up(rows[plain])[self.top]]
+        possible, exact = np.empty((len(rows), len(self._kinds)), bool), np.ones(len(rows), bool)
+        plain = is_complete(rows) & (not graph.open)
+        others = np.flatnonzero(~plain)
+        for some in pieces(len(rows) if plain.any() else 0, 8 * len(graph.sizes)):
+            known = np.nan_to_num(rows[some]) if len(others) else rows[some]
+            possible[some] = self._kinds.T.take(graph.look_up(known)[self.top], axis=0)
         for some in pieces(len(others), graph.sizes.sum()):
             sets = graph.propagate(graph.sets(cells[others[some]]))
             found, bound = reachable(graph, sets, self.top, self._kinds)
