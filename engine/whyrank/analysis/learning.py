@@ -15,8 +15,8 @@ from whyrank.errors import WhyrankError
 from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
 from whyrank.networks.contradiction import require_directions
 from whyrank.networks.evidence import ranking_given
+from whyrank.networks.inka.calibration import calibrated_posterior
 from whyrank.networks.inka.network import Inka, Posterior
-from whyrank.networks.inka.tuned import calibrated_posterior
 from whyrank.networks.training import train as train_networks
 from whyrank.networks.validation import FOLDS
 from whyrank.networks.value_units.network import ValueUnits

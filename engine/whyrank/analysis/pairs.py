@@ -10,7 +10,7 @@ from whyrank.arrays import Bools, Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
 from whyrank.networks.encoding import encode
 from whyrank.networks.evidence import Comparisons, vetoed
-from whyrank.networks.inka.choices import NOISE, train_on_comparisons
+from whyrank.networks.inka.choices import NOISE, WIDENING, train_on_comparisons
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import Pairs
 from whyrank.spec import Spec
@@ -77,7 +77,7 @@ def suggest_pairs(
     for pair in [*answered, *((choice.better, choice.worse) for choice in skipped)]:
         if positions.keys() >= set(pair):
             closed[positions[pair[0]], positions[pair[1]]] = True
-    found, gain = choose(means, network.posterior.deviations(encode(spec.criteria, rows)), closed, count)
+    found, gain = choose(means, network.deviations(encode(spec.criteria, rows))[1] / WIDENING, closed, count)
     return Pairs(table, tuple((int(at[a]), int(at[b])) for a, b in found), gain)
 
 

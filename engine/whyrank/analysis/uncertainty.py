@@ -14,6 +14,7 @@ from whyrank.spec.rules import holds
 
 VALUES = 7  # tried along a number that has no direction
 TRIED = 4  # draws whose best values for single criteria are tried together in a concept
+SLACK = 0.01  # as a share of the outcome's range: a network keeps its directions only so closely
 POINTS = 256  # scored at once, to stay in the cache
 
 
@@ -54,7 +55,9 @@ def intervals(fit: Fit | None, rows: Floats, analysis: Analysis) -> Intervals | 
             spread = high - low
             score[some] = _central(scores, analysis.before_vetoes[some])
             importance[some] = _central(spread / outcome.span, analysis.importance[some]).clip(0, 1)
-            utilities = np.divide(gained, spread, out=np.full_like(spread, 0.5), where=spread != 0)
+            # A draw that goes against a direction here is known to be false, and says nothing of the utility.
+            possible = (spread > 0) & (np.abs(2 * gained - spread) <= spread + SLACK * outcome.span)
+            utilities = np.divide(gained, spread, out=np.full_like(spread, np.nan), where=possible)
             utility[some] = _central(utilities, analysis.utility[some]).clip(0, 1)
     for veto in outcome.vetoes:
         score[holds(veto.condition, rows) & is_complete(rows)] = outcome.worst
@@ -67,9 +70,11 @@ def _with_posterior(fit: Fit) -> Inka | None:
 
 
 def _central(draws: Floats, figures: Floats) -> Floats:
-    """The central interval of the draws along the last axis, stretched where it would not hold the figure."""
-    draws, tail = np.sort(draws), round(draws.shape[-1] * (1 - COVERAGE) / 2)
-    return np.stack([np.minimum(draws[..., tail], figures), np.maximum(draws[..., -1 - tail], figures)], -1)
+    """The central interval of the draws along the last axis, NaN aside, stretched to hold the figure."""
+    last = np.maximum(np.count_nonzero(draws == draws, axis=-1, keepdims=True) - 1, 0)
+    tail = np.rint(last * (1 - COVERAGE) / 2).astype(np.intp)
+    ends = np.take_along_axis(np.sort(draws), np.concatenate([tail, last - tail], axis=-1), axis=-1)
+    return np.stack([np.minimum(ends[..., 0], figures), np.maximum(ends[..., 1], figures)], axis=-1)
 
 
 def _draws(network: Inka, rows: Floats, output: int) -> Floats:

@@ -43,7 +43,7 @@ SIGNALS, NOISES = (1, 3), (1, 2.5, 0.4)  # the multiples of those that are tried
 CLEARLY = 1.0  # by how much each departure from the first must raise the held-out log likelihood
 LAPSE = 0.05  # the share of answers taken to be given at random
 CHOICES_A_SCORE = 4  # that teach about as much
-WIDENING = 1.5  # of the posterior under a prior that was tuned, which is too sure of itself
+WIDENING = 1.3  # of the posterior, since no one prior allows for every preference
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,6 @@ class Start:
     level: float  # the output where they are all zero
     scores: Regression
     spread: float  # the usual deviation of scores
-    widening: float = 1.0
 
 
 def train_on_comparisons(
@@ -140,23 +139,26 @@ class PreferenceProblem:
         bind(scaled, fit, known[distinct(known, CHECKED, random)], random, lenient=flexible)
         ends = _ends(unscaled(fit.coefficients))
 
-        deviations, offsets = start.widening * found.posterior.deviations(DRAWS, random), np.zeros(DRAWS)
-        low, high = basis.design(ends)
+        deviations, offsets = (
+            WIDENING * found.posterior.deviations(DRAWS, random),
+            np.full(DRAWS, start.level),
+        )
+        draws, (low, high) = fit.coefficients + deviations, basis.design(ends)
         if anchored and (span := (high - low) @ fit.coefficients[:, 0]) >= FLAT:  # each draw has those ends
-            deviations = (deviations - fit.coefficients * ((high - low) @ deviations) / span) / span
-            offsets = -low @ deviations
+            draws = (draws - fit.coefficients * ((high - low) @ deviations) / span) / span
+            offsets = -low @ draws
         held_out = np.exp(found.held_out[: np.count_nonzero(~self.said.tie)])
         return replace(
-            scaled(fit.coefficients), posterior=Posterior((basis.parameters(deviations, offsets),), held_out)
+            scaled(fit.coefficients), posterior=Posterior((basis.parameters(draws, offsets),), held_out)
         )
 
     def _tuned(self, random: np.random.Generator) -> Start:
         """Where the scores say more than the comparisons, they tune the prior as they would alone."""
         scores = pose(self.criteria, self.outcome, self.rows, self.wanted, random)
         spare = np.vstack([self.compared, scores.spare])
-        best = replace(scores, spare=spare, max_neurons=self.learning.max_neurons).best(random)
+        best = replace(scores, spare=spare, max_neurons=self.learning.max_neurons).best()
         mean, spread = np.zeros(len(best.regression.eigenvalues)), float(self.wanted.std()) or 0.1
-        return Start(best.basis, mean, float(self.wanted.mean()), best.regression, spread, WIDENING)
+        return Start(best.basis, mean, float(self.wanted.mean()), best.regression, spread)
 
     def _additive(self, spare: int, random: np.random.Generator) -> Start:
         directions = directions_wanted(self.criteria, self.outcome)

@@ -15,24 +15,23 @@ from whyrank.arrays import Floats, Ints
 from whyrank.networks.encoding import encode, owners
 from whyrank.networks.inka.layers import Layers, Parameters
 from whyrank.networks.inka.surface import InkaSurface
+from whyrank.networks.outputs import places
 from whyrank.spec import Criterion, Outcome
 
 ROWS = 1 << 12  # encoded at once
 STEEPNESS = 6.0  # of the logistic curve between two grades, over the width of one
-DRAWS = 250  # that a posterior holds. Each also serves with its sign turned
+DRAWS = 250  # that a posterior holds
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """How far the true preference may lie from a network: random draws, each an output of a network."""
+    """Random draws of what the true preference may be, each an output of a network.
+
+    Of classes, they are of the last by name, and the others are taken to deviate as much.
+    """
 
     parts: tuple[Parameters, ...]  # one for each prior in a mixture
     held_out: Floats  # if learned from choices: the chance that each had, given all the others
-
-    def deviations(self, features: Floats) -> Floats:
-        """Rows by draws, on the 0..1 scale."""
-        draws = np.hstack([part.outputs(features) for part in self.parts])
-        return draws - draws.mean(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +66,17 @@ class Inka:
         outputs = np.concatenate([self.outputs(encode(self.criteria, chunk)) for chunk in chunks])
         return self._linked(outputs, np.arange(self.outcome.outputs))
 
-    def draws(self, rows: Floats, output: int) -> Floats:
-        """Rows by one output: the network's own, then each draw's."""
+    def deviations(self, features: Floats) -> tuple[Floats, Floats]:
+        """The outputs and, rows by draws, how far the posterior's draws lie from them."""
         assert self.posterior
-        features = encode(self.criteria, rows)
-        own, deviations = (
-            self.outputs(features)[:, [self._column(output)]],
-            self.posterior.deviations(features),
-        )
+        outputs = self.parameters.outputs(features)
+        draws = np.hstack([part.outputs(features) for part in self.posterior.parts])
+        return outputs, draws - outputs[:, [self._column(int(places(self.outcome).argmax()))]]
+
+    def draws(self, rows: Floats, output: int) -> Floats:
+        """Rows by one output: the network's own, then each draw's, then each one's mirror image."""
+        outputs, deviations = self.deviations(encode(self.criteria, rows))
+        own = outputs[:, [self._column(output)]]
         return self._linked(np.hstack([own, own + deviations, own - deviations]), np.array(output))
 
     def _linked(self, outputs: Floats, grades: Ints) -> Floats:

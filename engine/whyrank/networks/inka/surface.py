@@ -75,8 +75,6 @@ class InkaSurface:
         slopes = slopes.T + trend_slopes(terms[:-2].T + 0.5, self._trend)[:, features]
         return (mean + layers.trend(terms)[0])[: len(rows)].astype(float), slopes[: len(rows)]
 
-    heights, slopes = values, value_and_gradient
-
     def _each_ignored(self, features: Ints) -> Reals:
         return np.vstack([self.layers.ignoring(np.arange(len(self._owner)) == one) for one in features])
 

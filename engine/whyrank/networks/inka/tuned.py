@@ -4,17 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Floats, Ints
 from whyrank.networks.encoding import encode, owners
 from whyrank.networks.inka.basis import Basis, allocate
 from whyrank.networks.inka.directions import Constrained, bind
-from whyrank.networks.inka.network import DRAWS, Inka, Posterior
+from whyrank.networks.inka.network import Inka
 from whyrank.networks.inka.prior import Prior
 from whyrank.networks.inka.sweeps import scatter
 from whyrank.networks.inka.tuning import BLOCK, tune
 from whyrank.networks.outputs import directions_wanted, latent_wanted, places
 from whyrank.networks.regression import Gaussian, Regression
-from whyrank.networks.validation import folds
 from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.sampling import distinct
 
@@ -28,9 +27,6 @@ NOISES = np.logspace(-3, 3, 25)  # as multiples of the tuned noise
 WORTH_DOUBLING = 0.01  # the share of the error that twice the neurons must remove
 WORTH_NARROWING = 0.03  # likewise for a narrow neuron on every example,
 NARROW, MOST_NARROWED = 0.5, 1_500  # whose widths are this many deviations, in tables up to this size
-
-CALIBRATED_ON = 100  # held-out examples, after which no further fold is tuned
-COVERED, COVERING = 0.9, 1.645  # a share of normal errors, and the deviations within which it lies
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +47,8 @@ class Problem:
     criteria: tuple[Criterion, ...]
     directions: Floats
     features: Floats
-    wanted: Floats  # less their mean
+    wanted: Floats
+    sample: Ints  # of the examples, those that tune the prior
     examples: Floats  # distinct
     spare: Floats
     max_neurons: int | None
@@ -60,7 +57,10 @@ class Problem:
         basis = Basis(
             prior, allocate(prior, [(self.examples, size), (self.spare, SPARE)])[: self.max_neurons]
         )
-        return Solution(basis, Regression.of(basis.design, self.features, self.wanted))
+        return Solution(basis, self.regression(basis))
+
+    def regression(self, basis: Basis) -> Regression:
+        return Regression.of(basis.design, self.features, self.wanted - self.wanted.mean(axis=0))
 
     def validated(self, prior: Prior, size: int) -> Solution:
         found = self.solve(prior, size)
@@ -69,11 +69,11 @@ class Problem:
             replace(found.basis, prior=replace(prior, noise_variance=noise)), found.regression, error
         )
 
-    def best(self, random: np.random.Generator) -> Solution:
+    def best(self) -> Solution:
         """Under the tuned prior. A table of several blocks also tries other widths, noises and sizes."""
-        # A repeated line would pass for proof that there is no noise.
-        sample = distinct(np.hstack([self.features, self.wanted]), TUNED_ON, random)
-        tuned = tune(self.features[sample], self.wanted[sample], owners(self.criteria), self.directions)
+        tuned = tune(
+            self.features[self.sample], self.wanted[self.sample], owners(self.criteria), self.directions
+        )
         if len(self.features) <= BLOCK:
             return self.solve(tuned, BLOCK)
 
@@ -105,10 +105,12 @@ def pose(
     random: np.random.Generator,
 ) -> Problem:
     features = encode(criteria, rows)
+    # A repeated line would pass for proof that there is no noise.
+    sample = distinct(np.hstack([features, wanted]), TUNED_ON, random)
     examples = features[distinct(features, CANDIDATES, random)]
     spare = scatter(criteria, examples, SPARE_CANDIDATES, random)
     directions = directions_wanted(criteria, outcome)
-    return Problem(criteria, directions, features, wanted - wanted.mean(axis=0), examples, spare, None)
+    return Problem(criteria, directions, features, wanted, sample, examples, spare, None)
 
 
 def train_tuned(
@@ -117,7 +119,7 @@ def train_tuned(
     """The posterior mean, held to the declared directions."""
     random, wanted = np.random.default_rng(learning.seed), latent_wanted(outcome, target)
     problem = replace(pose(criteria, outcome, rows, wanted, random), max_neurons=learning.max_neurons)
-    best = (problem if problem.directions.any() else replace(problem, spare=problem.spare[:0])).best(random)
+    best = (problem if problem.directions.any() else replace(problem, spare=problem.spare[:0])).best()
     noise = best.basis.prior.noise_variance
 
     def revised(coefficients: Floats) -> Gaussian:
@@ -136,35 +138,3 @@ def train_tuned(
     if outcome.outputs == 2:  # each degree is the rest of the other
         weights, trend = np.hstack([1 - weights, weights]), np.hstack([-trend, trend])
     return replace(network, weights=weights[:, places(outcome)], trend=trend[:, places(outcome)])
-
-
-def calibrated_posterior(
-    criteria: tuple[Criterion, ...], outcome: Outcome, rows: Floats, target: Floats, learning: Learning
-) -> Posterior:
-    """A mixture over the priors that the folds of a cross-validation tune, each conditioned on all examples.
-
-    A tuned prior is too sure of itself, so the mixture is widened until it covers the held-out errors.
-    """
-    random = np.random.default_rng(learning.seed)
-    problem = pose(criteria, outcome, rows, latent_wanted(outcome, target), random)
-    features, wanted, solutions, errors = problem.features, problem.wanted, [], [np.empty(0)]
-    for kept, held in folds(rows, CALIBRATED_ON, random):
-        found = replace(problem, features=features[kept], wanted=wanted[kept]).best(random)
-        (mean, root), design = found.posterior, found.basis.design(features[held])
-        variances = np.square(design @ root).sum(axis=1, keepdims=True) + found.basis.prior.noise_variance
-        errors.append((np.abs(design @ mean - wanted[held]) / np.sqrt(variances)).ravel())
-        solutions.append(Solution(found.basis, Regression.of(found.basis.design, features, wanted)))
-    widening = (
-        max(1, np.quantile(np.concatenate(errors), COVERED, method="weibull") / COVERING) if solutions else 1
-    )
-    solutions = solutions or [problem.best(random)]
-    parts = []
-    for solution in solutions:
-        posterior = solution.posterior
-        # The degrees of several classes share one covariance, and so one set of draws, about no mean.
-        draws = (
-            posterior.deviations(DRAWS // len(solutions), random)
-            + (wanted.shape[1] == 1) * posterior.mean[:, :1]
-        )
-        parts.append(solution.basis.parameters(widening * draws))
-    return Posterior(tuple(parts), np.empty(0))

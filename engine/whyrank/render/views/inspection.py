@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from whyrank.render import html, layout
+from whyrank.language.writing import condition_text
+from whyrank.render import charts, html, layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.prose.plan import grouped
 from whyrank.render.prose.rules import worded_condition, worded_rule
@@ -29,8 +30,6 @@ def rule_dict(spec: Spec, outcome: Outcome, rule: ClassRule) -> Data:
 
 
 def _text(spec: Spec, condition: Condition) -> str:
-    from whyrank.language.writing import condition_text
-
     return condition_text(condition, spec.criteria)
 
 
@@ -135,18 +134,14 @@ class InspectionView(View[Inspection]):
         return {"bands": bands, "detects": detection}
 
     def markup(self, figures: bool) -> Markup:
-        plot = (
-            html.show(self.lexicon, "figure", html.embedded(self.plot()), "density_key")
-            if figures
-            else Markup()
-        )
+        plot = html.show(self.lexicon, "density", charts.density(self.lexicon, self.result))
         return plot + super().markup(figures)
 
     def plot(self) -> "Figure":
         """The jittered density plot of each hidden unit, with its bands lettered and the classes coloured."""
-        from whyrank.render.plots import figures as plots
+        from whyrank.render.plots.density import density  # matplotlib is slow to import
 
-        return plots.density(self.lexicon, self.result)
+        return density(self.lexicon, self.result)
 
     def blocks(self) -> Sequence[layout.Block]:
         lexicon, language, found = self.lexicon, self.lexicon.language, self.result
