@@ -340,6 +340,15 @@ def test_frames(make, long, monkeypatch):
     )
 
 
+def test_a_mapping_of_single_values_is_one_row():
+    assert_array_equal(read_table({key: cells[0] for key, cells in COLUMNS.items()}, SPEC).rows, EXPECTED[:1])
+
+
+def test_null_in_the_model_may_be_a_label():
+    spec = Spec((Criterion("x", 0, 1, 1, ("null", "some")),))
+    assert_array_equal(read_table(Source(rows=({"x": "null"}, {"x": "~"})), spec).rows, [[0], [np.nan]])
+
+
 def test_a_masked_value_is_an_empty_cell():
     masked = np.ma.array([600, 700, 800], mask=[0, 1, 0])
     assert_array_equal(read_table(COLUMNS | {"Rent": masked}, SPEC).rows[:, 0], [600, np.nan, 800])

@@ -55,24 +55,26 @@ class Redactor:
 
 
 def without_figures(text: str, secret: Floats, own: Floats) -> str:
-    """With each number withheld that is one of `secret` and none of `own`, to the digits that it has."""
+    """With each number withheld that is one of `secret` as far as its digits go, and nearer none of `own`."""
+
+    def gives_away(value: float, scale: float) -> bool:
+        to_secret, to_own = (
+            np.fmin.reduce(abs(abs(values) - value * scale), axis=None, initial=np.inf)
+            for values in (secret, own)
+        )
+        return to_secret <= _precision(value * scale) and to_secret < to_own
 
     def shown(found: re.Match[str]) -> str:
         number, multiple = numeral(found[1]), MULTIPLES.get((found[2] or "").lower(), 1)
-        readings = [] if number is None else [value for value in number[:2] if isinstance(value, float)]
-        meant = [(value * scale, _precision(value, scale)) for value in readings for scale in {1, multiple}]
-        secrets, owns = (
-            any((abs(abs(values) - value) <= slack).any() for value, slack in meant)
-            for values in (secret, own)
+        readings = [value for value in (number.point, number.comma) if np.isfinite(value)] if number else []
+        return (
+            WITHHELD if any(gives_away(v, scale) for v in readings for scale in {1, multiple}) else found[0]
         )
-        return WITHHELD if secrets and not owns else found[0]
 
     return _AMOUNT.sub(shown, text)
 
 
-def _precision(value: float, scale: float) -> float:
+def _precision(value: float) -> float:
     """Half the last digit that counts. Zeros at the end do not, but the first two digits do."""
-    if np.isnan(value):
-        return 0
-    digits, _, exponent = np.format_float_scientific(value * scale, 12, trim="-").partition("e")
-    return 0.5 * 10.0 ** (int(exponent) - max(len(digits.replace(".", "")) - 1, int(exponent) > 0))
+    digits, _, exponent = np.format_float_scientific(value, 12, trim="-").partition("e")
+    return 0.5 * 10.0 ** (int(exponent or 0) - max(len(digits.replace(".", "")) - 1, int(exponent or 0) > 0))

@@ -106,6 +106,20 @@ def supposing(table: Table, changes: Mapping[Any, Any] | None, spec: Spec) -> Ta
     return replace(table, rows=cells.values, codes=cells.codes, sets=cells.sets, evaluations=given)
 
 
+def plain_row(given: Any, spec: Spec) -> list[float] | None:
+    """One alternative, from a dict with just a plainly legal value, bare or in a list, for each column."""
+    if type(given) is not dict or len(given) - ("name" in given) != len(spec.criteria):
+        return None
+    row = []
+    for criterion in spec.criteria:
+        cell = given.get(criterion.column or criterion.name)
+        value = _legal_as_given(cell[0] if type(cell) is list and len(cell) == 1 else cell, criterion)
+        if value is None:
+            return None
+        row.append(value)
+    return row
+
+
 def read_row(values: Mapping[str, object], spec: Spec) -> Cells:
     """One alternative, by criterion or column. Other keys are passed over."""
     header, given = Header([str(key) for key in values], "the alternative"), list(values.values())

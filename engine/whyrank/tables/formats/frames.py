@@ -49,9 +49,7 @@ def _column(given: Any) -> Column:
     kind = str(getattr(given, "dtype", "")).lower()
     if kind == "category":  # pandas
         coded = getattr(given, "array", given)
-        return CodedColumn(
-            ArrayColumn.of([None, *coded.categories.tolist()]), coded.codes.astype(np.intp) + 1
-        )
+        return CodedColumn(ArrayColumn.of([None, *coded.categories.tolist()]), coded.codes + np.int16(1))
     texts = kind.startswith(("str", "categorical", "enum"))
     if texts and len(given) > LONG and hasattr(given, "__arrow_c_stream__"):
         from whyrank.tables.formats import arrow
@@ -73,6 +71,8 @@ def read_frame(frame: Any) -> RawTable:
             f"a table cannot be read from {type(frame).__name__}, whose columns have no names. "
             "Expected a path, a pandas or polars frame, or a mapping of columns."
         )
+    if isinstance(frame, Mapping) and not any(map(_is_column, frame.values())):  # one row, by itself
+        frame = {key: [cell] for key, cell in frame.items()}
     keys = list(frame if isinstance(frame, Mapping) else getattr(frame, "column_names", frame.columns))
     columns = _Columns(frame, keys)
     lines = np.arange(1, columns.length + 1)

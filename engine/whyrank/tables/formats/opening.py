@@ -1,6 +1,6 @@
 """From a file of any kind to the rows that are its table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -18,9 +18,18 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # zipped, or of the older kind
 
 
-def open_table(source: Source, wanted: Sequence[Sequence[str]], data: bytes | None = None) -> RawTable:
-    """A file or rows written in the model. `wanted` gives, for each column needed, what it may be called."""
-    return open_file(source, declared_header(wanted), data) if source.file else _inline(source, wanted)
+def open_table(
+    source: Source, wanted: Sequence[Sequence[str]], data: bytes | None = None, labels: Collection[str] = ()
+) -> RawTable:
+    """A file or rows written in the model. `wanted` gives, for each column needed, what it may be called.
+
+    In the model, `null` and `~` are empty cells unless they are among the `labels`.
+    """
+    return (
+        open_file(source, declared_header(wanted), data)
+        if source.file
+        else _inline(source, wanted, {"null", "~"} - set(labels))
+    )
 
 
 def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> RawTable:
@@ -35,7 +44,7 @@ def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> 
     return trim(read_delimited(data, source.file, find))
 
 
-def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> RawTable:
+def _inline(source: Source, wanted: Sequence[Sequence[str]], empty: Collection[str]) -> RawTable:
     """Rows written in the model file, each of which may call a column by any of its titles."""
     places = source.places or [f"the model:{number + 1}" for number in range(len(source.rows))]
     spelt: dict[str, str] = {}
@@ -50,7 +59,7 @@ def _inline(source: Source, wanted: Sequence[Sequence[str]]) -> RawTable:
             {
                 named.get(key) or spelt.setdefault(folded(key), key): cell
                 for key, cell in row.items()
-                if cell not in ("null", "~")
+                if cell not in empty
             }
         )
     keys = list(dict.fromkeys([*(called[0] for called in wanted if rows), *spelt.values()]))

@@ -44,7 +44,8 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
     subjects = subjects_of(spec, examples)
     source = table if isinstance(table, Source) else Source()
     wanted = [[*titles(subject), *filter(None, subject.dummies)] for subject in subjects]
-    raw = open_table(source, wanted, data) if source is table else read_frame(table)
+    labels = [label for subject in subjects for label in subject.labels]
+    raw = open_table(source, wanted, data, labels) if source is table else read_frame(table)
     if source is table and raw.is_blank:
         if source.file and not examples:
             raise WhyrankError(f"{raw.source}: the file is empty. Expected a header and rows under it.")

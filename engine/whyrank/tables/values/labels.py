@@ -27,7 +27,7 @@ def read_labels(column: Column, criterion: Criterion) -> Converted:
         if several := sorted(reader.several(as_text(cells[code]))):
             positions[code] = np.nan if several[1:] else several[0]
             sets |= {code: Labels(tuple(several))} if several[1:] else {}
-    values = positions[codes]
+    values = positions.take(codes)
 
     def fault(index: int) -> str:
         if isinstance(cell := column[index], BadCell):
