@@ -310,5 +310,11 @@ def test_a_rule_table_means_the_same_as_rows_in_a_file_and_between_bars(put):
     assert only_fault(text.replace("| high  ", "| hihg  "), "c.why").place.typed == "hihg"
 
 
+def test_a_criterion_in_another_letter_case_comes_before_a_concept():
+    text = "criteria: {Cost: {range: [0, 9]}}\nconcepts: {cost: [Cost]}\n"
+    text += "preference: {rules: [if cost > 1 then veto]}"
+    assert spec_of(text).rules[0].condition.column == 0
+
+
 def test_a_region_is_kept():
     assert spec_of("criteria: {a: {range: [0, 5]}}\nlanguage: en-in").language == "en_IN"

@@ -291,6 +291,12 @@ def test_handing_over(serve, run, tmp_path):
     ranking = run("rank", model, "--format", "csv").stdout
     assert downloaded(page, "ranking.csv").decode("utf-8-sig").splitlines() == ranking.splitlines()
     assert zipfile.is_zipfile(io.BytesIO(downloaded(page, "ranking.xlsx")))
+    run("debrief", model, "--all", "--format", "docx", "-o", tmp_path / "letters")
+    letters = zipfile.ZipFile(io.BytesIO(downloaded(page, "letters.zip")))
+    assert sorted(letters.namelist()) == sorted(path.name for path in (tmp_path / "letters").iterdir())
+    for name in letters.namelist():
+        ours, theirs = zipfile.ZipFile(letters.open(name)), zipfile.ZipFile(tmp_path / "letters" / name)
+        assert ours.read("word/document.xml") == theirs.read("word/document.xml")
 
 
 def test_the_command_prints_its_address_first(siting, browser):

@@ -121,6 +121,9 @@ async function showState() {
   $("conflict").hidden = !state.conflict;
   $("old").hidden = !(state.broken && state.results) || tab === "author";
   $("empty").hidden = state.results || ["setup", "author", "teach"].includes(tab);
+  $("remarks").hidden = !state.remarks.length || !["setup", "decide"].includes(tab);
+  $("remarks").querySelector("output").value = state.remarks.length;
+  $("remarks").querySelector("ul").replaceChildren(...state.remarks.map((text) => element("li", text)));
   if (typedOver === null) editor.show(state.text, state.marks, state.names);
   await showPanels();
 }
@@ -244,6 +247,7 @@ async function submit(form, button) {
 async function download(file) {
   const response = await request(`download/${file}`, chosen());
   const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  $("withheld").textContent = decodeURIComponent(response.headers.get("Whyrank-Notices"));
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

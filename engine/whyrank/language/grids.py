@@ -1,6 +1,6 @@
 """Rule tables written as grids: in a CSV file, or between bars in the DSL.
 
-A grid's first row names the parts, in any order, and its last column is the result. A cell is a label,
+A grid's first row names the parts and the result, in any order. A cell is a label,
 `any` or `*`, `a or b`, `a to b`, `>= a` or `<= b`.
 """
 
@@ -46,7 +46,7 @@ def with_tables(document: Node, faults: Faults) -> tuple[Node, list[Path]]:
         else:
             continue
         parts = [str(part.value) for part in concept.at(("parts",)).items]
-        rows = Node(_by_part(grid, parts, table.place, faults), table.place, table.key)
+        rows = Node(_by_part(grid, [*parts, name], table.place, faults), table.place, table.key)
         document = document.updated(("concepts", name, "table"), rows)
     return document, files
 
@@ -71,20 +71,39 @@ def _csv_rows(text: Text, faults: Faults) -> list[Node]:
     return rows
 
 
-def _by_part(grid: list[Node], parts: Sequence[str], place: Place, faults: Faults) -> list[Node]:
-    """The rows under the header, with their cells in the order of the parts."""
+def _by_part(grid: list[Node], names: Sequence[str], place: Place, faults: Faults) -> list[Node]:
+    """The rows under the header, with a cell for each of the `names`: the parts, then their concept."""
     rows = [row for row in grid if any(str(cell.value).strip("-: ") for cell in row.items)]
-    header = [str(cell.value) for cell in rows[0].items[:-1]] if rows else []
-    if sorted(header) != sorted(parts):
-        header, parts = [folded(name) for name in header], [folded(part) for part in parts]
-    if sorted(header) != sorted(parts):
-        names = either([quoted(part) for part in parts], "and") or "the concept's parts"
-        faults.stop(rows[0].place if rows else place, f"a table's first row names {names}, then the result.")
-    order = [*map(header.index, parts), len(parts)]
+    orders = (_columns([str(cell.value) for cell in row.items], names) for row in rows)
+    header, order = next((found for found in enumerate(orders) if found[1]), (0, None))  # under any title
+    if not order:
+        wanted = either([quoted(name) for name in names], "and")
+        faults.stop(rows[0].place if rows else place, f"a table needs a first row that names {wanted}.")
+    widths = range(max(order) + 1, len(rows[header].items) + 1)
     return [
-        Node([row.items[i] for i in order], row.place) if len(row.items) == len(order) else row
-        for row in rows[1:]
+        Node([row.items[i] for i in order], row.place) if len(row.items) in widths else _misfit(row, faults)
+        for row in rows[header + 1 :]
     ]
+
+
+def _misfit(row: Node, faults: Faults) -> Node:
+    faults.misread(
+        row.place, "this row needs one cell under each title. In a CSV file, quote a cell with a comma."
+    )
+    return row
+
+
+def _columns(header: Sequence[str], names: Sequence[str]) -> list[int] | None:
+    """The position of each name. The result may have any title, where only one column is left for it."""
+    found = [
+        [i for i, title in enumerate(header) if title == name]
+        or [i for i, title in enumerate(header) if folded(title) == folded(name)]
+        for name in names
+    ]
+    taken = {i for some in found[:-1] for i in some}
+    others = [i for i, title in enumerate(header) if title and i not in taken]
+    found[-1] = [i for i in found[-1] if i in others] or others
+    return [some[0] for some in found] if all(len(some) == 1 for some in found) else None
 
 
 def entry_of(cell: str, labels: Collection[str]) -> Entry:

@@ -1,8 +1,11 @@
 """The files that the workbench hands over. They go to the browser, and nothing is written here."""
 
+import io
+import zipfile
 from collections.abc import Mapping
 
 from whyrank.errors import WhyrankError, unknown
+from whyrank.render.views.debrief import DebriefView, by_file_name
 from whyrank.tables.writing import workbook
 from whyrank.workbench.selection import Selection
 from whyrank.workbench.session import Session
@@ -27,6 +30,15 @@ def download(session: Session, name: str, query: Mapping[str, str]) -> tuple[str
             data = workbook(chosen.ranking.records())
         case "ranking.csv":
             data = chosen.ranking.render("csv").encode()
+        case "letters.zip":
+            data = _zipped(by_file_name(model.debrief_all(outcome=chosen.outcome.name)))
         case _:
             raise WhyrankError(unknown("file", name, FILES))
     return f"{path.stem}-{name}", data
+
+
+def _zipped(letters: Mapping[str, DebriefView]) -> bytes:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for stem, letter in letters.items():
+            archive.writestr(f"{stem}.docx", letter.docx())
+    return packed.getvalue()

@@ -3,12 +3,13 @@
 import json
 import secrets
 import traceback
+import warnings
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlsplit
 
-from whyrank.errors import WhyrankError
+from whyrank.errors import Notice, WhyrankError
 from whyrank.language import limits
 from whyrank.workbench import actions, downloads, panels
 from whyrank.workbench.session import Session
@@ -84,8 +85,14 @@ class _Handler(BaseHTTPRequestHandler):
                 case "GET", "panel":
                     self._send(HTTPStatus.OK, panels.panel(session, name, query), "text/html")
                 case "GET", "download":
-                    file, data = downloads.download(session, name, query)
-                    self._send(HTTPStatus.OK, data, "application/octet-stream", file=file)
+                    with warnings.catch_warnings(record=True, action="always", category=Notice) as caught:
+                        file, data = downloads.download(session, name, query)
+                    said = "\n".join(dict.fromkeys(str(w.message) for w in caught if w.category is Notice))
+                    more = {
+                        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file, safe='')}",
+                        "Whyrank-Notices": quote(said[:5000]),
+                    }
+                    self._send(HTTPStatus.OK, data, "application/octet-stream", **more)
                 case "POST", "action":
                     status = HTTPStatus.OK if actions.act(session, name, form) else HTTPStatus.CONFLICT
                     self._send(status, json.dumps(actions.state(session)), "application/json")
@@ -101,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
         except (ValueError, TypeError, RecursionError):
             raise WhyrankError("a request holds keys with values, in JSON.") from None
 
-    def _send(self, status: int, body: str | bytes, kind: str = "text/plain", file: str = "") -> None:
+    def _send(self, status: int, body: str | bytes, kind: str = "text/plain", **more: str) -> None:
         data = body.encode(errors="replace") if isinstance(body, str) else body
         headers = {
             "Content-Type": f"{kind}; charset=utf-8" if isinstance(body, str) else kind,
@@ -111,10 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
             "Referrer-Policy": "same-origin",
             "X-Content-Type-Options": "nosniff",
         }
-        if file:
-            headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(file, safe='')}"
         self.send_response(status)
-        for header in headers.items():
+        for header in (headers | more).items():
             self.send_header(*header)
         self.end_headers()
         self.wfile.write(data)

@@ -37,7 +37,9 @@ def opened(path: Path) -> WorkingCopy:
         return WorkingCopy(target)
     if path.suffix.lower() == ".dxi":
         return WorkingCopy(target, model_text(read_model(path).document, target))
-    return WorkingCopy(target, draft_text(draft_model(Source(file=path)), target))
+    draft = draft_model(Source(file=path))
+    remarks = [f"Left out {column}: {reason}." for column, reason in draft.left_out.items()]
+    return WorkingCopy(target, draft_text(draft, target, hints=False), remarks)
 
 
 class Session:

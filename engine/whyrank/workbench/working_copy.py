@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher, unified_diff
 from pathlib import Path
 
@@ -17,9 +18,9 @@ STEPS = 500  # that can be undone
 class WorkingCopy:
     """Its text has line feeds alone. Saving restores the file's own line ends and encoding."""
 
-    def __init__(self, path: Path, draft: str | None = None) -> None:
-        """`draft` is the text of a file that is not there yet."""
-        self.path = path
+    def __init__(self, path: Path, draft: str | None = None, remarks: Sequence[str] = ()) -> None:
+        """`draft` is the text of a file that is not there yet, and `remarks` are on how it was made."""
+        self.path, self.remarks = path, remarks
         self._base = None if draft is not None else read_bytes(path, limits.BYTES)  # as last read or written
         self._steps, self._at = [self.saved_text if draft is None else draft], 0
         self._gesture: str | None = None

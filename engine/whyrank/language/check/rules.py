@@ -37,7 +37,15 @@ class RuleReader(SentenceReader):
         return self.named(token, kind, {name: position for position, name in enumerate(known)})
 
     def subject(self, token: Token) -> tuple[int, Criterion | None]:
-        found = self.named(token, self.kind, self.subjects) or (0, None)
+        # In any letter case, a criterion comes before a concept that has no levels.
+        name, concepts = text_of(token), self.check.file.concepts
+        known = self.subjects
+        if name in concepts and not concepts[name].table:
+            alike = {
+                own: known[own] for own in known.keys() - concepts.keys() if own.casefold() == name.casefold()
+            }
+            known = alike or known
+        found = self.named(token, self.kind, known) or (0, None)
         if found[1] is None:
             self.check.mark_faulty(self.here)
         return found
