@@ -1,14 +1,23 @@
-"""Where the grades of two alternatives part, and how firm each alternative's grade is."""
+"""Grades from rule tables: that of one alternative, how firm each is, and where two part."""
 
 from collections.abc import Collection
 
 from whyrank.predictors.declared.rule_tables import Grading
 from whyrank.predictors.declared.rule_tables.reasons import minimal
+from whyrank.predictors.protocols import Predictor
 from whyrank.results.grades import GradeRobustness, Grades, Parting
 from whyrank.results.trace import Trace
 from whyrank.spec import Concept, Grade, Outcome, Spec
 from whyrank.spec.rule_tables import merits
+from whyrank.tables.alternatives import plain_row
 from whyrank.tables.table import Table
+
+
+def single_grade(spec: Spec, outcome: Outcome, predictor: Predictor | None, given: object) -> str | None:
+    """The grade of one plainly given alternative, with no table built. None where that cannot be done."""
+    if isinstance(predictor, Grading) and (row := plain_row(given, spec)):
+        return None if (grade := predictor.grade_of(row)) is None else outcome.classes[grade]
+    return None
 
 
 def grade_robustness(spec: Spec, outcome: Outcome, table: Table) -> GradeRobustness:
