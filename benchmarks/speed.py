@@ -46,10 +46,9 @@ def in_bulk(name, model, count):
 
 
 def one_by_one(name, model, listed):
-    model, some = (
-        Model(model.spec, model.predictors, listed),
-        slice(None, None, len(listed.rows) // PEER_ROWS),
-    )
+    scored = replace(listed, targets={"score": model.predictors["score"].predict(listed.rows)[:, 0]})
+    model = Model(model.spec, model.predictors, listed, scored if model.spec.learning else None)
+    some = slice(None, None, len(listed.rows) // PEER_ROWS)
     names = listed.names[some]
     ours = seconds(lambda: [str(model.explain(name)) for name in names]) / len(names)
     compare(f"One `model.explain` with its prose: {name}", model, ours, listed.rows[some])

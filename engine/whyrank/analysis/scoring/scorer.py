@@ -158,9 +158,6 @@ class Scorer:
         scores = self.before_vetoes(rows)
         return np.where(self.vetoed(rows), self.outcome.worst, scores) if self.vetoes else scores
 
-    def predict(self, rows: Floats) -> Floats:
-        return self.after(rows)[:, None]
-
     # Of cells.
 
     def score(self, given: Given) -> Floats:
