@@ -107,6 +107,13 @@ def test_an_unknown_value_earns_neither_anything(load):
     assert comparison.result.ahead is None
 
 
+def test_an_interval_earns_the_least_that_it_must(load):
+    model = load(linear([1, 1]))
+    found = model.compare(case(["0.6..0.7", "0.2..0.8"]), case([0.2, "0.5..0.9"])).result
+    assert found.shares == pytest.approx([20, 0])
+    assert found.supposed[:, 0].tolist() == [0.6, 0.2]
+
+
 def test_a_learned_lead_comes_with_its_chance(siting):
     model = whyrank.load(siting / "learned.yaml")
     first, second, *_, last = (line["name"] for line in model.rank() if not line["vetoed"])

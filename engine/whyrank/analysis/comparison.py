@@ -43,13 +43,13 @@ def compare(
         scorer = replace(scorer, output=int(output))
     seen = {column for name in view for column in spec.columns[name]}
     view = (*view, *(c.name for column, c in enumerate(spec.criteria) if column not in seen))
-    # What is unknown of one is taken to be the same for both, so that it earns neither anything.
-    unknown, rows = (
-        np.isnan(cells.values)[:, _owners(scorer)],
-        cells.with_others(cells.imputed(spec.criteria)),
-    )
-    a = np.where(unknown[0], rows[1], rows[0])
-    b = np.where(unknown[1], a, rows[1])
+    # What is not known is taken as near to the other's value as it can be, and so earns the least.
+    middle = cells.imputed(spec.criteria)
+    first = cells[:1].nearest(spec.criteria, cells[1:].nearest(spec.criteria, middle[:1]))
+    supposed = np.concatenate([first, cells[1:].nearest(spec.criteria, first)])
+    a, b = cells.with_others(supposed)
+    shared = (np.isnan(cells.values).any(axis=0) & (supposed[0] == supposed[1]))[_owners(scorer)]
+    a[shared] = b[shared]
     found, exact = shares(scorer, view, a, b)
 
     evaluation = scorer.evaluate(cells, classes)
@@ -70,6 +70,7 @@ def compare(
         originals=Cells.join([one.original or one.cells for one in pair])
         if any(one.original for one in pair)
         else None,
+        supposed=supposed,
         view=view,
         scores=evaluation.scores,
         ranges=evaluation.ranges,

@@ -21,8 +21,8 @@ def reaching(scorer: Scorer, own: Cells, score: float) -> Margin:
     return lambda rows: _merits(scorer, own.with_others(rows), needed) - needed
 
 
-def overtaking(scorer: Scorer, everyone: Cells, own: int, rival: int) -> Margin:
-    """A better score than the rival at its best. Under a formula, that moves with the change."""
+def overtaking(scorer: Scorer, everyone: Cells, own: int, rival: int, by: float) -> Margin:
+    """A merit better `by` this much than the rival's at its best, which a formula moves with the change."""
     outcome, best = scorer.outcome, scorer.fillings(everyone[[rival]])[1]
     rest, subjects = everyone[[rival]], scorer.subjects
     if subjects.relative:
@@ -39,7 +39,7 @@ def overtaking(scorer: Scorer, everyone: Cells, own: int, rival: int) -> Margin:
             for column, place in subjects.relative.items():
                 others[:, place] = including(others[:, place], values[:, column])
             theirs = outcome.merit(scorer.after(rivals))
-        return _merits(scorer, everyone[[own]].with_others(rows), theirs) - theirs - 2 * TOLERANCE
+        return _merits(scorer, everyone[[own]].with_others(rows), theirs) - theirs - by
 
     return margin
 

@@ -10,7 +10,7 @@ import numpy as np
 from whyrank.analysis.goals import belonging, overtaking, reaching
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.scoring import Scorer, require_known
-from whyrank.arrays import Floats
+from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, plain, positive_integer, quoted
 from whyrank.predictors.protocols import HasFewestChanges
 from whyrank.results.improvement import Improvement
@@ -25,6 +25,7 @@ from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
 
 MOST_WAYS = 20
+LEAD = 1e-4  # of the range: the least lead that is looked for under a learned preference
 
 
 def improve(
@@ -69,7 +70,9 @@ def improve(
         if by_class:
             margin = belonging(scorer)
         elif score is None:
-            margin = overtaking(scorer, everyone.likeliest, *positions)
+            margin = overtaking(
+                scorer, everyone.likeliest, positions[0], positions[1], LEAD if fit else 2 * TOLERANCE
+            )
         else:
             margin = reaching(scorer, cells[:1], score)
         ways, reached = counterfactuals(
@@ -85,9 +88,7 @@ def improve(
         found, own = scorer.evaluate(both), [0, len(involved)]
         rivals = found.ranges[1 :: len(involved), int(outcome.better > 0)].tolist()  # at their best
         before, target = (None, None) if by_class else rivals if rival else (score, score)
-        holds = (
-            by_class or target is None or not rival or (found.scores[own[1]] - target) * outcome.better > 0
-        )
+        beats = target is not None and (found.scores[own[1]] - target) * outcome.better > outcome.tolerance
         return Improvement(
             outcome=outcome,
             output=scorer.output,
@@ -98,7 +99,7 @@ def improve(
             vetoed=(found.requirements.states[own] == FAILED).any(axis=1),
             classes=found.classes.certain[own] if found.classes else None,
             trace=scorer.trace(both[own]),
-            reached=reached and bool(holds),
+            reached=bool(beats) if rival and not by_class else reached,
             exact=exact,
             target=target,
             target_before=before,

@@ -20,6 +20,9 @@ class Comparison:
     names: tuple[str, str]
     cells: Cells
     originals: Cells | None  # for a what-if, the cells before any was changed
+    supposed: (
+        Floats  # the rows that the shares compare: each unknown cell as near to the other's as it can be
+    )
     view: tuple[str, ...]  # it covers every criterion
     scores: Floats
     ranges: Floats
@@ -29,7 +32,7 @@ class Comparison:
     trace: Trace | None
     partings: Mapping[str, Parting]  # by graded concept on which their levels differ
     start: float  # B's score before vetoes, which the shares lead to A's
-    shares: Floats  # by criterion; none for one that is unknown of either
+    shares: Floats  # by criterion
     exact: bool  # whether the shares are means over every order
     ahead: int | None  # at both ends of the ranges
     ranges_exact: bool  # whether those are proved, so that it is ahead whatever the unknown cells hold

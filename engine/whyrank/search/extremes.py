@@ -5,7 +5,7 @@ The figures are then the predictor's own scores for them, so a range is never wi
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 
 import numpy as np
@@ -35,9 +35,7 @@ def find_extremes(
 ) -> Extremes:
     """A range holds the row's own score, and the range of every other group that lies within its group."""
     propose = pick("method", method, METHODS)
-    ordered = [tuple(sorted(set(group))) for group in groups]
-    places = {group: place for place, group in enumerate(dict.fromkeys(ordered))}
-    distinct = list(places)
+    distinct, asked, within = _nesting(tuple(groups))
     low, high = np.full((2, len(rows), len(distinct)), np.nan)
     exact = np.zeros(low.shape, bool)
     if propose is _search and isinstance(predictor, HasExtremes) and low.size:
@@ -53,12 +51,19 @@ def find_extremes(
         low[:, rest] = np.minimum(scores[:, 1::2], scores[:, :1])
         high[:, rest] = np.maximum(scores[:, 2::2], scores[:, :1])
         exact[:, rest] = [propose is _search and is_exact(objective, group) for group in searched]
-    for whole, members in enumerate(map(set, distinct)):
-        if len(members) > 1:
-            parts = [place for place, part in enumerate(distinct) if members.issuperset(part)]
-            low[:, whole], high[:, whole] = low[:, parts].min(axis=1), high[:, parts].max(axis=1)
-    asked = [places[group] for group in ordered]
+    for whole, parts in within:
+        low[:, whole], high[:, whole] = low[:, parts].min(axis=1), high[:, parts].max(axis=1)
     return Extremes(low[:, asked], high[:, asked], exact[:, asked])
+
+
+@lru_cache(maxsize=16)
+def _nesting(groups: tuple[Group, ...]) -> tuple[list[Group], Ints, list[tuple[int, Ints]]]:
+    """The distinct groups; each group's place among them; and for each larger one, those within it."""
+    ordered = [tuple(sorted(set(group))) for group in groups]
+    places = {group: place for place, group in enumerate(dict.fromkeys(ordered))}
+    wholes = ((place, set(group)) for group, place in places.items() if len(group) > 1)
+    within = [(place, np.flatnonzero(list(map(whole.issuperset, places)))) for place, whole in wholes]
+    return list(places), np.array([places[group] for group in ordered], np.intp), within
 
 
 def extreme_rows(

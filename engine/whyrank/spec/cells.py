@@ -89,6 +89,15 @@ class Cells:
         """Complete rows, with a middle value in each cell that is not known."""
         return self.summary(criteria)[1] if np.isnan(self.values).any() else self.values
 
+    def nearest(self, criteria: Sequence[Criterion], rows: Floats) -> Floats:
+        """Complete rows that have, in each cell, its possible value that is nearest to the one in `rows`."""
+        low, _, high = self.summary(criteria)
+        found = np.where(self.empty, rows, rows.clip(low, high))
+        for row, column in np.argwhere(np.isnan(self.values)).tolist():
+            if isinstance(labels := self.possible(row, column), Labels):
+                found[row, column] = labels.positions[np.abs(labels.positions - rows[row, column]).argmin()]
+        return found
+
     @property
     def likeliest(self) -> "Cells":
         """With only the first scenario of `others`."""

@@ -11,27 +11,26 @@ from whyrank.predictors.declared.subjects import Subjects
 from whyrank.results.ranking import FAILED, MET, OPEN, Requirements
 from whyrank.search.fillings import extreme_fillings
 from whyrank.spec.cells import Cells
-from whyrank.spec.rules import Condition, Not, Test, Veto, columns_read, fold, holds, literals, tests
-
-Witnessed = tuple[Bools, dict[int, Bools]]  # whether a part of a condition holds, and by which columns
+from whyrank.spec.rules import Condition, Not, Test, fold, holds, literals
 
 
 def check_requirements(subjects: Subjects, cells: Cells) -> Requirements:
     """Three-valued logic settles a veto that reads each criterion once, and a search settles any other."""
-    vetoes = subjects.outcome.vetoes
-    values = subjects.read(cells.with_others(cells.values), subjects.concepts_read(vetoes))[0]
-    states, proved = np.empty((len(vetoes), len(cells)), np.intp), np.ones(len(cells), bool)
-    truths, evidence, empty = [], [], (cells if vetoes else cells[:0]).empty
+    vetoes, values = (
+        subjects.outcome.vetoes,
+        subjects.read(cells.with_others(cells.values), subjects.vetoed_concepts)[0],
+    )
+    states, proved, truths = np.empty((len(vetoes), len(cells)), np.intp), np.ones(len(cells), bool), []
     for veto, state in zip(vetoes, states, strict=True):
-        own = {pair: _literal_state(subjects, cells, values, *pair) for pair in literals(veto.condition)}
+        pairs = literals(veto.condition)
+        own = {pair: _literal_state(subjects, cells, values, *pair) for pair in pairs}
         state[:] = fold(veto.condition, lambda *pair, own=own: own[pair], _least, _greatest)
-        read = [column for test in tests(veto.condition) for column in _criteria(subjects, test)]
+        read = [column for test, _ in pairs for column in _criteria(subjects, test)]
         if len(set(read)) < len(read) and len(open_ := np.flatnonzero(state == OPEN)):
             state[open_], exact = _searched(subjects, cells[open_], veto.condition)
             proved[open_] &= exact
-        truths.append(np.array([own[pair] for pair in literals(veto.condition)]).T)
-        evidence.append(_evidence(veto, own, state, empty))
-    return Requirements(states.T, tuple(evidence), tuple(truths), values, proved)
+        truths.append(np.array([own[pair] for pair in pairs]).T)
+    return Requirements(vetoes, states.T, tuple(truths), values, proved)
 
 
 def failing_fillings(subjects: Subjects, cells: Cells, states: Ints) -> Iterator[tuple[Ints, Floats]]:
@@ -70,35 +69,3 @@ def _searched(subjects: Subjects, cells: Cells, condition: Condition) -> tuple[I
     must, may = (predictor.predict(cells.with_others(rows))[:, 0] > 0 for rows in ends)
     settled = exact & (must == may)
     return np.where(settled, np.where(must, FAILED, MET), OPEN), exact | (must != may)
-
-
-def _evidence(veto: Veto, literal_states: dict[tuple[Test, bool], Ints], state: Ints, empty: Bools) -> Bools:
-    """Rows by the columns that it reads: those whose tests are sure to come out as the whole veto does."""
-
-    def joined(join: np.ufunc, parts: list[Witnessed]) -> Witnessed:
-        holding = reduce(join, (true for true, _ in parts))
-        columns: dict[int, Bools] = {}
-        for _, part in parts:
-            for column, true in part.items():
-                columns[column] = columns.get(column, False) | (true & holding)
-        return holding, columns
-
-    def witnessed(failed: bool) -> Witnessed:
-        def literal(test: Test, positive: bool) -> Witnessed:
-            true = literal_states[test, positive == failed] == (FAILED if failed else MET)
-            return true, {test.column: true}
-
-        return fold(
-            veto.condition,
-            literal,
-            lambda parts: joined(np.logical_and, parts),
-            lambda parts: joined(np.logical_or, parts),
-            failed,
-        )
-
-    (failed, failing), (met, meeting) = witnessed(True), witnessed(False)
-    together = (state != OPEN) & ~failed & ~met  # no test settles it on its own
-    settling = {column: failing[column] | meeting[column] | together for column in columns_read(veto)}
-    return np.array(
-        [true & ~empty[:, at] if at < empty.shape[1] else true for at, true in settling.items()]
-    ).T

@@ -61,7 +61,7 @@ class Scorer:
                 f"name the class, with --class or class_=: {either(list(map(quoted, outcome.classes)))}."
             )
         output = outcome.outputs - 1 if class_ is None else pick("class", str(class_), outcome.positions)
-        return replace(self, output=output)
+        return self if output == self.output else replace(self, output=output)
 
     @property
     def vetoes(self) -> tuple[Veto, ...]:
@@ -148,7 +148,7 @@ class Scorer:
         return self.predictor.predict(self.seen(rows))[:, self.output]
 
     def vetoed(self, rows: Floats) -> Bools:
-        read = self.subjects.read(rows, self.subjects.concepts_read(self.vetoes))[0]
+        read = self.subjects.read(rows, self.subjects.vetoed_concepts)[0]
         return np.logical_or.reduce(
             [np.zeros(len(rows), bool), *(holds(v.condition, read) for v in self.vetoes)]
         )

@@ -28,13 +28,12 @@ class AfterVetoes:
     def merits(self, rows: Floats, floor: Floats | float = 0) -> Floats:
         """Those of vetoed rows lie below the `floor`."""
         outcome = self.subjects.outcome
-        merits, read = outcome.merit(self.scores(rows)), self.subjects.read(rows, self._concepts)[0]
+        merits, read = (
+            outcome.merit(self.scores(rows)),
+            self.subjects.read(rows, self.subjects.vetoed_concepts)[0],
+        )
         failing = sum(np.maximum(tests_to_spare(veto.condition, read), 0) for veto in outcome.vetoes)
         return np.where(failing, np.minimum(merits, 1) - 2 * failing + floor, merits)
-
-    @cached_property
-    def _concepts(self) -> list[int]:
-        return self.subjects.concepts_read(self.subjects.outcome.vetoes)
 
     @cached_property
     def axes(self) -> list[Axis | None]:

@@ -122,7 +122,9 @@ def find_axis(
 
     def factors(values: Floats, others: Floats | None) -> Iterator[Floats]:
         """One at a time, since both they and the values grow with the rules."""
-        yield from (sign * subjects.utility(column, values, others).round(12) for sign in signs)
+        for sign in signs:
+            utility = sign * subjects.utility(column, values, others)
+            yield utility.round(12) if criterion.formula else utility
         yield from (effect.sign * effect.strength(alone(values, column)) for effect in own)
         yield from (sign * band_of(starts, values).astype(float) for starts in bands for sign in (-1, 1))
 

@@ -73,6 +73,13 @@ class Subjects:
         first = len(self.spec.criteria)
         return sorted({column for rule in rules for column in columns_read(rule) if column >= first})
 
+    @cached_property
+    def vetoed_concepts(self) -> list[int]:
+        return self.concepts_read(self.outcome.vetoes)
+
+    def others_of(self, rows: Floats) -> Floats | None:
+        return rows[:, len(self.spec.criteria) :] if rows.shape[1] > len(self.spec.criteria) else None
+
     def utility(self, column: int, values: Floats, others: Floats | None = None) -> Floats:
         """Of a criterion or a graded concept. `others` has those of every formula, for each value or all."""
         subject = self.spec.subjects[column]
@@ -84,14 +91,16 @@ class Subjects:
         return formula_utility(subject, values, others[..., place] if place and others is not None else ALONE)
 
     def read(
-        self, rows: Floats, concepts: Collection[int], weighted: Iterable[int] = ()
+        self, rows: Floats, concepts: Collection[int], weighted: Collection[int] = ()
     ) -> tuple[Floats, dict[int, Floats]]:
         """The rows with the columns of these `concepts`; and by column, the utilities of the `weighted`.
 
         What depends on an empty cell is NaN.
         """
+        if not (concepts or weighted):
+            return rows, {}
         spec, first = self.spec, len(self.spec.criteria)
-        others = rows[:, first:] if rows.shape[1] > first else None
+        others = self.others_of(rows)
         needed = {*weighted, *(part for concept in concepts for part in self.means.get(concept, ()))}
         graded = [column for column in {*concepts, *needed} if column >= first and column not in self.means]
         subjects = rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -28,35 +28,46 @@ class WeightedMean:
 
     @cached_property
     def _concepts(self) -> list[int]:
-        return self.subjects.concepts_read(self.rules)
+        """Those that a rule reads, or that have a weight of their own."""
+        graded = (column for column in self.subjects.shares if column >= len(self.subjects.spec.criteria))
+        return [*self.subjects.concepts_read(self.rules), *graded]
 
     @cached_property
-    def _targets(self) -> list[list[int]]:
-        """By rule: the weighted columns that it scales."""
-        spec, weighted = self.subjects.spec, self.subjects.shares
-        return [
-            [i for i in weighted if not rule.target or spec.subjects[i].name in spec.under[rule.target]]
-            for rule in self.rules
-        ]
+    def _targets(self) -> dict[int, list[str | None]]:
+        """By weighted column: the targets of rules that it lies under."""
+        spec, targets = self.subjects.spec, dict.fromkeys(rule.target for rule in self.rules)
+        return {
+            column: [name for name in targets if not name or spec.subjects[column].name in spec.under[name]]
+            for column in self.subjects.shares
+        }
 
-    def _scaled(self, utilities: dict[int, Floats], factors: Iterable[Floats]) -> dict[int, Floats]:
-        scaled = dict(utilities)
-        for columns, factor in zip(self._targets, factors, strict=True):
-            for column in columns:
-                scaled[column] = scaled[column] * factor
-        return scaled
+    def _by_target(self, factors: Iterable[Floats]) -> dict[str | None, Floats]:
+        """The product of the factors of the rules that have each target."""
+        products: dict[str | None, Floats] = {}
+        for rule, factor in zip(self.rules, factors, strict=True):
+            products[rule.target] = products[rule.target] * factor if rule.target in products else factor
+        return products
+
+    def _scaled(self, column: int, utility: Floats, factors: dict[str | None, Floats]) -> Floats:
+        return reduce(np.multiply, (factors[target] for target in self._targets[column]), utility)
 
     def predict(self, rows: Floats) -> Floats:
-        shares, outcome = self.subjects.shares, self.subjects.outcome
-        subjects, utilities = self.subjects.read(rows, self._concepts, shares)
-        scaled = self._scaled(utilities, (rule.factor(subjects) for rule in self.rules))
-        # Summed a criterion at a time, so that a row is rounded alike in any batch.
-        mean = sum(share * scaled[column] for column, share in shares.items())
-        return (outcome.worst + outcome.better * outcome.span * np.clip(mean, 0, 1))[:, None]
+        outcome, others = self.subjects.outcome, self.subjects.others_of(rows)
+        subjects, known = self.subjects.read(rows, self._concepts)
+        factors, mean = self._by_target(rule.factor(subjects) for rule in self.rules), np.zeros(len(rows))
+        # A criterion at a time, which stays in the cache, and rounds a row alike in any batch.
+        for column, share in self.subjects.shares.items():
+            utility = (
+                known[column]
+                if column in known
+                else self.subjects.utility(column, subjects[:, column], others)
+            )
+            mean += share * self._scaled(column, utility, factors)
+        return (outcome.worst + outcome.better * outcome.span * mean.clip(0, 1))[:, None]
 
     def trace(self, cells: Cells) -> WeightsTrace:
         spec, weighted = self.subjects.spec, self.subjects.shares
-        concepts = self.subjects.concepts_read(self.subjects.outcome.rules)
+        concepts = [*self._concepts, *self.subjects.vetoed_concepts]
         subjects, utilities = self.subjects.read(cells.with_others(cells.values), concepts, weighted)
         unknown = np.isnan(cells.values)
         factors = np.empty((len(cells), len(self.rules)), order="F")
@@ -64,10 +75,11 @@ class WeightedMean:
             factors[:, place] = np.where(
                 unknown[:, spec.criteria_read(rule)].any(axis=1), np.nan, rule.factor(subjects)
             )
-        scaled = self._scaled(utilities, factors.T)
+        products = self._by_target(factors.T)
         shares, (before, after) = np.zeros(len(spec.subjects)), np.zeros((2, len(spec.subjects), len(cells)))
         for column, share in weighted.items():
-            shares[column], before[column], after[column] = share, utilities[column], scaled[column]
+            shares[column], before[column] = share, utilities[column]
+            after[column] = self._scaled(column, utilities[column], products)
         return WeightsTrace(shares, before.T, factors, after.T, subjects, grades=self.subjects.grades(cells))
 
     @cached_property
