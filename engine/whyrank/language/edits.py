@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from whyrank.errors import WhyrankError, quoted
 from whyrank.language.document import Node
 from whyrank.language.faults import Faults, Place
-from whyrank.language.parsing import spelt
 from whyrank.language.reading import is_dsl, read_document
+from whyrank.language.syntax.parsing import spelt
 from whyrank.language.writing import dsl_features, dsl_names, dsl_statements, dsl_value, yaml_value
 
 Keys = tuple[str, ...]

@@ -58,7 +58,7 @@ def _veto_condition(rule: Node) -> Hashable:
 
 def _meaning(rule: Node) -> tuple[Hashable, Hashable] | None:
     """Its condition and its effect, whatever the spacing, letter case and way of writing numbers."""
-    from whyrank.language.parsing import Unparsed, one_line, parse, text_of  # lark is slow to import
+    from whyrank.language.syntax.parsing import Unparsed, one_line, parse, text_of  # lark is slow to import
 
     def form(piece: Any) -> Hashable:
         if hasattr(piece, "children"):

@@ -11,7 +11,7 @@ from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Node
 from whyrank.language.extending import extended
 from whyrank.language.faults import Faults, Place, in_order
-from whyrank.language.grids import with_tables
+from whyrank.language.syntax.grids import with_tables
 
 MODEL_SUFFIXES = (".yaml", ".yml", ".json", ".why")
 TEMPLATE_FILES = ("*.j2", "words.json", "words.*.json")
@@ -100,7 +100,7 @@ def read_document(path: Path, faults: Faults, text: str | None = None) -> Node:
 def _parsed(path: Path, text: str) -> tuple[Node, Faults]:
     # Each parser is slow to import, and most files need only one.
     if is_dsl(path):
-        from whyrank.language.dsl_reader import read_dsl as read
+        from whyrank.language.syntax.dsl_reader import read_dsl as read
     else:
-        from whyrank.language.yaml_reader import read_yaml as read
+        from whyrank.language.syntax.yaml_reader import read_yaml as read
     return read(text, path, faults := Faults()), faults

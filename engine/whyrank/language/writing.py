@@ -11,9 +11,9 @@ import yaml
 
 from whyrank.errors import plain
 from whyrank.language.document import Node
-from whyrank.language.grids import cell_of, entry_of
-from whyrank.language.parsing import QUOTED_OR_COMMENT, one_line, spelt
 from whyrank.language.reading import is_dsl
+from whyrank.language.syntax.grids import cell_of, entry_of
+from whyrank.language.syntax.parsing import QUOTED_OR_COMMENT, one_line, spelt
 from whyrank.language.values import NUMBER, YES
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.rules import ALWAYS, Among, ClassRule, Compare, Condition, Test, fold

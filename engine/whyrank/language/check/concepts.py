@@ -10,8 +10,8 @@ from whyrank.language import limits
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.criteria import check_scale, noun, one_kind, phrases
 from whyrank.language.document import Address
-from whyrank.language.grids import entry_of
 from whyrank.language.schema import ConceptEntry
+from whyrank.language.syntax.grids import entry_of
 from whyrank.spec import Concept, Criterion
 from whyrank.spec.rule_tables import RuleTable
 

@@ -10,7 +10,7 @@ from whyrank.errors import plain, quoted
 from whyrank.language import values
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.sentences import FAULTY, SentenceReader
-from whyrank.language.parsing import text_of
+from whyrank.language.syntax.parsing import text_of
 from whyrank.spec import Criterion
 from whyrank.spec import rules as r
 from whyrank.spec.strategies import MEASURES, PROMINENCE

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from lark import Token, Transformer
 
 from whyrank.errors import WhyrankError
-from whyrank.language import commas
 from whyrank.language.check.checker import Checker
 from whyrank.language.document import Address
-from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
+from whyrank.language.syntax import commas
+from whyrank.language.syntax.parsing import Unparsed, one_line, parse, text_of, transformed
 from whyrank.spec.spec import pick
 
 T = TypeVar("T")

@@ -12,7 +12,8 @@ from lark.exceptions import VisitError
 from lark.lark import PostLex
 
 from whyrank.errors import either, quoted
-from whyrank.language import commas, limits
+from whyrank.language import limits
+from whyrank.language.syntax import commas
 
 QUOTED_OR_COMMENT = r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*'|“[^”\n]*”|#.*"""
 KINDS = {

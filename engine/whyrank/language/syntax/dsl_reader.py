@@ -8,11 +8,12 @@ from typing import Any
 
 from lark import Token, Transformer, Tree, v_args
 
-from whyrank.language import commas, limits
+from whyrank.language import limits
 from whyrank.language.document import Node, mapping
 from whyrank.language.faults import Faults, Place, Text
-from whyrank.language.grids import grid_of
-from whyrank.language.parsing import Unparsed, one_line, parse, text_of, transformed
+from whyrank.language.syntax import commas
+from whyrank.language.syntax.grids import grid_of
+from whyrank.language.syntax.parsing import Unparsed, one_line, parse, text_of, transformed
 
 Entries = list[tuple[str, Node]]
 GATHERED = ("criteria", "concepts", "outcomes", "strategies", "terms")  # from one statement each

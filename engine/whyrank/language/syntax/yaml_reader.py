@@ -11,10 +11,11 @@ from typing import Any
 import yaml
 
 from whyrank.errors import quoted
-from whyrank.language import commas, limits
+from whyrank.language import limits
 from whyrank.language.document import Node, mapping
 from whyrank.language.faults import Faults, Place, Text
 from whyrank.language.limits import TOO_DEEP
+from whyrank.language.syntax import commas
 
 # What the parser's complaints mean to someone who typed the file.
 ADVICE = {
