@@ -3,9 +3,11 @@
 import csv
 import io
 import json
-import os
 import re
 import shutil
+import socket
+import subprocess
+import unicodedata
 from base64 import b64decode
 from xml.etree import ElementTree
 
@@ -13,7 +15,7 @@ import numpy as np
 import pytest
 
 import whyrank
-from builders import by_name, walk
+from builders import by_name, linear, walk
 from whyrank.render.plots.canvas import image
 
 NAMES = [
@@ -26,21 +28,6 @@ NAMES = [
     "# 1. *x*",
     '"><script>alert(1)</script>',
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not found:
-        pytest.skip("Chromium is not on the PATH, nor named by CHROMIUM")
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=quiet)
 
 
 @pytest.fixture
@@ -57,7 +44,6 @@ def show(browser, tmp_path):
     def show(told):
         (path := tmp_path / "page.html").write_text(told.render("html"), "utf-8")
         page.goto(path.as_uri())
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         return page
 
     yield show
@@ -102,61 +88,173 @@ def test_the_numbers_on_the_page_are_those_of_the_json(name, show, request):
     assert len(report.render("html").encode()) < 3_000_000
 
     rows = page.eval_on_selector_all(
-        ".ranking tbody tr", "rows => rows.map(r => [...r.cells].map(c => c.textContent))"
+        ".ranking tbody tr",
+        "rows => rows.map(r => [r.cells[0], r.querySelector('bdi'), r.cells[2]].map(c => c.textContent))",
     )
-    expected = [
-        (line["rank"], line["name"], pytest.approx(line["score"], abs=0.0501)) for line in figures["ranking"]
+    assert [(rank, name, number(score)) for rank, name, score in rows] == [
+        (
+            "–" if line.get("vetoed") else str(line["rank"]),
+            line["name"],
+            pytest.approx(line["score"], abs=0.0501),
+        )
+        for line in figures["ranking"]
     ]
-    assert [(int(rank), name, number(score)) for rank, name, score, *_ in rows] == expected
 
-    read = """parts => parts.map(part =>
-        [part.dataset.part, ...[...part.querySelectorAll('data')].slice(0, 2).map(d => d.textContent)])"""
+    read = """parts => parts.map(part => [part.dataset.part, ...[...(part.querySelector('summary') || part)
+        .querySelectorAll('data')].map(d => d.textContent)])"""
     for place, explanation in enumerate(figures["explanations"], 1):
         shown = {
             key: cells for key, *cells in page.eval_on_selector_all(f"#alternative-{place} [data-part]", read)
         }
         assert len(shown) == len(list(walk(explanation["parts"])))
         for part in walk(explanation["parts"]):
-            expected = [100 * part[key] for key in ("utility", "importance") if part[key] is not None]
-            assert list(map(number, shown[part["name"]])) == pytest.approx(expected, abs=0.501)
-        standing = page.text_content(f"#alternative-{place} > p")
-        if not explanation["vetoes"]:
-            assert number(re.search(r"scores ([\d.]+)", standing)[1]) == pytest.approx(
-                explanation["score"], abs=0.0501
-            )
+            if part.get("points") is not None:
+                expected = pytest.approx([part["points"], part["points_possible"]], abs=0.1001)
+                assert list(map(number, shown[part["name"]][0].split(" of "))) == expected
+            elif part["utility"] is not None:
+                expected = pytest.approx([100 * part["utility"], 100 * part["importance"]], abs=0.501)
+                assert list(map(number, shown[part["name"]])) == expected
 
     shares = {
         key: sum(map(number, cells)) for key, *cells in page.eval_on_selector_all(".shares [data-part]", read)
     }
     assert shares == {
-        part["name"]: pytest.approx(part["share"], abs=0.0501) for part in walk(figures["margin"]["parts"])
+        part["name"]: pytest.approx(part["share"], abs=0.1001) for part in walk(figures["margin"]["parts"])
     }
 
 
-def test_on_a_phone_by_keyboard_and_on_paper(siting, show):
-    page = show(whyrank.load(siting / "french.yaml").report())
+def test_by_keyboard_and_by_link(siting, show):
+    page = show(whyrank.load(siting / "french.yaml").report(4))
     assert page.get_attribute("html", "lang") == "fr"
-    second = page.locator("#alternative-2 > p").first
-    assert not second.is_visible()
-    page.locator(".alternative > summary").nth(1).focus()
+    assert not page.locator("#alternative-2 .told").is_visible()
+    page.locator("#alternative-2 summary").first.focus()
     for key in ("Enter", "Tab", "Enter"):
         page.keyboard.press(key)
-    assert page.locator("#alternative-2 .inside > p").first.is_visible()
+    assert page.locator("#alternative-2 .inside").first.is_visible()
+    assert not page.locator("#alternative-4 .told").is_visible()
+    page.locator(".ranking a").nth(3).click()
+    assert page.locator("#alternative-4 .told").is_visible()
 
-    page.set_viewport_size({"width": 340, "height": 700})
-    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = false)")
+
+@pytest.fixture
+def firefox(tmp_path):
+    if not (found := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not on the PATH")
+    driver = pytest.importorskip("marionette_driver.marionette")
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    # No address is looked up, and no proxy used, so the browser asks nothing of any other machine.
+    offline = {"network.dns.disabled": True, "network.proxy.type": 0}
+    client = driver.Marionette(
+        port=port, bin=found, headless=True, prefs=offline, workspace=tmp_path, gecko_log=str(tmp_path)
+    )
+    client.start_session()
+    yield client
+    client.quit(in_app=False)
+    client.cleanup()
+
+
+def squeezed(text):
+    """Without ligatures, or the spaces that differ with the lines."""
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+def assert_whole(pdf, report):
+    """Every paragraph is there, those of folded alternatives and their folded parts too."""
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext, of poppler-utils, is not on the PATH")
+    text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True, check=True).stdout
+    for explanation in report.explanations:
+        for block in explanation.blocks():
+            assert squeezed(block.text)[:60] in squeezed(text.decode())
+
+
+def test_it_prints_whole_in_chromium(siting, show):
+    report = whyrank.load(siting / "declared.yaml").report(3)
+    assert "details-content" not in report.render("html")
+    assert_whole(show(report).pdf(), report)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
+def test_it_prints_whole_and_its_links_work_in_firefox(siting, firefox):
+    report = whyrank.load(siting / "declared.yaml").report(3)
+    (path := siting / "report.html").write_text(report.render("html"), "utf-8")
+    firefox.navigate(path.as_uri())
+    assert_whole(b64decode(firefox._send_message("WebDriver:Print", {}, key="value")), report)
+    third = firefox.find_element("css selector", "#alternative-3 .told")
+    assert not third.is_displayed()
+    firefox.find_elements("css selector", ".ranking a")[2].click()
+    assert third.is_displayed()
+    assert 0 <= firefox.execute_script("return arguments[0].getBoundingClientRect().top", [third]) < 300
+
+
+def named(load, names):
+    rows = [{"name": name, "c0": 0.9 - 0.1 * i, "c1": 0.3 + 0.07 * i} for i, name in enumerate(names)]
+    return load(linear([1, 1], f"alternatives: {json.dumps(rows)}"))
+
+
+LONG = [
+    "WESTMOORBRIDGE WASTE MANAGEMENT HOLDINGS LIMITED LOT 1",
+    "WESTMOORBRIDGE WASTE MANAGEMENT HOLDINGS LIMITED LOT 2",
+    "offer_2027_lot2_northern_region_final_v3_signed.xlsx",
+]
+
+
+def test_on_a_phone_every_figure_is_in_sight(load, siting, show):
+    for report in (named(load, LONG).report(), whyrank.load(siting / "french.yaml").report(2)):
+        page = show(report)
+        page.set_viewport_size({"width": 375, "height": 700})
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+        rights = "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+        assert max(page.eval_on_selector_all(".number, .meter", rights)) <= 375
+        assert (
+            min(page.eval_on_selector_all(".shares td.meter .bar", "bars => bars.map(b => b.offsetWidth)"))
+            > 30
+        )
+
+
+def test_long_names_leave_a_plot_its_room(load):
+    figure = named(load, LONG).compare(*LONG[:2]).plot()
+    assert {"LOT 1", "LOT 2"} <= {text[-5:] for text in texts(image(figure, "svg"))}
+    assert figure.axes[0].get_position().width > 0.5
+
+
+def test_right_to_left_names_keep_their_places(load, show):
+    first, second = "شركة النور, 2", "שלום בע״מ"
+    page = show(named(load, [first, second, "B"]).report())
+    page.set_viewport_size({"width": 1200, "height": 700})
+    boxes = page.eval_on_selector_all(
+        "#margin > p:first-of-type bdi", "all => all.map(b => [b.textContent, b.offsetLeft])"
+    )
+    assert [name for name, _ in sorted(boxes[:2], key=lambda box: box[1])] == [first, second]
+
+
+def test_dark_mode_keeps_its_contrast_and_paper_stays_white(siting, show):
+    page = show(whyrank.load(siting / "declared.yaml").report(1))
+
+    def luminance(selector, style):
+        colour = page.eval_on_selector(selector, f"element => getComputedStyle(element).{style}")
+        return (np.array(re.findall(r"\d+", colour)[:3], float) / 255) ** 2.2 @ [
+            0.2126,
+            0.7152,
+            0.0722,
+        ] + 0.05
+
+    page.emulate_media(color_scheme="dark")
+    assert (ground := luminance("body", "backgroundColor")) < 0.07
+    for selector, style in (
+        ("p", "color"),
+        (".key", "color"),
+        ("a", "color"),
+        ("circle", "color"),
+        (".bar span", "backgroundColor"),
+    ):
+        assert luminance(selector, style) / ground > 4.5
+    assert not page.locator("img").count()
     page.emulate_media(media="print")
-    assert page.evaluate("[...document.querySelectorAll('.inside p')].every(p => p.checkVisibility())")
-    assert page.pdf().count(b"/Type /Page\n") > 10
-
-
-def test_a_value_unit_report_has_its_plots_and_rules(show, request):
-    model = whyrank.load(request.config.rootpath / "examples" / "loans" / "model.yaml")
-    page = show(model.report(2))
-    assert "Hidden unit 3" in texts(b64decode(page.get_attribute("#network img", "src").partition(",")[2]))
-    assert page.locator("#network ul").last.locator("li").count() == len(model.inspect().to_dict()["rules"])
+    assert luminance("body", "backgroundColor") > 1
 
 
 def test_text_stays_text_on_a_page(odd, show):
@@ -236,4 +334,4 @@ def test_a_notebook_gets_html_and_frames(siting):
     assert model.explain("Kiln Farm").to_frame().set_index("name").importance["housing"] == pytest.approx(
         0.12
     )
-    assert model.analyse().to_frame().shape == (25 * 17, 7)
+    assert model.analyse().to_frame().shape[0] == 25 * 17

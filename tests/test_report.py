@@ -151,7 +151,7 @@ def test_weights_add_up(weights, load, put):
         "siting/learned.yaml",
         "siting/french.yaml",
         "tender/tender.yaml",
-        "loans/model.yaml",
+        "suppliers/weighted.yaml",
     ],
 )
 def test_without_numbers_no_figure_is_left(file, load):
@@ -201,7 +201,7 @@ def test_declared_class_rules_say_how_many_they_decide(load, put):
         alternatives: rows.csv
         criteria: {x: {range: [0, 10]}}
         outcomes: {size: {classes: [small, large]}}
-        preference: {rules: [if x < 5 then class small, otherwise class large]}
+        preference: {rules: [if x < 5 then class is small, otherwise class is large]}
     """)
     assert re.findall(r"\((\d) cases\)", section(model.report().render("html"), "rules")) == ["2", "3"]
 
@@ -236,7 +236,7 @@ def test_marks_far_apart_are_flagged(load, put):
 
 
 def test_rule_tables_are_tables():
-    model = whyrank.load(next((EXAMPLES / "suppliers").glob("*.yaml")))
+    model = whyrank.load(EXAMPLES / "suppliers" / "graded.yaml")
     page, tables = model.report().render("html"), [c.table for c in model.spec.concepts if c.table]
     shown = re.findall('<table class="rule-table">.*?</table>', page, re.S)
     assert sorted(each.count("<tr") - 1 for each in shown) == sorted(len(each.rows) for each in tables)

@@ -11,6 +11,7 @@ from whyrank.analysis.explanation import Explainer
 from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.listing import Listing
+from whyrank.analysis.parts import with_points
 from whyrank.analysis.robustness.robustness import robust
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
@@ -20,7 +21,7 @@ from whyrank.results.learning import Training
 from whyrank.results.ranking import Ranking
 from whyrank.results.report import OPEN_ROWS, Classification, Report, Survey
 from whyrank.results.robustness import Firmness
-from whyrank.results.trace import RuleListTrace
+from whyrank.results.trace import RuleListTrace, WeightsTrace
 from whyrank.spec.cells import Cells
 from whyrank.tables.alternatives import Alternative
 
@@ -75,6 +76,8 @@ def _survey(explainer: Explainer, ranking: Ranking) -> Survey:
     rows = np.union1d(sample, order[:OPEN_ROWS])
     cells = explainer.scorer.among(ranking.table)[rows]
     parts = replace(explainer, own_class=False).parts(Cases([None] * len(rows), cells))
+    if isinstance(trace := explainer.scorer.trace(cells), WeightsTrace):
+        parts = with_points(parts, trace)
     return Survey(rows, parts, explainer.scorer.subjects.grades(cells), np.searchsorted(rows, sample))
 
 

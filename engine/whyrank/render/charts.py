@@ -10,7 +10,8 @@ from whyrank.render import layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.results.inspection import Inspection
 
-MOST_STRIPS, MOST_DOTS = 40, 600
+MOST_STRIPS, MOST_DOTS = 24, 600
+SHADES = 3  # from a low value to a high one
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,33 @@ class Chart(layout.Grid):
         return replace(self, header=header, columns=columns, align=f"{self.align}<", notes=())
 
 
-def dots(values: Floats) -> list[tuple[float, float]]:
-    """For a strip plot: the known values, each with a seeded height."""
+def dots(values: Floats, tints: Floats | None = None) -> list[tuple[float, float, int | None]]:
+    """For a strip plot: each known value with a seeded height, and with its tint as a whole number."""
     heights = np.random.default_rng(0).uniform(0.2, 0.8, len(values))
-    known = ~np.isnan(values)
-    return list(zip(values[known].tolist(), heights[known].tolist(), strict=True))
+    colours = [None] * len(values) if tints is None else [int(t) if t >= 0 else None for t in tints.tolist()]
+    return [dot for dot in zip(values.tolist(), heights.tolist(), colours, strict=True) if dot[0] == dot[0]]
 
 
-def overview(lexicon: Lexicon, names: Sequence[str], importance: Floats, utility: Floats) -> Data:
-    """The importance and the utility of each part, over some alternatives."""
+def overview(
+    lexicon: Lexicon, names: Sequence[str], importance: Floats, utility: Floats, shades: Floats | None = None
+) -> Data:
+    """The importance and the utility of each part, over some alternatives. Each array is those by parts.
+
+    shades: on 0..1, to colour the dots by; NaN for a value that has no order.
+    """
     order = np.argsort(-importance.mean(axis=0).round(9), kind="stable")[:MOST_STRIPS]
     end = min(np.ceil(importance.max() * 10 + 1e-9) / 10, 1)
+    tints = [None] * len(names) if shades is None else (shades.T * SHADES).clip(0, SHADES - 1)
     return {
         "end": end,
+        "shaded": shades is not None,
         "strips": [
-            (lexicon.noun(names[part])["label"], dots(importance[:, part] / end), dots(utility[:, part]))
-            for part in order.tolist()
+            (
+                lexicon.noun(names[at])["label"],
+                dots(importance[:, at] / end, tints[at]),
+                dots(utility[:, at], tints[at]),
+            )
+            for at in order.tolist()
         ],
     }
 
@@ -63,7 +75,7 @@ def density(lexicon: Lexicon, found: Inspection) -> Data:
         "units": [
             {
                 "bands": unit.bands,
-                "dots": list(zip(dots(activity), found.classes[some].tolist(), strict=True)),
+                "dots": dots(activity, found.classes[some] % 6.0),
             }
             for unit, activity in zip(found.units, found.activity[some].T, strict=True)
         ],

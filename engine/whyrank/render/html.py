@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+LONG_WORD = 14  # characters; a name with a longer word may break inside it
 RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 
 
 @lru_cache(maxsize=16)
-def _macros(language: Language) -> Any:
+def environment(language: Language) -> Environment:
+    """For templates of markup, in which all text is escaped."""
     jinja = Environment(
         loader=PackageLoader("whyrank.templates", "pages"),
         autoescape=True,
@@ -40,12 +42,13 @@ def _macros(language: Language) -> Any:
         "runs": layout.runs,
         "extent": lambda share: f"{round(100 * share, 1):g}%",
     }
+    jinja.tests["unbroken"] = lambda text: max(map(len, text.split()), default=0) > LONG_WORD
     jinja.globals |= {"label": language.label, "code": language.code, "zip": zip}
-    return jinja.get_template("pages.j2").module
+    return jinja
 
 
 def show(lexicon: Lexicon, macro: str, *data: Any) -> Markup:
-    return getattr(_macros(lexicon.language), macro)(*data)
+    return getattr(environment(lexicon.language).get_template("pages.j2").module, macro)(*data)
 
 
 def page(lexicon: Lexicon, title: str, body: Markup) -> str:

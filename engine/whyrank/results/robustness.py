@@ -49,7 +49,10 @@ class Firmness:
     contenders: tuple[int, ...]  # those whose uncertain cells could still put them first, the likeliest first
     alone: bool  # whether all others are excluded, in every draw too
     chances: Chances
-    switches: tuple[Switch, ...]  # with declared weights and one leader; uncertain cells are at their worst
+    # As the switches take them: the leader's uncertain cells at their worst, and the others' at their best.
+    # With contenders, all are at their worst, as in the ranking.
+    rows: Floats
+    switches: tuple[Switch, ...]  # with declared weights and one leader
     exact: bool  # whether no nearer switch can have been missed
 
     @property

@@ -23,7 +23,7 @@ PROFILE_STEPS, PROFILE_ROWS = 200, 6
 def firmness(scorer: Scorer, ranking: Ranking, fit: Fit | None = None, spread: float = SPREAD) -> Firmness:
     """The verdict and the switching weights alone, which take a small part of the time of `robust`."""
     simulation = _simulation(scorer, ranking, fit, spread)
-    return _firmness(simulation, _fillings(simulation)[0], every_rank=False)
+    return _firmness(simulation, *_fillings(simulation), every_rank=False)
 
 
 def robust(
@@ -32,8 +32,8 @@ def robust(
     """Unless `whole`, it is not asked who could win under any weights, which needs a solver."""
     simulation = _simulation(scorer, ranking, fit, spread)
     model, (worst, best) = simulation.model, _fillings(simulation)
-    found = _firmness(simulation, worst, every_rank=True)
-    shift = joint_shift(model, worst, found.leaders[0]) if model and found.switches else None
+    found = _firmness(simulation, worst, best, every_rank=True)
+    shift = joint_shift(model, found.rows, found.leaders[0]) if model and found.switches else None
     cells, next_example = worth_knowing(simulation, found.chances)
     return Robustness(
         found,
@@ -53,7 +53,7 @@ def weight_profile(scorer: Scorer, found: Firmness, switch: Switch) -> WeightPro
     inside, outside = (ways[list(model.members).index(switch.name)] for ways in directions(model))
     edges = np.add.outer([switch.low, switch.high], [-1e-6, 1e-6]).ravel()
     shares = np.unique(np.concatenate([np.linspace(0, 1, PROFILE_STEPS + 1), edges]).clip(0, 1))
-    merits = model.merits(_fillings(simulation)[0][None], along(inside, outside, shares))
+    merits = model.merits(found.rows[None], along(inside, outside, shares))
     outward = merits[np.argsort(np.abs(shares - switch.weight), kind="stable")]
     firsts = outward.argmax(axis=1)[outward.max(axis=1) > EXCLUDED].tolist()
     named = [*found.leaders, switch.below, switch.above, *firsts, *found.ranking.standings.order[:3].tolist()]
@@ -84,22 +84,25 @@ def _fillings(simulation: Simulation) -> tuple[Floats, Floats]:
     return (table.rows, table.rows) if simulation.complete.all() else scorer.fillings(scorer.among(table))
 
 
-def _firmness(simulation: Simulation, worst: Floats, every_rank: bool) -> Firmness:
+def _firmness(simulation: Simulation, worst: Floats, best: Floats, every_rank: bool) -> Firmness:
     ranking, model, found = simulation.ranking, simulation.model, chances(simulation, every_rank)
     standings = ranking.standings
     leaders = np.flatnonzero((standings.ranks == 1) & ~standings.vetoed)
-    best = ranking.outcome.merit(standings.ranges).max(axis=1)
-    open_ = (best > standings.merits.max() + TOLERANCE) & ~standings.vetoed
+    reach = ranking.outcome.merit(standings.ranges).max(axis=1)
+    open_ = (reach > standings.merits.max() + TOLERANCE) & ~standings.vetoed
     open_[leaders] &= len(leaders) > 1 or (ranking.requirements.states[leaders] == OPEN).any()
     if model and model.relative and (open_ & simulation.complete).any():
         # Another's uncertain value moves all scores at once, so ranges that overlap are not enough.
         open_ &= ~simulation.complete | (chances(replace(simulation, spread=0), False).first > 0)
     contenders = np.flatnonzero(open_)
-    contenders = contenders[np.lexsort((-best[contenders], -found.first[contenders]))]
+    contenders = contenders[np.lexsort((-reach[contenders], -found.first[contenders]))]
     turns: tuple[Switch, ...] = ()
     exact = True
-    if model and len(leaders) == 1 and (simulation.complete.all() or _leads(model, worst, leaders[0])):
-        turns, exact = switches(model, worst, int(leaders[0]))
+    rows = worst
+    if not (len(contenders) or simulation.complete.all()):
+        rows = np.where((standings.ranks == 1)[:, None], worst, best)
+    if model and len(leaders) == 1 and (simulation.complete.all() or _leads(model, rows, leaders[0])):
+        turns, exact = switches(model, rows, int(leaders[0]))
     return Firmness(
         ranking,
         simulation.spread or 0.0,
@@ -107,6 +110,7 @@ def _firmness(simulation: Simulation, worst: Floats, every_rank: bool) -> Firmne
         tuple(contenders.tolist()),
         np.count_nonzero(~standings.vetoed) == 1 and all(s.low == 0 and s.high == 1 for s in turns),
         found,
+        rows,
         turns,
         exact,
     )

@@ -33,11 +33,15 @@ def outline(spec: Spec, outcome: Outcome) -> dict[str, int]:
 
 
 def printed_shares(shares: Sequence[float]) -> list[float]:
-    """As percentages that add up to 100: exact if two decimals allow it, and otherwise with one."""
+    """As percentages that add up to 100, with the fewest decimals that show them truly, and at most two.
+
+    More are given only to keep a small one from showing as 0.
+    """
     percents = [100 * share for share in shares]
-    exact = (d for d in range(3) if all(abs(rounded(p, d) - p) < 1e-9 for p in percents))
-    least = min((p for p in percents if p), default=1)
-    return apportioned(percents, next(exact, decimals_apart([least, 0], 1)))
+    least = decimals_apart([min((p for p in percents if p), default=1), 0], 1)
+    plain = [rounded(percent, least) for percent in percents]
+    exact = all(abs(rounded(percent, 2) - percent) < 1e-9 for percent in percents)
+    return plain if abs(sum(plain) - 100) < 1e-9 and not exact else apportioned(percents, max(least, 2))
 
 
 def _percent(lexicon: Lexicon, percent: float) -> str:

@@ -141,6 +141,7 @@ class FirmnessView(View[Firmness]):
             f"firm_{verdict}_{'rise' if rises else 'fall'}",
             event=Message(f"firm_{verdict}_{'taken' if taker else 'void'}", name=taker),
             noun=lexicon.noun(switch.name),
+            proviso=Message("firm_proviso") if "cells" in chances.doubts else None,
             figures=self._move(switch, rises) if self.numbers else Message(f"firm_{verdict}_bare"),
         )
 

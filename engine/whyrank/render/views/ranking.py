@@ -20,10 +20,11 @@ from whyrank.render.rounding import HALVES_UP, MOST_DECIMALS
 from whyrank.render.view import View, figures
 from whyrank.results.ranking import Ranking
 from whyrank.results.report import OPEN_ROWS
-from whyrank.spec import Learning
+from whyrank.spec import ClassRules, Learning, Weights
 
 GLIMPSE = 200
 MOST_WORDED = 2_000  # of those that are excluded, that are told why
+MORE_DECIMALS = 2  # than usual, at most, for a score that is only an estimate
 TOLD_APART = 5_000  # ranks; lower ones have the usual digits
 
 
@@ -101,32 +102,35 @@ class RankingView(View[Ranking]):
             chart,
         ]
 
-    def chart(self, rows: Ints, numbers: bool = True) -> Chart:
+    def chart(self, rows: Ints, numbers: bool = True, *, ranks: bool = True, scores: bool = True) -> Chart:
         """Of these rows. Without `numbers` it has no score, bar or value."""
         lexicon, found, label = self.lexicon, self.result, self.lexicon.language.label
-        outcome, standings, vetoed = found.outcome, found.standings, found.standings.vetoed[rows]
-        ranks, names = np.where(vetoed, 0, standings.ranks[rows]).tolist(), found.table.names
-        columns = {
-            "rank": [str(rank or "–") for rank in ranks],
-            "alternative": [names[row] for row in rows.tolist()],
-        }
-        header, scored = [label("rank"), label("alternative")], numbers and not outcome.ordered
-        if scored:
-            columns["score"] = score_texts(lexicon, found, rows)
-            header.append(capital(lexicon.class_(outcome, found.output) or lexicon.outcome(outcome)["label"]))
+        outcome, standings, names = found.outcome, found.standings, found.table.names
+        # The degree of a grade, or of a class that a rule gives, says nothing that the class does not.
+        scores = scores and numbers and not (outcome.ordered or isinstance(outcome.preference, ClassRules))
+        columns: list[tuple[str, list[str], str]] = []
+        if ranks:
+            shown = np.where(standings.vetoed[rows], 0, standings.ranks[rows]).tolist()
+            columns.append((label("rank"), [str(rank or "–") for rank in shown], ">"))
+        columns.append((label("alternative"), [names[row] for row in rows.tolist()], "<"))
+        if scores:
+            title = lexicon.class_(outcome, found.output) or lexicon.outcome(outcome)["label"]
+            columns.append((capital(title), score_texts(lexicon, found, rows), ">"))
         if found.classes is not None:
-            columns["class"] = class_texts(lexicon, found, rows)
-            header.append(label("grade" if outcome.ordered else "class"))
+            columns.append(
+                (label("grade" if outcome.ordered else "class"), class_texts(lexicon, found, rows), "<")
+            )
+        header, cells, align = zip(*columns, strict=True)
         worst, best = np.sort(outcome.merit(standings.ranges[rows])).clip(0, 1).T
         return Chart(
             header,
-            list(columns.values()),
-            "".join(">" if key in ("rank", "score") else "<" for key in columns),
-            np.column_stack([worst, np.ones(len(rows))]) if scored else None,
-            kind="ranking",
-            head=1,
-            spans=np.column_stack([0 * worst, worst, best, np.nan * worst]) if scored else None,
-            spans_after=2,
+            cells,
+            "".join(align),
+            np.column_stack([worst, np.ones(len(rows))]) if scores else None,
+            kind="ranking" if ranks else "listing",
+            head=int(ranks),
+            spans=np.column_stack([0 * worst, worst, best, np.nan * worst]) if scores else None,
+            spans_after=int(ranks) + 1,
             notes=self._notes(rows, numbers),
         )
 
@@ -173,23 +177,22 @@ def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
     top = standings.order[: min(TOLD_APART, int(standings.ranks[rows].max(initial=0)) + OPEN_ROWS)]
     ranks, firsts = np.unique(standings.ranks[top], return_index=True)
     values, decimals = scale * scores[top[firsts]], np.full(len(ranks), usual)
-    for _ in range(MOST_DECIMALS):
+    most = usual + (MOST_DECIMALS if isinstance(outcome.preference, Weights) else MORE_DECIMALS)
+    while True:
         printed = np.round(values * HALVES_UP * 10.0**decimals) / 10.0**decimals
-        if not (alike := printed[1:] == printed[:-1]).any():
+        same = np.diff(printed, prepend=np.nan, append=np.nan) == 0
+        alike = same[1:] | same[:-1]
+        if not (finer := alike & (decimals < most)).any():
             break
         # One more digit for all is easier to read, where the top of the ranking needs it.
-        decimals += (np.append(alike, False) | np.append(False, alike)) | (
-            alike[:OPEN_ROWS].any() and decimals.max() == usual
-        )
-    if decimals.max(initial=usual) > usual:
-        own = dict(zip(ranks.tolist(), decimals.tolist(), strict=True))
-        shown = [own.get(rank, usual) for rank in standings.ranks[rows[:TOLD_APART]].tolist()]
-        most = max(shown, default=usual)
-        for line, (score, digits) in enumerate(zip(scores[rows[:TOLD_APART]].tolist(), shown, strict=True)):
-            padding = " " * (most - digits)
-            texts[line] = (
-                language.with_unit(language.number(scale * score, digits, trim=False), unit) + padding
-            )
+        decimals += finer | (alike[:OPEN_ROWS].any() and decimals.max() == usual)
+    at = np.searchsorted(ranks, standings.ranks[rows])
+    lines = np.flatnonzero(at < len(ranks)).tolist() if decimals.max(initial=usual) > usual else []
+    widest = decimals[at[lines]].max(initial=usual)
+    for line in lines:
+        number = language.number(scale * scores[rows[line]], int(decimals[at[line]]), trim=False)
+        padding = " " * int(widest - decimals[at[line]])
+        texts[line] = "≈ " * int(alike[at[line]]) + language.with_unit(number, unit) + padding
     for line in np.flatnonzero(np.ptp(ranges, axis=1) > outcome.tolerance).tolist():
         texts[line] = " – ".join(lexicon.scores(outcome, ranges[line], ranges[line]))
     return texts

@@ -29,7 +29,7 @@ from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.robustness import RobustnessView
 from whyrank.render.views.summary import Summary, glance, summary
 from whyrank.results.report import OPEN_ROWS, Report
-from whyrank.spec import ClassRules, External, Strategy
+from whyrank.spec import ClassRules, External, Grade, Strategy
 from whyrank.spec.rules import ALWAYS
 from whyrank.spec.strategies import EVERY_LEVEL
 
@@ -137,10 +137,12 @@ class ReportView(View[Report]):
         firm = found.robustness and found.robustness.firmness
         won = bool(firm and firm.winner is not None and not firm.contenders)
         first = ExplanationView(found.explanations, lexicon, self.strategy, self.profiler)
+        graded = isinstance(found.ranking.outcome.preference, Grade)
+        in_points = any(part.get("points") for part in first.plan.tree())
         examined = numbers and self.strategy.template == "detailed"
         sections: dict[str, list[Any]] = {
             "rules": self._rules(),
-            "classes" if classes else "ranking": [
+            ("grades" if found.ranking.outcome.ordered else "classes") if classes else "ranking": [
                 self._ranking(top, page),
                 *remark(
                     bool(np.isnan(found.ranking.table.rows[top]).any()) and page and numbers and not classes,
@@ -159,9 +161,9 @@ class ReportView(View[Report]):
                     shown=len(found.told),
                     count=len(order),
                 ),
-                *remark(page and numbers, "bars_key"),
+                *remark(page and numbers and not graded, "points_key" if in_points else "bars_key"),
                 *(block for at in range(len(found.told)) for block in self._alternative(at, page)),
-                *([self._overview()] if figures and numbers and len(order) > 1 else []),
+                *([self._overview()] if figures and numbers and not graded and len(order) > 1 else []),
             ],
             "evaluators": moderation(lexicon, found.ranking.table) if numbers else [],
             "model": description(lexicon, found.ranking.outcome, numbers),
@@ -184,22 +186,10 @@ class ReportView(View[Report]):
 
     def _line(self, rows: Ints) -> Chart:
         """The ranking of these rows. Classes have no ranks, and only an outside model's degree says much."""
-        outcome = self.result.ranking.outcome
+        outcome, numbers = self.result.ranking.outcome, self.strategy.numbers
         if not outcome.classes:
-            return self.ranking.chart(rows, self.strategy.numbers)
-        chart = self.ranking.chart(rows, self.strategy.numbers)
-        kept = (
-            slice(1, None)
-            if isinstance(outcome.preference, External)
-            else slice(1, None, len(chart.header) - 2)
-        )
-        spans = chart.spans if isinstance(outcome.preference, External) else None
-        columns: Data = {
-            "header": chart.header[kept],
-            "columns": chart.columns[kept],
-            "align": chart.align[kept],
-        }
-        return replace(chart, **columns, kind="listing", head=0, bars=None, spans=spans, spans_after=1)
+            return self.ranking.chart(rows, numbers)
+        return self.ranking.chart(rows, numbers, ranks=False, scores=isinstance(outcome.preference, External))
 
     def _ranking(self, rows: Ints, page: bool) -> Chart:
         """On a page, with links and with each one's top parts at a glance."""
@@ -311,7 +301,7 @@ class ReportView(View[Report]):
         training, outcome, lexicon = self.result.training, self.result.ranking.outcome, self.lexicon
         if not training or not (fitted := training.assessments.get(outcome.name)):
             return []
-        if fitted.error is None or not training.examples:
+        if fitted.error is None or training.choices or outcome.name in training.ranks:
             return list(self.training.blocks()) if self.training else []
         error = (
             lexicon.language.percent(fitted.error)

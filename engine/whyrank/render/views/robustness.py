@@ -132,7 +132,8 @@ class RobustnessView(View[Robustness]):
                 size=language.with_unit(language.number(size, decimals), "%"),
                 event=Message("firm_firm_taken" if taker else "firm_firm_void", name=taker),
             )
-        at_worst = Message("robust_at_worst") if "cells" in firm.chances.doubts else None
+        kind = "robust_at_worst" if firm.contenders else "robust_adverse"
+        at_worst = Message(kind) if "cells" in firm.chances.doubts else None
         if not any_single:
             return [] if firm.contenders else self._paragraph(joint, joint and at_worst)
         return [
@@ -194,16 +195,24 @@ class RobustnessView(View[Robustness]):
         able = sorted((row for row in order if row in found.weights), key=lambda row: -found.first[row])
         settled = {*able, *found.untried.tolist()}
         unable = [row for row in order if row not in settled and not standings.vetoed[row]]
+
+        def weights(row: int) -> str:
+            text = self._moves(found.names, found.shares, found.weights[row])
+            hopeful = row not in firm.leaders and np.isnan(firm.ranking.table.rows[row]).any()
+            return label("at_its_best", weights=text) if hopeful else text
+
         columns = [
             [self.firmness.name(row) or "" for row in able[:ROWS]],
             [chance(lexicon, max(found.first[row], 1e-9)) for row in able[:ROWS]],
-            [self._moves(found.names, found.shares, found.weights[row]) for row in able[:ROWS]],
+            [weights(row) for row in able[:ROWS]],
         ]
         header = [label("alternative"), label("weightings"), label("winning_weights")]
         return [
             self._heading("any_weights"),
             *self._paragraph(
-                Message("robust_able", count=len(able), total=len(order)), Message("robust_able_key")
+                Message("robust_able", count=len(able), total=len(order)),
+                Message("robust_able_key"),
+                Message("robust_able_at_best") if "cells" in firm.chances.doubts else None,
             ),
             Chart(header, columns, "<><"),
             *self._paragraph(

@@ -6,20 +6,20 @@ from itertools import compress
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints
 from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.views.consensus import ConsensusView
-from whyrank.render.views.description import printed_shares, relative_formulas
-from whyrank.render.views.firmness import FirmnessView
+from whyrank.render.views.description import relative_formulas
+from whyrank.render.views.firmness import NAMED, FirmnessView, some_names
 from whyrank.render.views.marks import flagged
 from whyrank.results.comparison import Comparison
 from whyrank.results.report import Report, Survey
 from whyrank.spec import Concept
 from whyrank.spec.rule_tables import merits
-from whyrank.spec.terms import NO_TERM
+from whyrank.spec.terms import NO_TERM, nearest_terms
 
 GLANCE = 4  # parts that the ranking shows of each alternative
 GROUNDS, WEIGHTY = (
@@ -104,49 +104,53 @@ def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool) -> Sentences:
 
 
 def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, Sentences, Chart]:
-    ranking, language, label = found.ranking, lexicon.language, lexicon.language.label
-    assert ranking.classes is not None and found.classification
-    counts, grounds = (
-        np.bincount(ranking.classes + 1, minlength=ranking.outcome.outputs + 1),
-        found.classification.grounds,
-    )
-    order = list(range(ranking.outcome.outputs))[::-1]
+    """The title, what the classes turn on, and how many each has. Grades come best first."""
+    ranking, outcome, language = found.ranking, found.ranking.outcome, lexicon.language
+    assert ranking.classes is not None and ranking.possible is not None and found.classification
+    unsettled, *counts = np.bincount(ranking.classes + 1, minlength=outcome.outputs + 1).tolist()
+    grounds, total = found.classification.grounds, len(ranking.classes)
     lines = [
-        (lexicon.class_(ranking.outcome, c) or "", int(counts[c + 1]), _grounds(lexicon, grounds[c]))
-        for c in order
-    ]
-    lines += [(label("not_settled"), int(counts[0]), [])] * bool(counts[0])
-    shares = np.array([count for _, count, _ in lines]) / counts.sum()
-    columns = [
-        [capital(name) for name, _, _ in lines],
-        [language.number(count) for _, count, _ in lines],
-        [language.with_unit(language.number(share, 10), "%") for share in printed_shares(shares.tolist())],
-        [language.listed(noun["label"] for noun in nouns) for _, _, nouns in lines],
-    ]
-    header = [
-        label("grade" if ranking.outcome.ordered else "class"),
-        label("count"),
-        label("share"),
-        label("grounds"),
-    ]
-    spans = np.column_stack([0 * shares, shares, shares, np.nan * shares])
-    kept = [at for at, column in enumerate(columns) if any(column) and (numbers or at != 2)]
-    chart = Chart(
-        [header[at] for at in kept],
-        [columns[at] for at in kept],
-        "".join("<>><"[at] for at in kept),
-        kind="classes",
-        spans=spans if numbers else None,
-        spans_after=2,
-    )
+        (
+            lexicon.class_(outcome, at) or "",
+            counts[at],
+            [] if outcome.ordered else _grounds(lexicon, grounds[at]),
+        )
+        for at in reversed(range(outcome.outputs))
+    ] + [(language.label("not_settled"), unsettled, [])] * bool(unsettled)
+    columns = {
+        "grade" if outcome.ordered else "class": [capital(name) for name, _, _ in lines],
+        "count": [language.number(count) for _, count, _ in lines],
+        "grounds": [language.listed(noun["label"] for noun in nouns) for _, _, nouns in lines],
+    }
+    columns = {key: column for key, column in columns.items() if any(column)}
+    shares = np.array([count for _, count, _ in lines]) / total
+    spans = np.column_stack([0 * shares, shares, shares, np.nan * shares]) if numbers else None
+    header = list(map(language.label, columns))
+    chart = Chart(header, list(columns.values()), "<><"[: len(header)], None, "classes", 0, spans, 1)
+
     filled = [Message("summary_count", count=count, name=name) for name, count, _ in lines if count]
-    total = int(counts.sum())
-    title = Message("summary_counts", total=total, counts=filled)
+    title, deciding = (
+        Message("summary_counts", total=total, counts=filled),
+        _grounds(lexicon, counts @ grounds),
+    )
+    why: Sentences = [Message("summary_deciding", nouns=deciding, total=total)] if deciding else []
+    why += [Message("summary_unsettled", count=unsettled)] * bool(unsettled)
     if len(filled) > GROUNDS:
-        title = Message("summary_many", total=total, count=int(np.count_nonzero(counts[1:])))
-    deciding = _grounds(lexicon, counts[1:] @ grounds)
-    why: Sentences = [Message("summary_deciding", nouns=deciding)] if deciding else []
-    why += [Message("summary_unsettled", count=int(counts[0]))] * bool(counts[0])
+        title = Message("summary_many", total=total, count=int(np.count_nonzero(counts)))
+    if outcome.ordered and (best := int(ranking.classes.max())) > 0:
+        order = ranking.standings.order
+
+        def some(chosen: Bools) -> Data:
+            rows = order[chosen[order]]
+            names = [ranking.table.names[row] for row in rows[:NAMED].tolist()]
+            return {"names": some_names(names, len(rows)), "count": len(rows)}
+
+        if counts[best] <= NAMED:
+            title = Message(
+                "summary_best_grade", grade=lexicon.class_(outcome, best), **some(ranking.classes == best)
+            )
+        if (hopeful := ranking.possible[:, best + 1 :].any(axis=1)).any():
+            why.insert(0, Message("summary_could_pass", **some(hopeful)))
     return title, why, chart
 
 
@@ -162,6 +166,10 @@ def glance(lexicon: Lexicon, survey: Survey, at: Ints) -> dict[str, list[tuple[s
     A graded concept's word is its level. Of classes with no order, no part is good or poor.
     """
     parts, outline, found = survey.parts, survey.parts.outline, {}
+    fitting = parts.utility_terms[0]
+    if parts.points is not None and parts.points_possible is not None:  # so that no word belies the points
+        earned = parts.points / np.where(parts.points_possible > 0, parts.points_possible, np.nan)
+        fitting = nearest_terms(outline.utility_terms, earned)[0]
     importance = {name: -parts.importance[:, outline.slots[name]].mean().round(9) for name in outline.view}
     for name in sorted(importance, key=importance.__getitem__):
         node = lexicon.spec.nodes[name]
@@ -180,7 +188,7 @@ def glance(lexicon: Lexicon, survey: Survey, at: Ints) -> dict[str, list[tuple[s
             cells = [
                 (w, _side(t.centre, t.centre)) for w, t in zip(words, outline.utility_terms, strict=True)
             ]
-            terms = parts.utility_terms[0][at, outline.slots[name]].tolist()
+            terms = fitting[at, outline.slots[name]].tolist()
             found[name] = [cells[term] if term != NO_TERM else ("", "") for term in terms]
     return dict(list(found.items())[:GLANCE])
 
