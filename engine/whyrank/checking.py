@@ -19,6 +19,7 @@ class Checked:
     model: Model | None  # untrained; None where there is a fault
     faults: tuple[Fault, ...]
     notices: tuple[Fault, ...]  # what is legal, but seldom meant
+    error: WhyrankError | None = None  # the faults, as `load` would raise them
 
     @property
     def weights(self) -> dict[str, dict[str, float]]:
@@ -53,9 +54,9 @@ def check(
             ]  # twins are noticed
         model.lexicon.renderer.check(model.spec.templates)
     except ModelError as error:
-        return Checked(None, error.faults, ())
+        return Checked(None, error.faults, (), error)
     except WhyrankError as error:
-        return Checked(None, (Fault(whole, str(error).removeprefix(f"{path}: ")),), ())
+        return Checked(None, (Fault(whole, str(error).removeprefix(f"{path}: ")),), (), error)
     said = [*(str(each.message) for each in caught if each.category is Notice), *_lacking(model)]
     assert model.declaration
     return Checked(
@@ -65,6 +66,6 @@ def check(
 
 def _lacking(model: Model) -> Iterator[str]:
     if model.spec.learning and not (model.choices or (model.examples and len(model.examples.complete.rows))):
-        yield "it has no examples yet. `whyrank teach` asks for some."
+        yield "It has no examples yet. `whyrank teach` asks for some."
     elif not (model.spec.learning or model.predictors):
-        yield "it has neither `preference` nor `learn`, so it needs a predictor to give scores."
+        yield "It has neither `preference` nor `learn`, so it needs a predictor to give scores."

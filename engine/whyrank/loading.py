@@ -1,5 +1,6 @@
 """A model file or a saved model to a Model: read, check, train."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from os import PathLike
@@ -133,7 +134,7 @@ def _tables(
 
 def _started(examples: Source) -> Source | None:
     """An examples file that is not there yet is one that `teach` will start."""
-    return examples if examples.rows or (examples.file and examples.file.exists()) else None
+    return examples if examples.rows or (examples.file and os.path.lexists(examples.file)) else None
 
 
 def _choices(spec: Spec, made: tuple[Choice, ...], *tables: Table | None) -> Choices | None:

@@ -15,7 +15,7 @@ from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import consensus
 from whyrank.analysis.debrief import Debriefing
 from whyrank.analysis.explanation import Explainer, profile
-from whyrank.analysis.grades import grade_robustness
+from whyrank.analysis.grades import grade_robustness, single_grade
 from whyrank.analysis.importance import analyse_table, overview
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.learning import Fit, require_learning, training_set
@@ -98,6 +98,7 @@ class Model:
         self.alternatives, self.examples, self.choices = alternatives, examples, choices
         self.lexicon = Lexicon(spec)
         self._assessments = assessments or {}  # by outcome, as they were saved
+        self._scorers: dict[str, Scorer] = {}  # these two keep what they have worked out
         self._listings: dict[tuple[str, int], Listing] = {}  # of its own alternatives, by outcome and output
 
     def __repr__(self) -> str:
@@ -128,6 +129,9 @@ class Model:
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
         """An array with the name of each row's class, or None where empty cells leave it open."""
+        about = self.spec.outcome(outcome)
+        if grade := single_grade(self.spec, about, self.predictors.get(about.name), table):
+            return np.array([grade], object)
         scorer = self._bare_scorer(outcome)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
@@ -496,7 +500,7 @@ class Model:
 
     def _scorer(self, outcome: str | None) -> Scorer:
         about = self.spec.outcome(outcome)
-        return Scorer(self.spec, about, self._predictor(about))
+        return self._scorers.setdefault(about.name, Scorer(self.spec, about, self._predictor(about)))
 
     def _goal(self, outcome: str | None, class_: str | None) -> Scorer:
         """To rank by or to aim at. Of more than two classes with no order, one must be named."""

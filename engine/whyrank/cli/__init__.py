@@ -1,5 +1,8 @@
 """The command line. Commands are thin, and import what is slow only when they run."""
 
+import errno
+import gc
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -63,6 +66,17 @@ def _printing_notices() -> Iterator[None]:
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order of their use
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        gc.set_threshold(100_000)  # or else a full collection falls within the imports of a short command
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:  # click writes --help and --version by itself
+            if error.errno != errno.ENOSPC:
+                raise
+            notice(f"the output cannot be written: {error.strerror}.")
+            sys.stdout = sys.stderr  # Python flushes once more as it exits, which would complain again
+            sys.exit(2)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -11,7 +11,6 @@ import whyrank
 from whyrank.cli import options
 from whyrank.cli.output import draw, notice, write
 from whyrank.escaping import escape_controls
-from whyrank.language.faults import Faults
 
 if TYPE_CHECKING:
     from whyrank.model import Model
@@ -31,9 +30,9 @@ def check(model: Path, predictor: str | None, format: str, plot: Path | None, **
     elif checked.model:
         write([escape_controls(_summary(checked.model)), *_weights(checked.model, checked.weights)], None)
         for each in checked.notices:
-            notice(str(each))
+            notice(str(each) if each.place.text else each.message)
     else:
-        notice(str(Faults(list(checked.faults)).error()))
+        notice(str(checked.error))
     click.get_current_context().exit(2 if checked.faults else 0)
 
 
