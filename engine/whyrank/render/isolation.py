@@ -138,7 +138,8 @@ def _decoded(value: dict[str, Any]) -> Any:
 @lru_cache(maxsize=4)
 def _renderers(setting: str) -> tuple[Renderer, Renderer]:
     """One for texts, and one for trials, in which any variable may be missing."""
-    return Renderer(*json.loads(setting)), Renderer(*json.loads(setting), undefined=ChainableUndefined)
+    code, own = json.loads(setting)
+    return Renderer(code, own), Renderer(code, own, undefined=ChainableUndefined)
 
 
 def _limit() -> None:

@@ -193,6 +193,13 @@ class Lexicon:
         )
         return next(agreeing, least) - usual
 
+    def apart(self, outcome: Outcome, *scores: float) -> list[str | None]:
+        """Each as `score` gives it, with enough decimals to tell those that differ."""
+        usual = 0 if outcome.classes else self.decimals(outcome)
+        scale = 100 if outcome.classes else 1
+        decimals = decimals_apart([scale * score for score in scores], usual, scale * outcome.tolerance)
+        return [self.score(outcome, score, decimals - usual) for score in scores]
+
     def amount(self, outcome: Outcome, difference: float, more: int = 0, trim: bool = True) -> Data:
         """The size of a difference, never rounded to nothing. Without a unit it is in points."""
         scale, decimals = (100, more) if outcome.classes else (1, self.decimals(outcome) + more)

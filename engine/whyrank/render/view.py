@@ -113,6 +113,12 @@ def figure(number: float) -> float | None:
     return None if number != number else float(number)
 
 
+def interval(ends: Floats) -> list[float] | None:
+    """For JSON: its two ends, or None where there is no interval."""
+    low, high = ends.tolist()
+    return None if low != low else [low, high]
+
+
 def flattened(parts: Sequence[Data], parent: str | None = None, depth: int = 0) -> Iterator[Data]:
     """A tree's parts in reading order, each with its `parent` and `depth` in place of its parts."""
     for part in parts:

@@ -10,18 +10,17 @@ from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import grounds
 from whyrank.render.prose import references as refer
-from whyrank.render.prose.classes import degree
-from whyrank.render.prose.plan import AT_ONCE, Paragraph, Variation, batched, chosen, grouped
-from whyrank.render.prose.references import References
-from whyrank.render.prose.standing import CLOSE, unknown_cells
+from whyrank.render.prose.grades import Graded, GradedPair, grade_comparison
+from whyrank.render.prose.plan import AT_ONCE, Paragraph, Variation, batched, chosen, grouped, sentence
+from whyrank.render.prose.references import CLOSE, References, degree, unknown_cells
 from whyrank.render.rounding import apportioned
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.comparison import Comparison
 from whyrank.results.explanation import PARTS
 from whyrank.results.ranking import FAILED
-from whyrank.results.trace import RuleListTrace, WeightsTrace
-from whyrank.spec import Criterion, External, Strategy
-from whyrank.spec.cells import Cells
+from whyrank.results.trace import RuleListTrace
+from whyrank.results.uncertainty import FIRM
+from whyrank.spec import Criterion, External, Grade, Strategy
 
 WORTH_TELLING = 0.1  # of all that a concept's criteria give either side: the least that one is told for
 
@@ -31,10 +30,36 @@ class Gap:
 
     def __init__(self, lexicon: Lexicon, found: Comparison, strategy: Strategy) -> None:
         self.spec, self.found, self.strategy, self.outcome = lexicon.spec, found, strategy, found.outcome
+        self.lexicon = lexicon
         # A degree of a class is seldom quite 0 or 1, and what is left of it is not worth telling.
         self.negligible = NO_EFFECT if self.outcome.classes else self.outcome.tolerance
         self.before_vetoes = float(found.shares.sum())
         self.leader = int(self.before_vetoes * self.outcome.better < -self.outcome.tolerance)
+
+    @cached_property
+    def sides(self) -> list[References]:
+        found = self.found
+        sides = [
+            References(self.lexicon, self.outcome, found.cells, i, None, self.strategy.numbers)
+            for i in (0, 1)
+        ]
+        for side in sides:
+            side.read(found.requirements, found.trace)
+        return sides
+
+    @cached_property
+    def taken_as_equal(self) -> list[str]:
+        """The criteria that are not known of one of them, and on which they could be equal."""
+        unknown = np.isnan(self.found.rows).any(axis=0) & (self.found.supposed[0] == self.found.supposed[1])
+        return [self.spec.criteria[column].name for column in np.flatnonzero(unknown)]
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether a learned lead is too slight to rely on."""
+        found, size = self.found, abs(float(self.found.scores[0] - self.found.scores[1]))
+        if found.chance is not None and size > self.outcome.tolerance:
+            return bool((1 - found.chance if found.ahead else found.chance) < FIRM)
+        return bool(found.error and self.outcome.tolerance < size < found.error)
 
     def share(self, name: str) -> float:
         """Of A's score less B's."""
@@ -84,21 +109,39 @@ class ComparisonText:
         self.lexicon, self.gap, self.concept, self.spec = lexicon, gap, concept, lexicon.spec
         self.outcome, self.strategy, self.numbers = found.outcome, gap.strategy, gap.strategy.numbers
         self.more, self.vary = lexicon.more_decimals(self.outcome, *found.scores), Variation()
-        values = found.trace.subjects if isinstance(found.trace, WeightsTrace) else found.rows
-        cells = Cells(found.rows)
-        self.refer = [References(lexicon, self.outcome, cells, i, values[i], self.numbers) for i in (0, 1)]
+        self.refer = gap.sides
+        self.told: list[str] = []  # the parts whose values have been set side by side
         self.excluded = (found.requirements.states == FAILED).any(axis=1).tolist()
         self.unknown = [
             [self.spec.criteria[c].name for c in np.flatnonzero(np.isnan(row))] for row in found.rows
         ]
-        self.plain = not any(self.excluded) and not any(self.unknown)
+        self.plain = not any(self.excluded) and not np.isnan(found.scores).any()
 
     def document(self) -> Data:
         """Messages, by the name of the block of compare.j2 that says them."""
         brief = self.strategy.template == "brief"
+        found, lexicon, graded = self.found, self.lexicon, self._graded()
+        if graded and isinstance(self.outcome.preference, Grade):
+            concept = self.concept if self.concept in graded.sides[0].grades.levels else None
+            (_, opening), *others = grade_comparison(graded, self.outcome, self.strategy, concept)
+            standing, points, unknown = list[Message | None](opening), [], []
+        else:
+            standing = self._classes() if self.outcome.classes else self._standing()
+            points, unknown = list(self._paragraphs()), [] if self.plain else self._reservations()
+            others = (
+                graded.beneath(self.told, self.strategy.depth) if graded and self.strategy.depth > 1 else []
+            )
+        points += [Paragraph([*sentences], about) for about, sentences in others]
+        listed = found.originals or found.cells
         return {
-            "supposing": [],
-            "standing": self._classes() if self.outcome.classes else self._standing(),
+            "supposing": [
+                said
+                for i in (0, 1)
+                for said in refer.supposing(
+                    lexicon, found.names[i], listed[[i]], found.cells[[i]], self.numbers
+                )
+            ],
+            "standing": [refer.guessing(self.lexicon, self.found.guessing), *standing],
             "requirements": [
                 Message("also_failed" if nth else "side_excluded", side=self._side(i, True), clause=clause)
                 for i in (0, 1)
@@ -106,14 +149,21 @@ class ComparisonText:
                     grounds.failures(self.refer[i], self.found.requirements.states[i])
                 )
             ],
-            "unknown": [] if self.plain else self._reservations(),
-            "points": [paragraph.to_dict() for paragraph in self._paragraphs()],
+            "unknown": unknown,
+            "points": [paragraph.to_dict() for paragraph in points],
             "rules": [
                 said
                 for i in (() if brief else (0, 1))
-                for said in grounds.scalings(self.refer[i], self.found.trace, i, self._side(i))
+                for said in grounds.scalings(self.refer[i], self.found.trace, self._side(i))
             ],
         }
+
+    def _graded(self) -> GradedPair | None:
+        found = self.found
+        if not (grades := found.trace and found.trace.grades):
+            return None
+        a, b = (Graded(self.lexicon, grades, found.cells, row) for row in (0, 1))
+        return GradedPair((a, b), found.names, found.partings)
 
     # Who is ahead.
 
@@ -126,7 +176,7 @@ class ComparisonText:
         if found.ahead is None:
             if any(self.excluded):
                 return []
-            if any(self.unknown):
+            if not self.plain:
                 return [Message("lead_open", **pair | {"a": self._side(0)})]
             same = (
                 "same_values"
@@ -135,11 +185,21 @@ class ComparisonText:
                 if found.shares.any()
                 else "no_difference"
             )
-            return [Message("level", **pair, at=self._at_score()), same and Message(same)]
+            return [Message("level", **pair, at=self._at_score()), Message(same) if same else None]
         first, second = found.ahead, 1 - found.ahead
         pair |= {"a": self._side(first, True), "b": self._side(second)}
         if not self.plain:
-            return [Message("ahead" if self.excluded[second] else "ahead_in_any_case", **pair, by=None)]
+            return [
+                Message(
+                    "ahead"
+                    if self.excluded[second]
+                    else "ahead_in_any_case"
+                    if found.ranges_exact
+                    else "ahead_in_search",
+                    **pair,
+                    by=None,
+                )
+            ]
         size = abs(self.gap.before_vetoes)
         close, by = size <= CLOSE * self.outcome.span, None
         if self.numbers:
@@ -152,13 +212,21 @@ class ComparisonText:
             )
         return [
             Message("just_ahead" if close and not by else "ahead", **pair, by=by),
-            self._doubt(size),
+            self._doubt(),
             Message("dominant") if found.dominant is not None else None,
         ]
 
-    def _doubt(self, size: float) -> Message | None:
-        error = self.found.error
-        if not error or size >= error:
+    def _doubt(self) -> Message | None:
+        """How far the examples settle a learned lead."""
+        found, error = self.found, self.found.error
+        if found.chance is not None:
+            chance = 1 - found.chance if found.ahead else found.chance
+            within = degree(self.lexicon, self.outcome, chance, [FIRM]) if self.numbers else None
+            return sentence(
+                Message("firm_lead" if chance >= FIRM else "unsettled_lead"),
+                Message("chance_ahead", chance=within) if within else None,
+            )
+        if not error or not self.gap.unsettled:
             return None
         return Message("within_error", error=refer.aside(self._amount(error)) if self.numbers else None)
 
@@ -169,8 +237,11 @@ class ComparisonText:
     def _classes(self) -> Sentences:
         found, lexicon, outcome = self.found, self.lexicon, self.outcome
         pair = {"a": self._side(0, True), "b": self._side(1), "target": self._target()}
-        classes = getattr(found, "classes", None)
-        own = [lexicon.class_(outcome, int(c)) for c in classes] if classes is not None else [None, None]
+        own = (
+            [lexicon.class_(outcome, int(c)) for c in found.classes]
+            if found.classes is not None
+            else [None, None]
+        )
         classed = None
         if all(own):
             classed = Message(
@@ -190,25 +261,37 @@ class ComparisonText:
             a, b = (float(found.scores[i]) for i in (first, 1 - first))
             kind = "probabilities" if isinstance(outcome.preference, External) else "supports"
             detail = Message(kind, a=degree(lexicon, outcome, a, [b]), b=degree(lexicon, outcome, b, [a]))
-        return [classed, Message("equally_near" if level else "nearer", **pair, detail=detail)]
+        nearer = Message("equally_near" if level else "nearer", **pair, detail=detail)
+        return [classed, nearer, None if level else self._doubt()]
 
     def _reservations(self) -> Sentences:
         """What is unknown of each, and the lead that the parts below account for."""
         found, lexicon, told = self.found, self.lexicon, []
         for i in (0, 1):
             figures = self.numbers and not self.excluded[i] and not self.outcome.classes
-            low, high = (lexicon.score(self.outcome, end) for end in found.ranges[i])
+            low, high = lexicon.apart(self.outcome, *found.ranges[i].tolist())
             if self.unknown[i]:
-                kind = "side_unknown" if not figures else "side_range" if low != high else "side_score_anyway"
+                kind = (
+                    "side_range_found"
+                    if not found.ranges_exact
+                    else "side_range"
+                    if low != high
+                    else "side_score_anyway"
+                )
+                kind = kind if figures else "side_unknown"
                 cells = unknown_cells(self.refer[i], self.unknown[i])
                 told.append(Message(kind, side=self._side(i), cells=cells, low=low, high=high))
+            elif figures and low != high:
+                told.append(Message("side_between", side=self._side(i, True), low=low, high=high))
             elif figures:
                 told.append(Message("side_score", side=self._side(i, True), score=low))
-        unknown = list(dict.fromkeys(self.unknown[0] + self.unknown[1]))
+        unknown = self.gap.taken_as_equal
+        bounded = set(self.unknown[0] + self.unknown[1]).difference(unknown)
         provisos = [
             *([Message("requirements_aside")] if any(self.excluded) else []),
             *([Message("if_equal_on", names=refer.names(lexicon, unknown))] if unknown else []),
-        ]
+            *([Message("at_nearest")] if bounded else []),
+        ] or [Message("at_middle")]
         if abs(self.gap.before_vetoes) <= self.gap.negligible:
             return [*told, Message("would_be_level", provisos=provisos)]
         figure = self.numbers and not self.outcome.classes
@@ -322,10 +405,12 @@ class ComparisonText:
         )
 
     def _is_leaf(self, name: str) -> bool:
-        return isinstance(self.spec.nodes[name], Criterion)
+        node = self.spec.nodes[name]
+        return isinstance(node, Criterion) or node.scale is not None
 
     def _leaves(self, name: str) -> list[str]:
-        return [self.spec.criteria[column].name for column in self.spec.columns[name]]
+        parts = (leaf for part in self.spec.parts(name) for leaf in self._leaves(part))
+        return [name] if self._is_leaf(name) else list(dict.fromkeys(parts))
 
     # Noun phrases.
 
@@ -350,9 +435,13 @@ class ComparisonText:
         """With the value of the side that the sentence is about, and then the other's."""
         if not self.numbers or not self._is_leaf(name):
             return refer.name(self.lexicon, name)
-        column = self.lexicon.positions[name]
-        values = self.found.rows[[side, 1 - side], column].tolist()
+        self.told.append(name)
+        column, sides = self.lexicon.positions[name], (self.refer[side], self.refer[1 - side])
+        values, subject = [float(one.values[column]) for one in sides], self.spec.subjects[column]
         own, other = (
-            self.lexicon.value(self.spec.criteria[column], value, beside=values) for value in values
+            self.lexicon.value(subject, value, beside=values)
+            or one.value(name)
+            or self.lexicon.language.label("not_known")
+            for one, value in zip(sides, values, strict=True)
         )
         return Message("two_values", name=refer.name(self.lexicon, name), own=own, other=other)

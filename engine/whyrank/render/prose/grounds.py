@@ -1,17 +1,19 @@
 """The grounds on which rules act on one alternative: requirements, scalings and class rules."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from whyrank.arrays import TOLERANCE
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
-from whyrank.render.prose.plan import AT_ONCE
+from whyrank.render.prose.plan import AT_ONCE, sentence
 from whyrank.render.prose.references import References
 from whyrank.render.prose.rules import OPPOSITES, acting_rules
 from whyrank.results.ranking import FAILED, MET, OPEN, Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import rules as r
+from whyrank.spec.criteria import MISSING
 
 Literal = tuple[r.Test, bool]  # a test, with False where it is negated
 COMPARISONS = {"<": "below", "<=": "at_most", ">": "above", ">=": "at_least"}
@@ -24,40 +26,50 @@ LIMITS = {
 }
 
 
+MET_LIMITS = ("is_meets_minimum", "is_within_maximum")
+
+
 def true_literals(
-    references: References, condition: r.Condition, positive: bool = True, least: float = 0.5
-) -> list[Literal] | None:
-    """Those by which a condition or its negation has the `least` truth. None if known cells do not tell."""
-    values = references.values
+    condition: r.Condition, is_true: Callable[[r.Test, bool], bool], positive: bool = True
+) -> list[Literal]:
+    """Those by which a condition, or its negation, holds. Empty if they do not show that it does."""
 
-    def literal(test: r.Test, positive: bool) -> list[Literal] | None:
-        if test.column >= len(values) or math.isnan(values[test.column]):
-            return None
-        truth = float(test.truth(values))
-        return [(test, positive)] if (truth if positive else 1 - truth) >= least else None
+    def any_of(parts: list[list[Literal]]) -> list[Literal]:
+        return list(dict.fromkeys(each for part in parts for each in part))
 
-    def all_of(parts: list[list[Literal] | None]) -> list[Literal] | None:
-        return None if None in parts else any_of(parts) or []
+    def literal(test: r.Test, sign: bool) -> list[Literal]:
+        return [(test, sign)] if is_true(test, sign) else []
 
-    def any_of(parts: list[list[Literal] | None]) -> list[Literal] | None:
-        true = [part for part in parts if part is not None]
-        return list(dict.fromkeys(each for part in true for each in part)) if true else None
-
-    return r.fold(condition, literal, all_of, any_of, positive)
+    return r.fold(condition, literal, lambda parts: any_of(parts) if all(parts) else [], any_of, positive)
 
 
-def stated(references: References, literal: Literal, as_limit: bool = False) -> Message:
-    """A literal that is true of the alternative, as a clause with its value."""
+def _by_values(references: References, least: float) -> Callable[[r.Test, bool], bool]:
+    """Whether a literal has the `least` truth, by a cell that is one value."""
+
+    def is_true(test: r.Test, positive: bool) -> bool:
+        truth = float(test.truth(references.values))
+        return not math.isnan(references.values[test.column]) and (truth if positive else 1 - truth) >= least
+
+    return is_true
+
+
+def stated(
+    references: References, literal: Literal, as_limit: bool = False, briefly: bool = False
+) -> Message:
+    """A literal that is true of the alternative, as a clause. `briefly` leaves out a value given before."""
     (test, positive), lexicon = literal, references.lexicon
     criterion = lexicon.spec.subjects[test.column]
     noun, subject = lexicon.noun(criterion.name), references.subject(criterion.name)
+    references.stated.add(criterion.name)
+    if briefly and criterion.name in references.mentioned:
+        subject = refer.own(lexicon, criterion.name)
     if isinstance(test, r.Is):
         term = criterion.words.get(test.term.name, test.term.name)
         return Message("is_term" if positive else "is_not_term", subject=subject, noun=noun, term=term)
     if isinstance(test, r.Among) and not positive:
         options = [lexicon.value(criterion, value) for value in test.values]
         return Message("is_none_of", subject=subject, noun=noun, options=options)
-    if isinstance(test, r.Among) or criterion.labels or references.values[test.column] == -math.inf:
+    if isinstance(test, r.Among) or criterion.labels or references.values[test.column] == MISSING:
         return Message(
             "is_value",
             noun=noun | {"labelled": bool(criterion.labels)},
@@ -73,14 +85,16 @@ def stated(references: References, literal: Literal, as_limit: bool = False) -> 
     )
 
 
-def _clauses(references: References, literals: Sequence[Literal], as_limit: bool = False) -> list[Message]:
+def _clauses(
+    references: References, literals: Sequence[Literal], as_limit: bool = False, briefly: bool = False
+) -> list[Message]:
     """A label is stated once, however many tests read it."""
     subjects = references.lexicon.spec.subjects
     once = {
         t.column if subjects[t.column].labels and (p or not isinstance(t, r.Among)) else (t, p): (t, p)
         for t, p in literals
     }
-    return [stated(references, literal, as_limit) for literal in once.values()]
+    return [stated(references, literal, as_limit, briefly) for literal in once.values()]
 
 
 def _reason(rule: r.Rule) -> Message | None:
@@ -91,79 +105,98 @@ def _read(references: References, rule: r.Rule) -> list[str]:
     return [references.lexicon.spec.subjects[column].name for column in r.columns_read(rule)]
 
 
-def _veto_clauses(references: References, veto: r.Veto, failed: bool) -> list[Message]:
-    """Why it is failed or met. Empty where that cannot be told by single values."""
-    # At a truth of one half a veto holds, and its negation does not.
-    literals = (
-        true_literals(references, veto.condition, failed, 0.5 - 1e-9 if failed else 0.5)
-        if references.numbers
-        else None
-    )
-    if not literals:
-        return []
-    return _clauses(
-        references,
-        literals if failed else literals[: len(literals) if _all_needed(veto) else 1],
-        as_limit=_is_limit(veto),
-    )
+def _veto_literals(references: References, position: int, failed: bool) -> list[Literal]:
+    """Why a requirement is failed or met. Empty where single tests do not tell, or may not be told."""
+    veto, subjects = references.outcome.vetoes[position], references.lexicon.spec.subjects
+    is_true = _by_values(references, 0.5 - TOLERANCE)
+    if references.truths:  # which hold for intervals too
+        truths = references.truths[position][references.row].tolist()
+        states = dict(zip(r.literals(veto.condition), truths, strict=True))
+
+        def is_true(test: r.Test, positive: bool) -> bool:
+            settled = states[test, positive] == FAILED if failed else states[test, not positive] == MET
+            return settled and references.value(subjects[test.column].name) is not None
+
+    literals = true_literals(veto.condition, is_true, failed) if references.numbers else []
+    return literals[:1] if not failed and not _joined_by(veto.condition, "or") else literals
 
 
-def _all_needed(veto: r.Veto) -> bool:
-    """Whether it is met only if every one of its tests comes out right."""
-    return r.fold(veto.condition, lambda *_: True, lambda parts: len(parts) == 1 and parts[0], all)
+def _joined_by(condition: r.Condition, joint: str) -> bool:
+    """Whether "and", or "or", joins any of its tests, once every `not` is moved onto a test."""
+
+    def joined(by: str) -> Callable[[list[bool]], bool]:
+        return lambda parts: any(parts) or (by == joint and len(parts) > 1)
+
+    return r.fold(condition, lambda *_: False, joined("and"), joined("or"))
 
 
 def _is_limit(veto: r.Veto) -> bool:
     """Whether each of its tests alone excludes, so that each sets a minimum or a maximum."""
-    return _all_needed(veto) and all(positive for _, positive in r.literals(veto.condition))
+    return not _joined_by(veto.condition, "and") and all(
+        positive for _, positive in r.literals(veto.condition)
+    )
 
 
 def failures(references: References, states: Sequence[int]) -> list[Message]:
     """A clause for each requirement that it fails."""
-    found = []
-    for veto in (v for v, state in zip(references.outcome.vetoes, states, strict=True) if state == FAILED):
-        if clauses := _veto_clauses(references, veto, failed=True):
-            found.append(Message("grounds", clauses=clauses, reason=_reason(veto)))
+    clauses = []
+    for position, veto in enumerate(references.outcome.vetoes):
+        if states[position] != FAILED:
+            continue
+        if literals := _veto_literals(references, position, failed=True):
+            grounds = _clauses(references, literals, _is_limit(veto))
+            clauses.append(Message("grounds", clauses=grounds, reason=_reason(veto)))
         else:
             facts = [references.subject(name) for name in _read(references, veto)]
-            found.append(Message("fails_on", facts=facts, reason=_reason(veto)))
-    return found
+            clauses.append(Message("fails_on", facts=facts, reason=_reason(veto)))
+    return clauses
 
 
-def requirements(references: References, found: Requirements, at: int, with_met: bool) -> Sentences:
-    """Those that it fails, then those that are open, and perhaps those that it meets."""
-    lexicon, vetoes, states = references.lexicon, references.outcome.vetoes, found.states[at].tolist()
+def requirements(references: References, found: Requirements, with_met: bool) -> Sentences:
+    """Those that it fails, then those that are open, or else perhaps those that it meets."""
+    vetoes, states = references.outcome.vetoes, found.states[references.row].tolist()
+    if set(states) == {MET}:
+        return [_met(references)] if with_met else []
     sentences: Sentences = [
         Message("also_failed" if nth else "sentence", clause=clause)
         for nth, clause in enumerate(failures(references, states))
     ]
     if open_ := [veto for veto, state in zip(vetoes, states, strict=True) if state == OPEN]:
-        read = dict.fromkeys(name for veto in open_ for name in _read(references, veto))
-        sentences.append(Message("may_fail", names=refer.names(lexicon, list(read)), count=len(open_)))
-    if with_met and set(states) == {MET}:
-        each = [_veto_clauses(references, veto, failed=False) for veto in vetoes[: AT_ONCE + 1]]
-        clauses = [clause for some in each for clause in some]
-        detail = Message("list", items=clauses) if all(each) and len(clauses) <= AT_ONCE else None
-        if detail and len(vetoes) == 1 and clauses[0].kind in ("is_meets_minimum", "is_within_maximum"):
-            return [Message("sentence", clause=detail)]
-        meets = Message(f"meets_{min(len(vetoes), 3)}", count=len(vetoes))
-        sentences.append(
-            Message("sentence_with_detail", clause=meets, detail=detail)
-            if detail
-            else Message("sentence", clause=meets)
-        )
+        read = list(dict.fromkeys(name for veto in open_ for name in _read(references, veto)))
+        kind = "may_fail" if found.proved[references.row] else "not_shown_to_meet"
+        sentences.append(Message(kind, names=refer.names(references.lexicon, read), count=len(open_)))
     return sentences
 
 
-def scalings(references: References, trace: Trace | None, at: int, whose: Message | None = None) -> Sentences:
+def _met(references: References) -> Message | None:
+    """With the grounds, if they are few."""
+    vetoes = references.outcome.vetoes
+    meets = Message(f"meets_{min(len(vetoes), 3)}", count=len(vetoes))
+    each = [
+        _veto_literals(references, position, failed=False) for position in range(len(vetoes[: AT_ONCE + 1]))
+    ]
+    literals = [literal for some in each for literal in some]
+    if not all(each) or len(literals) > AT_ONCE:
+        return sentence(meets)
+    if (
+        len(literals) == 1
+        and (alone := stated(references, literals[0], _is_limit(vetoes[0]))).kind in MET_LIMITS
+    ):
+        return sentence(alone)
+    return sentence(meets, Message("clauses", items=_clauses(references, literals, briefly=True)))
+
+
+def scalings(references: References, trace: Trace | None, whose: Message | None = None) -> Sentences:
     """The rules that lower its score, and why each acts. `whose` names it, where a pronoun would not do."""
     lexicon, found = references.lexicon, []
-    acting = acting_rules(lexicon.spec, references.outcome, trace, at)
+    acting = acting_rules(lexicon.spec, references.outcome, trace, references.row)
     for nth, (rule, factor) in enumerate(acting[: 2 * AT_ONCE]):
         target = refer.name(lexicon, rule.target) if rule.target else None
-        cut = Message("cut_part" if target else "cut_whole", name=target)
-        literals = true_literals(references, rule.condition, least=1e-9) if references.numbers else None
-        clauses = _clauses(references, literals or [])
+        cut = Message("cut_part" if target else "cut_whole", name=target, whose=whose or Message("it"))
+        literals = (
+            true_literals(rule.condition, _by_values(references, TOLERANCE)) if references.numbers else []
+        )
+        clauses = _clauses(references, literals)
         if rule.fade and references.numbers:
             clauses.append(
                 Message(
@@ -180,8 +213,6 @@ def scalings(references: References, trace: Trace | None, at: int, whose: Messag
             Message(
                 kind,
                 another=nth > 0,
-                whose=whose or Message("it"),
-                named=bool(whose),
                 target=cut,
                 factor=factor,
                 because=because,
@@ -198,20 +229,18 @@ def class_grounds(references: References, deciding: int) -> tuple[Message | None
     by_default = rule.condition == r.ALWAYS
     if by_default:
         rule = replace(rule, condition=r.Not(r.Or(tuple(other.condition for other in rules[:deciding]))))
-    literals = (
-        true_literals(references, rule.condition, least=0.5 - 1e-9) if deciding or not by_default else None
-    )
+    literals = true_literals(rule.condition, _by_values(references, 0.5 - TOLERANCE))
     if by_default:
-        clauses = _clauses(references, literals or []) if references.numbers else []
+        clauses = _clauses(references, literals) if references.numbers else []
         detail = Message("list", items=clauses) if 0 < len(clauses) <= AT_ONCE + 1 else None
         return Message(
             "by_default_with_detail" if detail else "by_default", detail=detail, reason=_reason(rule)
         ), None
     if not literals or not references.numbers:
-        read = [references.lexicon.spec.subjects[test.column].name for test, _ in literals or []]
+        read = [references.lexicon.spec.subjects[test.column].name for test, _ in literals]
         facts = [references.subject(name) for name in dict.fromkeys(read or _read(references, rule))]
         return Message("because_of", facts=facts), None
     clauses = _clauses(references, literals)
-    each_enough = len(clauses) > 1 and _all_needed(r.Veto(rule.condition))
+    each_enough = len(clauses) > 1 and not _joined_by(rule.condition, "and")
     because = Message("grounds_of_class", clauses=clauses, reason=_reason(rule))
     return because, Message("each_enough", count=len(clauses)) if each_enough else None

@@ -3,49 +3,47 @@
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
-from whyrank.render.prose.classes import degree
-from whyrank.render.prose.standing import supposing
+from whyrank.render.prose.grades import Graded, grade_effects
 from whyrank.render.rounding import decimals_apart
 from whyrank.results.improvement import Improvement
 from whyrank.spec import External
+from whyrank.spec.cells import Cells
 
 
 def document(lexicon: Lexicon, found: Improvement) -> Data:
     """Messages, by the name of the block of improve.j2 that says them."""
-    ways = [found, *getattr(found, "others", ())]
-    told = [way for way in ways if way.changed and not way.vetoed[1]]
+    supposed = refer.supposing(lexicon, found.name, Cells(found.original[None]), Cells(found.rows))
+    ways = [way for way in (found, *found.others) if way.changed and not way.vetoed[1]]
     return {
-        "answer": [*supposing(lexicon, found.name, found.original, found.rows[0]), *_answer(lexicon, found)],
+        "answer": [refer.guessing(lexicon, found.guessing), *supposed, *_answer(lexicon, found)],
         "ways": [
             {
-                "opening": [Message("another_way" if nth == 1 else "yet_another_way", count=len(way.changed))]
-                if nth
-                else [],
+                "opening": [
+                    Message("or_else" if nth > 1 else "another_way", count=len(way.changed)) if nth else None
+                ],
                 "changes": [Message("change", noun=cell) for cell in lexicon.changes(way.changed, *way.rows)],
-                "result": _result(lexicon, way),
+                "result": _result(lexicon, way, again=nth > 0),
             }
-            for nth, way in enumerate(told)
+            for nth, way in enumerate(ways)
         ],
     }
 
 
 def score_text(lexicon: Lexicon, found: Improvement, score: float) -> str | None:
-    """A target is told as it was typed, and a score finely enough to show on which side of that it lies."""
-    outcome, target = found.outcome, found.target
+    """A target is told as it was typed, and any figure finely enough to tell it from the others."""
+    outcome, targets = found.outcome, [t for t in (found.target, found.target_before) if t is not None]
     if outcome.classes:
-        return degree(lexicon, outcome, score, [] if target is None else [target])
-    usual = lexicon.decimals(outcome)
-    typed = (
-        next((n for n in range(6) if round(target, usual + n) == target), 0)
-        if target and not found.rival
-        else 0
-    )
-    figures = [*found.scores.tolist(), *([] if target is None else [target])]
-    return lexicon.score(outcome, score, decimals_apart(figures, usual + typed, outcome.tolerance) - usual)
+        return refer.degree(lexicon, outcome, score, targets)
+    usual = least = lexicon.decimals(outcome)
+    if score in targets and not found.rival:
+        least = next((d for d in range(usual, usual + 6) if round(score, d) == score), usual)
+    others = [*found.scores.tolist(), *targets]
+    decimals = max(decimals_apart([score, other], least, outcome.tolerance) for other in others)
+    return lexicon.score(outcome, score, decimals - usual)
 
 
 def _measure(lexicon: Lexicon, found: Improvement) -> Message:
-    """As in "its score", or "its probability of approved"."""
+    """As in "its score", or "the probability of approved"."""
     about = lexicon.outcome(found.outcome)
     if found.outcome.classes:
         kind = "probability_of" if isinstance(found.outcome.preference, External) else "support_for"
@@ -55,16 +53,13 @@ def _measure(lexicon: Lexicon, found: Improvement) -> Message:
 
 def _aim(lexicon: Lexicon, found: Improvement) -> Message:
     outcome = found.outcome
-    if found.target is None:
+    if found.target_before is None:
         at_least = outcome.ordered and found.output < len(outcome.classes) - 1
         return Message("be_at_least" if at_least else "be_class", name=lexicon.class_(outcome, found.output))
-    target = score_text(lexicon, found, found.target)
+    target = score_text(lexicon, found, found.target_before)
     if found.rival:
-        return Message(
-            "overtake" if found.rival_complete else "overtake_at_best",
-            rival=refer.alternative(found.rival),
-            score=target,
-        )
+        kind = "overtake" if found.rival_complete else "overtake_at_best"
+        return Message(kind, rival=refer.alternative(found.rival), score=target)
     return Message("bring_to", measure=_measure(lexicon, found), score=target)
 
 
@@ -77,30 +72,35 @@ def _answer(lexicon: Lexicon, found: Improvement) -> Sentences:
         already = (
             None if found.target is None else Message("already", measure=_measure(lexicon, found), score=now)
         )
-        return [
-            Message(
-                "needs_no_change",
-                aim=aim,
-                alternative=refer.alternative(found.name, first=True),
-                already=already,
-            )
-        ]
+        who = refer.alternative(found.name, first=True)
+        return [Message("needs_no_change", aim=aim, alternative=who, already=already)]
     fixed = [criterion.name for criterion in lexicon.spec.criteria if criterion.fixed]
     held = Message("with_fixed", names=refer.names(lexicon, fixed)) if fixed else None
-    how_near = "still_excluded" if found.vetoed[1] else "nearest" if count else "no_nearer"
-    return [Message("none_found", aim=aim, alternative=who, fixed=held), Message(how_near, count=count)]
-
-
-def _result(lexicon: Lexicon, found: Improvement) -> Sentences:
-    outcome, measure = found.outcome, _measure(lexicon, found)
-    before, after = (score_text(lexicon, found, score) for score in found.scores.tolist())
-    level = (
-        found.rival and found.target is not None and abs(found.scores[1] - found.target) <= outcome.tolerance
+    how_near = (
+        "still_excluded" if found.vetoed[1] else "nearest" if count else None if found.exact else "no_nearer"
     )
-    all_or_nothing = outcome.classes and set(found.scores.tolist()) <= {0, 1}
-    kind = "would_qualify" if found.vetoed[0] else "would_go"
     return [
-        None if all_or_nothing else Message(kind, measure=measure, before=before, after=after),
-        Message("only_level") if level else None,
-        Message("would_be_far") if found.remote else None,
+        Message("none_exists" if found.exact else "none_found", aim=aim, alternative=who, fixed=held),
+        Message(how_near, count=count) if how_near else None,
     ]
+
+
+def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
+    """`again` is for a further way, after the first has told the score that they all start from."""
+    outcome, target, told = found.outcome, found.target, list[Message | None]()
+    if not (outcome.classes and found.trace):  # rules give a class all or nothing
+        before, after = (score_text(lexicon, found, score) for score in found.scores.tolist())
+        kind = "would_qualify" if found.vetoed[0] else "would_be" if again else "would_go"
+        told.append(Message(kind, measure=_measure(lexicon, found), before=before, after=after))
+    if found.reached and found.classes is not None and found.classes[1] not in (-1, found.output):
+        told.append(Message("would_be_class", name=lexicon.class_(outcome, int(found.classes[1]))))
+    if found.trace and (grades := found.trace.grades):
+        was, now = (Graded(lexicon, grades, Cells(found.rows), row) for row in (0, 1))
+        told.append(grade_effects(was, now, outcome))
+    if found.rival and target is not None:
+        if abs(target - (found.target_before or 0)) > outcome.tolerance:
+            rival = refer.alternative(found.rival)
+            told.append(Message("rival_moves", rival=rival, score=score_text(lexicon, found, target)))
+        if abs(found.scores[1] - target) <= outcome.tolerance:
+            told.append(Message("only_level"))
+    return [*told, Message("would_be_far") if found.remote else None]

@@ -4,14 +4,21 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
-from whyrank.arrays import Floats
-from whyrank.render.lexicon import Lexicon
-from whyrank.render.messages import Message
-from whyrank.render.prose.terms import value_terms
-from whyrank.results.explanation import Peers
-from whyrank.spec import Criterion, Outcome
-from whyrank.spec.cells import Cells
+import numpy as np
 
+from whyrank.arrays import Floats, Ints
+from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose.terms import GOOD, value_terms
+from whyrank.results.explanation import Peers
+from whyrank.results.grades import Grades
+from whyrank.results.ranking import Requirements
+from whyrank.results.trace import Trace
+from whyrank.spec import Criterion, Outcome
+from whyrank.spec.cells import Cells, Labels
+from whyrank.spec.criteria import MISSING
+
+CLOSE = 0.02  # of the range of scores: a gap up to this is "only" so much
 NAMED = 5  # of a longer list of names, the others are counted
 MARKS = (4, 5, 10, 20, 100)  # the tops of the usual scales of marks
 COMPARISONS = 3  # the most values that one text sets against the field
@@ -59,6 +66,52 @@ def class_(lexicon: Lexicon, outcome: Outcome, position: int) -> Message:
     return Message("at_least" if at_least else "class", name=lexicon.class_(outcome, position))
 
 
+def as_subject(fact: Message) -> Data:
+    """The slots for a clause whose verb agrees with this noun phrase."""
+    noun = fact.slots["noun"]
+    return {
+        "fact": fact,
+        "noun": noun | {"number": "singular"} if fact.kind in ("fact_none", "fact_number") else noun,
+    }
+
+
+def margin(lexicon: Lexicon, outcome: Outcome, lead: float, more: int, numbers: bool) -> Message | None:
+    """By how much one score leads another: "4 points", "only 0.2 points" or, without numbers, "just"."""
+    close, size = abs(lead) <= CLOSE * outcome.span, amount(lexicon, outcome, lead, more)
+    if not numbers:
+        return Message("just") if close else None
+    return Message("only", amount=size) if close else size
+
+
+def degree(lexicon: Lexicon, outcome: Outcome, value: float, beside: Sequence[float] = ()) -> str:
+    """A percentage that is never rounded to certainty, across the threshold or onto one `beside` it."""
+    language, within = lexicon.language, min(max(value, 0.01), 0.99)
+    if within != value and all(abs(other - value) > 0.01 for other in beside):
+        return language.label("over" if value > within else "under", figure=language.percent(within))
+    limits = [0.5] if outcome.threshold is None else [outcome.threshold, 1 - outcome.threshold]
+    return language.percent(value, strict=True, beside=[*limits, *beside])
+
+
+def guessing(lexicon: Lexicon, so: bool) -> Message | None:
+    """The warning that opens every result of a network that is no better than guessing."""
+    return Message("figure", text=lexicon.language.label("guessing")) if so else None
+
+
+def percentile(quantiles: Sequence[float], value: float) -> Message | None:
+    """Where a value stands in a population, if that is telling."""
+    steps = len(quantiles) - 1
+    lower, higher = bisect_left(quantiles, value) - 1, steps - bisect_right(quantiles, value)
+    return _share_passed(lower, higher, steps) if quantiles else None
+
+
+def _share_passed(lower: int, higher: int, count: int) -> Message | None:
+    """Rounded down, so that it never claims too much."""
+    if max(lower, higher) < TELLING * count:
+        return None
+    share = min(100 * max(lower, higher) // count, 99) / 100
+    return Message("higher_than" if lower > higher else "lower_than", share=share)
+
+
 class References:
     """For one alternative. It remembers what it has said, so that a text does not repeat itself."""
 
@@ -72,37 +125,54 @@ class References:
         numbers: bool = True,
         peers: Peers | None = None,
     ) -> None:
-        """`values` are the row's, and after them those of the concepts. Without `numbers`, none is told."""
+        """`values` are the row's as rules read them. Without `numbers`, no value is told."""
         self.lexicon, self.outcome, self.cells, self.row = lexicon, outcome, cells, row
-        self.values = cells.values[row] if values is None else values
-        self.numbers, self.peers = numbers, peers
-        self.mentioned: set[str] = set()
-        self.compared = 0
+        self.numbers, self.peers, self.compared = numbers, peers, 0
+        self.values = np.full(len(lexicon.spec.subjects), np.nan)  # of the criteria, then of the concepts
+        known = cells.values[row] if values is None else values
+        self.values[: len(known)] = known
+        self.truths: Sequence[Ints] = ()  # as in Requirements
+        self.grades: Grades | None = None
+        self.mentioned: set[str] = set()  # the parts whose values have been given as facts
+        self.stated: set[str] = set()  # and those that a clause on a rule is about
 
-    def fact(self, part: str, verdict: str | None = None) -> Message:
+    def read(self, requirements: Requirements, trace: Trace | None) -> None:
+        """Take from these records the values of the concepts, and the truth of each veto's tests."""
+        first = self.cells.values.shape[1]
+        for read in (requirements.values, getattr(trace, "subjects", requirements.values)):
+            own = read[self.row, first:]
+            self.values[first : first + len(own)] = np.where(
+                np.isnan(own), self.values[first : first + len(own)], own
+            )
+        self.truths, self.grades = requirements.truths, trace.grades if trace else None
+
+    def fact(self, part: str, verdict: str | None = None, judging: bool = True) -> Message:
         """A part with its value: "its building cost of 7.4 M€". Its own term must fit the `verdict`."""
         criterion, value, text = self._cell(part)
         noun, first = self.lexicon.noun(part), part not in self.mentioned
         if not self.numbers or text is None:
             return Message("own", noun=noun)
         self.mentioned.add(part)
-        notes = [criterion.descriptors.get(value), self._against_field(part)] if first else []
-        if criterion.labels or value == -math.inf:
-            return Message(
-                "fact_labelled", noun=noun, value=text, notes=aside(*notes), aside=aside(text, *notes)
-            )
+        meaning = criterion.descriptors.get(value) if first else None
+        field = self._against_field(part) if first and (value or not _is_count(criterion)) else None
+        notes = {
+            "noun": noun,
+            "value": text,
+            "notes": aside(meaning, field),
+            "aside": aside(text, meaning, field),
+        }
+        if criterion.labels or value == MISSING:
+            return Message("fact_labelled", **notes)
         if len(terms := value_terms(criterion, self.outcome, value, verdict)) == 1:
-            return Message("fact_termed", noun=noun, term=terms[0], aside=aside(text, *notes))
-        if _is_count(criterion) and value != 1 and math.isfinite(value):
-            kind = "fact_counted" if value else "fact_none"
+            return Message("fact_termed", term=terms[0], **notes)
+        if _is_count(criterion) and math.isfinite(value):
+            # "Thanks to its 3 faults" would sound as if they were welcome.
+            unwelcome = not judging or (verdict == GOOD) == (criterion.direction(self.outcome.name) < 0)
             return Message(
-                kind,
-                noun=noun,
-                value=text,
-                notes=aside(*notes[: 2 if value else 1]),
-                aside=aside(text, *notes),
+                "fact_none" if not value else "fact_number" if value == 1 or unwelcome else "fact_counted",
+                **notes,
             )
-        return self.subject(part, notes)
+        return self.subject(part, [meaning, field])
 
     def subject(self, part: str, notes: Iterable[Message | str | None] = ()) -> Message:
         """As `fact`, but in the plain form that can be the subject of "is below the minimum"."""
@@ -123,40 +193,84 @@ class References:
         return self._cell(part)[2]
 
     def _cell(self, part: str) -> tuple[Criterion, float, str | None]:
-        column = self.lexicon.positions[part]
-        criterion = self.lexicon.spec.subjects[column]
-        value = float(self.values[column]) if column < len(self.values) else math.nan
+        lexicon, column = self.lexicon, self.lexicon.positions[part]
+        criterion, value = lexicon.spec.subjects[column], float(self.values[column])
+        if self.grades and part in self.grades.levels:
+            return (
+                criterion,
+                value,
+                lexicon.possible(criterion, Labels(tuple(self.grades.possible(part, self.row)))),
+            )
         if math.isnan(value) and column < self.cells.values.shape[1]:
-            return criterion, value, self.lexicon.possible(criterion, self.cells.possible(self.row, column))
-        return criterion, value, self.lexicon.value(criterion, value)
+            return criterion, value, lexicon.possible(criterion, self.cells.possible(self.row, column))
+        return criterion, value, lexicon.value(criterion, value)
 
     def _against_field(self, part: str) -> Message | None:
         """Where a number stands among the others', if that is telling."""
-        column, (criterion, value, _) = self.lexicon.positions[part], self._cell(part)
+        column, peers, found = self.lexicon.positions[part], self.peers, None
+        criterion, value = self.lexicon.spec.subjects[column], float(self.values[column])
         if criterion.labels or not math.isfinite(value) or self.compared == COMPARISONS:
             return None
-        found, peers, at = None, self.peers, (self.row, column)
-        if quantiles := criterion.quantiles:
-            steps = len(quantiles) - 1
-            found = _percentile(
-                bisect_left(quantiles, value) - 1, steps - bisect_right(quantiles, value), steps
-            )
-        elif peers and column < peers.known.shape[1] and (known := int(peers.known[at])) >= FIELD:
-            lower, higher = int(peers.lower[at]), int(peers.higher[at])
-            if known in (lower, higher):
+        if criterion.quantiles:
+            found = percentile(criterion.quantiles, value)
+        elif peers and (known := int(peers.known[self.row, column])) >= FIELD:
+            lower, higher = int(peers.lower[self.row, column]), int(peers.higher[self.row, column])
+            if peers.others[self.row] in (lower, higher):
                 found = Message("highest_of" if lower else "lowest_of", count=known + 1)
             elif known >= POPULATION:
-                found = _percentile(lower, higher, known)
+                found = _share_passed(lower, higher, known)
         self.compared += found is not None
         return found
 
 
-def _percentile(lower: int, higher: int, count: int) -> Message | None:
-    """Rounded down, so that it never claims too much."""
-    if max(lower, higher) < TELLING * count:
-        return None
-    share = min(100 * max(lower, higher) // count, 99) / 100
-    return Message("higher_than" if lower > higher else "lower_than", share=share)
+def differing(before: Cells, after: Cells) -> list[int]:
+    """The columns in which the first rows of these hold different values, or different sets of them."""
+    one, other = before.values[0], after.values[0]
+    return [
+        column
+        for column in np.flatnonzero(one != other).tolist()
+        if not (math.isnan(one[column]) and math.isnan(other[column]))
+        or before.possible(0, column) != after.possible(0, column)
+    ]
+
+
+def supposing(
+    lexicon: Lexicon, name: str | None, listed: Cells, supposed: Cells, numbers: bool = True
+) -> Sentences:
+    """What a what-if changes, in the first row of these cells."""
+    changes = []
+    for column in differing(listed, supposed):
+        (cell,), criterion = (
+            lexicon.changes([column], listed.values[0], supposed.values[0]),
+            lexicon.spec.criteria[column],
+        )
+        cell["before"] = cell["before"] or lexicon.possible(criterion, listed.possible(0, column))
+        cell["text"] = cell["text"] or lexicon.possible(criterion, supposed.possible(0, column))
+        kind = (
+            "unknown"
+            if not cell["text"]
+            else "other"
+            if not numbers
+            else "change"
+            if cell["before"]
+            else "value"
+        )
+        changes.append(Message(f"supposed_{kind}", noun=cell))
+    return [Message("supposing", alternative=alternative(name), changes=changes)] if changes else []
+
+
+def unknown_cells(references: References, parts: Sequence[str]) -> Message:
+    """A clause that says which cells are empty, and what is known of the others."""
+    lexicon, values = references.lexicon, {part: references.value(part) for part in parts}
+    empty, bounded = [p for p in parts if not values[p]], [p for p in parts if values[p]]
+    shown = bounded[:NAMED] if references.numbers else []
+    clauses = [Message("known_within", noun=lexicon.noun(part), values=values[part]) for part in shown]
+    for kind, some in (("uncertain", bounded[len(shown) :]), ("unknown", empty)):
+        if some:
+            clauses.append(
+                Message(kind, names=names(lexicon, some), nouns=[lexicon.noun(p) for p in some[:2]])
+            )
+    return Message("list", items=clauses)
 
 
 def _is_mark(criterion: Criterion) -> bool:
@@ -169,6 +283,6 @@ def _is_mark(criterion: Criterion) -> bool:
 
 def _is_count(criterion: Criterion) -> bool:
     """Whether "its 3 villages" is. Where more is better up to 5 or 10, it may as well be a mark."""
-    whole = criterion.step and criterion.step.is_integer() and criterion.low >= 0
+    whole = criterion.step and criterion.step % 1 == 0 and criterion.low >= 0
     marked = criterion.mark or (criterion.better == 1 and criterion.high in MARKS)
     return bool(whole) and criterion.noun.number == "plural" and not criterion.unit and not marked

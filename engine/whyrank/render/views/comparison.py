@@ -39,19 +39,23 @@ class ComparisonView(View[Comparison]):
     def to_dict(self) -> Data:
         spec, gap, outcome = self.lexicon.spec, self.result, self.result.outcome
 
+        grades, seen = gap.trace and gap.trace.grades, set()
+
         def part(name: str) -> Data:
-            node, column = spec.nodes[name], spec.columns[name][0]
-            values = (
-                [node.value(cell) for cell in gap.rows[:, column].tolist()]
-                if isinstance(node, Criterion)
-                else None
-            )
+            column, values, share = self.lexicon.positions[name], None, self.gap.share(name)
+            subject, first = spec.subjects[column], name not in seen
+            seen.add(name)
+            if column < len(spec.criteria):
+                values = [subject.value(cell) for cell in gap.rows[:, column].tolist()]
+            elif grades and name in grades.levels:
+                levels = [grades.level(name, side) for side in (0, 1)]
+                values = [None if level is None else subject.labels[level] for level in levels]
             return {
                 "name": name,
-                "label": node.noun.label or name,
+                "label": spec.nodes[name].noun.label or name,
                 "values": values,
-                "share": None if values and None in values else self.gap.share(name),
-                "parts": [part(inner) for inner in spec.parts(name)],
+                "share": None if name in self.gap.taken_as_equal else share,
+                "parts": [part(inner) for inner in spec.parts(name) if first],
             }
 
         difference = float(gap.scores[0] - gap.scores[1])
@@ -59,13 +63,15 @@ class ComparisonView(View[Comparison]):
             "alternatives": list(self.result.names),
             "outcome": outcome.name,
             "class": outcome.classes[self.result.output] if outcome.classes else None,
+            "classes": None if gap.classes is None else [[*outcome.classes, None][at] for at in gap.classes],
             "scores": [figure(score) for score in gap.scores],
             "score_ranges": gap.ranges.tolist(),
+            "score_ranges_exact": bool(gap.ranges_exact),
             "gap": figure(difference),
             "gap_before_vetoes": float(gap.shares.sum()),
             "ahead": None if gap.ahead is None else self.result.names[gap.ahead],
             "dominant": None if gap.dominant is None else self.result.names[gap.dominant],
-            "within_error": bool(gap.error and outcome.tolerance < abs(difference) < gap.error),
+            "within_error": self.gap.unsettled,
             "missing": [
                 [c.name for c, cell in zip(spec.criteria, row, strict=True) if cell != cell]
                 for row in gap.rows
@@ -76,7 +82,7 @@ class ComparisonView(View[Comparison]):
             ],
             "exact": gap.exact,
             "parts": [part(name) for name in self.view],
-        }
+        } | ({"chance": gap.chance, "no_better_than_guessing": gap.guessing} if spec.learning else {})
 
     def records(self) -> dict[str, Sequence[Any]]:
         parts = list(flattened(self.to_dict()["parts"]))
@@ -99,25 +105,18 @@ class ComparisonView(View[Comparison]):
 
     def markup(self, figures: bool) -> Markup:
         lexicon, outcome, numbers = self.lexicon, self.result.outcome, self.strategy.numbers
-        lines = list(flattened(self.to_dict()["parts"]))
+        lines, sides = list(flattened(self.to_dict()["parts"])), self.gap.sides
         for line in lines:
-            column, share = lexicon.spec.columns[line["name"]][0], line["share"] or 0
-            line["texts"] = (
-                [lexicon.cell(column, row)["text"] for row in self.result.rows] if line["values"] else None
-            )
+            share = line["share"] or 0
+            line["texts"] = [side.value(line["name"]) for side in sides] if line["values"] else None
             line["amount"] = lexicon.signed(outcome, share) if abs(share) > self.gap.negligible else ""
-        figure = (
-            html.embedded(self.plot())
-            if figures and numbers and not np.isnan(self.result.scores).any()
-            else None
-        )
         return html.show(
-            lexicon, "comparison", self.blocks(), self.result.names, lines if numbers else [], figure
+            lexicon, "comparison", self.blocks(), self.result.names, lines if numbers else [], outcome.better
         )
 
     def plot(self) -> "Figure":
         """The waterfall from B's score to A's."""
-        from whyrank.render.plots import figures as plots
+        from whyrank.render.plots.waterfall import waterfall
 
         gap = self.result
         inside = {column for name in self.view for column in self.lexicon.spec.columns[name]}
@@ -125,7 +124,7 @@ class ComparisonView(View[Comparison]):
         outside = float(sum(share for column, share in enumerate(gap.shares) if column not in inside))
         steps = [step for step in steps if abs(step[1]) > self.gap.negligible]
         known = not np.isnan(gap.scores).any()
-        return plots.waterfall(
+        return waterfall(
             self.lexicon,
             self.result.outcome,
             gap.output,
@@ -148,7 +147,9 @@ class ComparisonView(View[Comparison]):
                 "unknown": [lexicon.noun(missing) for missing in figures["missing"][i]],
                 "failed": [
                     rule
-                    for rule in worded_requirements(lexicon, outcome, gap.requirements, i, gap.rows[i])
+                    for rule in worded_requirements(
+                        lexicon, outcome, gap.requirements, i, gap.requirements.values[i]
+                    )
                     if rule["state"] == "failed"
                 ],
             }

@@ -12,22 +12,24 @@ from whyrank.arrays import Floats
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message
-from whyrank.render.prose.content import Content
-from whyrank.render.prose.explanation import document, headline
-from whyrank.render.prose.paper import Levels
+from whyrank.render.prose.explain.content import Content
+from whyrank.render.prose.explain.document import document, headline
+from whyrank.render.prose.explain.paper import Levels
+from whyrank.render.prose.explain.standing import score_terms
 from whyrank.render.prose.rules import deciding_rule, shaping_rules, worded_requirements
-from whyrank.render.prose.standing import score_terms
 from whyrank.render.view import View, flattened
 from whyrank.render.views.explanations import dicts
 from whyrank.render.views.inspection import worded_covering_rule
 from whyrank.render.views.learning import worded_neighbour
 from whyrank.results.explanation import Explanations, Profile
-from whyrank.spec import Strategy
+from whyrank.spec import Grade, Strategy
+from whyrank.spec.cells import Cells
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Profiler = Callable[[int, Floats, Sequence[str]], Profile]  # from an output, a row and criteria's names
+LISTS = ("interval", "values", "because", "marks", "importance_interval", "utility_interval")  # fit no cell
+Profiler = Callable[[int, Cells, Sequence[str]], Profile]  # from an output, a row and criteria's names
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +47,12 @@ class ExplanationView(View[Explanations]):
 
     def records(self) -> dict[str, Sequence[Any]]:
         parts = list(flattened(self.to_dict()["parts"]))
-        return {key: [part[key] for part in parts] for key in parts[0]}
+        keys = [key for key in parts[0] if key not in LISTS]
+        columns: dict[str, Sequence[Any]] = {key: [part[key] for part in parts] for key in keys}
+        for key in ("importance", "utility") if "utility_interval" in parts[0] else ():
+            ends = [part[f"{key}_interval"] or (None, None) for part in parts]
+            columns[f"{key}_low"], columns[f"{key}_high"] = map(list, zip(*ends, strict=True))
+        return columns
 
     def blocks(self) -> Sequence[layout.Prose]:
         needs_all = self.lexicon.spec.templates or self.strategy.template == "paper"
@@ -89,22 +96,24 @@ class ExplanationView(View[Explanations]):
         blocks, concept = self.blocks(), self.result.parts.outline.concept
         inner = {block.about: block.text for block in blocks if block.about not in ("", concept)}
         top = [block for block in blocks if block.about not in inner]
+        graded = isinstance(self.result.parts.outline.outcome.preference, Grade)
         return html.show(
-            self.lexicon, "explanation", top, self.plan.tree(), inner, self.strategy.numbers, key
+            self.lexicon, "explanation", top, self.plan.tree(), inner, self.strategy.numbers, key, graded
         )
 
     def plot(self, *along: str) -> "Figure":
         """Importance bars filled by utility or, given one or two criteria, the score along them."""
-        from whyrank.render.plots import figures as plots
+        from whyrank.render.plots.parts import bars
+        from whyrank.render.plots.profiles import curve, surface
 
         if not along:
-            return plots.bars(self.lexicon, self.title, list(flattened(self.plan.tree())))
+            return bars(self.lexicon, self.title, list(flattened(self.plan.tree())))
         analysis = self.result.parts.analysis
-        profile = self.profiler(int(analysis.explained[self.row]), self.values, along)
+        profile = self.profiler(int(analysis.explained[self.row]), self.result.cases.cells[[self.row]], along)
         if len(along) == 2:
-            return plots.surface(self.lexicon, self.title, profile)
+            return surface(self.lexicon, self.title, profile)
         ends = [float(end[self.row, profile.columns[0]]) for end in (analysis.low, analysis.high)]
-        return plots.curve(self.lexicon, self.title, profile, ends)
+        return curve(self.lexicon, self.title, profile, ends)
 
     def _text(self) -> Data:
         """What the built-in layouts read."""
@@ -153,7 +162,7 @@ class ExplanationView(View[Explanations]):
         cases, analysis, outline = found.cases, found.parts.analysis, found.parts.outline
         outcome, figures, planned = outline.outcome, self.to_dict(), self._text()
         score, before = float(analysis.score[at]), float(analysis.before_vetoes[at])
-        stake, subjects = np.ptp(figures["score_range"]), plan.content.values
+        stake, subjects = np.ptp(figures["score_range"]), plan.content.refer.values
         levels, paragraphs = list(plan.levels(outline.concept)), planned["text"]["points"]
         for level in levels if paragraphs else ():  # for the block `after_level`
             about = level["concept"]["name"] if level["concept"] else ""
@@ -166,7 +175,7 @@ class ExplanationView(View[Explanations]):
                 "about": lexicon.outcome(outcome),
                 "order": {"won": "best", "lost": "worst"}.get(self.strategy.order, self.strategy.order),
                 "score_text": lexicon.score(outcome, score),
-                "score_terms": score_terms(plan.content, score),
+                "score_terms": [plan.content.words[term] for term in score_terms(plan.content, score)],
                 "before_text": lexicon.score(outcome, before),
                 "range_text": [lexicon.score(outcome, end) for end in figures["score_range"]],
                 "at_stake": lexicon.amount(outcome, stake) if stake > outcome.tolerance else None,

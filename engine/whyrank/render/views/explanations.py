@@ -1,18 +1,21 @@
 """The figures of many explanations at once, as JSON or CSV has them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.prose.rules import STATES
-from whyrank.render.view import figure, figures
+from whyrank.render.view import figure, figures, interval
 from whyrank.render.views.inspection import wiretap_dict
 from whyrank.render.views.learning import neighbour_dict
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts
 from whyrank.results.ranking import FAILED
 from whyrank.spec import Criterion
+from whyrank.spec.cells import Interval, ValueSet
 from whyrank.tables.writing import csv_columns, csv_text
 
 
@@ -35,6 +38,7 @@ def dicts(found: Explanations, lexicon: Lexicon, rows: slice = slice(None)) -> I
             "outcome": outcome.name,
             "score": figure(analysis.score[row]),
             "score_range": analysis.score_range[row].tolist(),
+            "score_range_exact": bool(analysis.range_exact[row]),
             "score_before_vetoes": figure(analysis.before_vetoes[row]),
             "missing": [c.name for c, gap in zip(spec.criteria, gaps, strict=True) if gap],
             "class": classes[analysis.predicted[row]],
@@ -45,6 +49,11 @@ def dicts(found: Explanations, lexicon: Lexicon, rows: slice = slice(None)) -> I
             "of": count,
             "far_from_examples": bool(found.remote[row]),
         }
+        if outcome.classes:
+            head["classes"] = list(compress(outcome.classes, analysis.possible[row]))
+        if spec.learning:
+            head["score_interval"] = interval(found.intervals.score[row]) if found.intervals else None
+            head["no_better_than_guessing"] = found.guessing
         if found.neighbours:
             head["similar"] = [neighbour_dict(spec, outcome, values[row], n) for n in found.neighbours[row]]
         if found.wiretaps:
@@ -68,16 +77,8 @@ def _trees(found: Explanations, lexicon: Lexicon, rows: slice) -> Iterator[list[
         np.array([*lexicon.terms(outline.utility_terms), None])[terms[rows]] for terms in parts.utility_terms
     ]
     columns += [figure[rows][:, outline.nodes] for figure in (analysis.low, analysis.high, analysis.exact)]
-    weights = {}
-    if parts.weight is not None and parts.points_possible is not None and parts.points is not None:
-        columns.append(figures(parts.points[rows]))
-        weights = dict(
-            zip(
-                outline.parents,
-                zip(figures(parts.weight), figures(parts.points_possible), strict=True),
-                strict=True,
-            )
-        )
+    weights = [figures(each) for each in (parts.weight, parts.points_possible) if each is not None]
+    columns += [] if parts.points is None else [figures(parts.points[rows])]
     slots = [
         (
             name,
@@ -89,34 +90,83 @@ def _trees(found: Explanations, lexicon: Lexicon, rows: slice) -> Iterator[list[
         for name, parent in outline.parents.items()
         for node in [spec.nodes[name]]
     ]
-    for cells, *lines in zip(
-        found.cases.cells.values[rows].tolist(), *(column.tolist() for column in columns), strict=True
+    values = found.cases.cells.values
+    for row, cells, *lines in zip(
+        range(len(values))[rows], values[rows].tolist(), *(column.tolist() for column in columns), strict=True
     ):
         levels: dict[str | None, list[Data]] = {None: []}
-        for (name, label, parent, criterion, column), *line in zip(slots, *lines, strict=True):
-            levels[name] = []
-            levels[parent].append(
-                {
-                    "name": name,
-                    "label": label,
-                    "value": criterion and criterion.value(cells[column]),
-                    "importance": line[0],
-                    "utility": line[1],
-                    "relative_importance": line[2],
-                    "importance_term": line[3],
-                    "second_importance_term": line[4],
-                    "utility_term": line[5],
-                    "second_utility_term": line[6],
-                    "low": line[7],
-                    "high": line[8],
-                    "exact": line[9],
-                }
-            )
+        more = _particulars(found, row)
+        for slot, ((name, label, parent, criterion, column), *line) in enumerate(
+            zip(slots, *lines, strict=True)
+        ):
+            part = {
+                "name": name,
+                "label": label,
+                "value": criterion and criterion.value(cells[column]),
+                "importance": line[0],
+                "utility": line[1],
+                "relative_importance": line[2],
+                "importance_term": line[3],
+                "second_importance_term": line[4],
+                "utility_term": line[5],
+                "second_utility_term": line[6],
+                "low": line[7],
+                "high": line[8],
+                "exact": line[9],
+            }
             if weights:
-                weight, possible = weights[name]
-                levels[parent][-1] |= {"weight": weight, "points": line[10], "points_possible": possible}
-            levels[parent][-1]["parts"] = levels[name]
+                part["weight"], part["points"], part["points_possible"] = (
+                    weights[0][slot],
+                    line[10],
+                    weights[1][slot],
+                )
+            if name in more:
+                part |= more[name]
+            part["parts"] = levels[name] = []
+            levels[parent].append(part)
         yield levels[None]
+
+
+def _particulars(found: Explanations, row: int) -> dict[str, Data]:
+    """By part, the fields that only some models have: sets of values, levels, marks and intervals."""
+    cases, spec, more = found.cases, found.parts.outline.spec, defaultdict[str, Data](dict)
+    for column in () if cases.cells.codes is None else np.flatnonzero(cases.cells.codes[row]).tolist():
+        more[spec.criteria[column].name] |= value_set(
+            spec.criteria[column], cases.cells.possible(row, column)
+        )
+    if grades := found.trace and found.trace.grades:
+        for subject in (subject for subject in spec.subjects if subject.name in grades.levels):
+            labels = [subject.labels[level] for level in grades.possible(subject.name, row)]
+            enough = list(grades.reasons[subject.name][row].enough)
+            more[subject.name] |= {
+                "value": None if labels[1:] else labels[0],
+                "values": labels,
+                "because": enough,
+            }
+    if cases.evaluations and (position := cases.listed[row]) is not None:
+        for column, criterion in enumerate(spec.criteria):
+            if marks := cases.evaluations.of(position, column):
+                more[criterion.name]["marks"] = [
+                    {
+                        "evaluator": mark.evaluator or None,
+                        "value": criterion.value(mark.value),
+                        "comment": mark.comment or None,
+                    }
+                    for mark in marks
+                ]
+    for node, name in enumerate(spec.nodes if spec.learning else ()):
+        for key in ("importance", "utility"):
+            more[name][f"{key}_interval"] = found.intervals and interval(
+                getattr(found.intervals, key)[row, node]
+            )
+    return more
+
+
+def value_set(criterion: Criterion, values: ValueSet) -> Data:
+    """Of a cell that is neither one value nor empty: its `interval`, or the labels that are its `values`."""
+    if isinstance(values, Interval):
+        return {"interval": [criterion.value(values.low), criterion.value(values.high)]}
+    return {"values": [criterion.labels[position] for position in values.positions]} if values else {}
 
 
 def _titles(outline: Outline) -> list[str]:

@@ -6,15 +6,14 @@ from typing import Any
 from whyrank.render import layout
 from whyrank.render.lexicon import Data
 from whyrank.render.prose.improvement import document, score_text
-from whyrank.render.view import View
+from whyrank.render.view import View, figure
 from whyrank.results.improvement import Improvement
 
 
 class ImprovementView(View[Improvement]):
     def to_dict(self) -> Data:
         found = self.result
-        outcome, criteria = found.outcome, self.lexicon.spec.criteria
-        before, after = found.scores.tolist()
+        outcome = found.outcome
         return {
             "alternative": found.name,
             "outcome": outcome.name,
@@ -24,23 +23,38 @@ class ImprovementView(View[Improvement]):
                 "class": outcome.classes[found.output] if found.target is None else None,
             },
             "reached": found.reached,
-            "score": after,
-            "score_before": before,
+            "exact": found.exact,
+            "score_before": figure(found.scores[0]),
+            **self._way(found),
+            "ways": [self._way(way) for way in (found, *found.others) if way.changed],
+        } | ({"no_better_than_guessing": found.guessing} if self.lexicon.spec.learning else {})
+
+    def _way(self, way: Improvement) -> Data:
+        criteria, changed = self.lexicon.spec.criteria, way.changed
+        return {
+            "score": figure(way.scores[1]),
+            "class": None if way.classes is None else [*way.outcome.classes, None][way.classes[1]],
             "changes": [
                 {"name": criteria[c].name, "from": criteria[c].value(was), "to": criteria[c].value(now)}
-                for c, (was, now) in zip(found.changed, found.rows.T[found.changed].tolist(), strict=True)
+                for c, (was, now) in zip(changed, way.rows.T[changed].tolist(), strict=True)
             ],
         }
 
     def records(self) -> dict[str, Sequence[Any]]:
-        changes = self.to_dict()["changes"]
-        return {key: [change[key] for change in changes] for key in ("name", "from", "to")}
+        """With several ways, each line has the number of its own."""
+        ways = self.to_dict()["ways"]
+        changes = [
+            change | {"way": number} for number, way in enumerate(ways, 1) for change in way["changes"]
+        ]
+        keys = ["name", "from", "to", *(["way"] if ways[1:] else [])]
+        return {key: [change[key] for change in changes] for key in keys}
 
     def blocks(self) -> Sequence[layout.Block]:
         found = self.result
         lexicon, outcome, figures = self.lexicon, found.outcome, self.to_dict()
         failed = found.vetoed.tolist()
-        target, score = figures["score"] if found.target is None else found.target, figures["score"]
+        before, score = found.scores.tolist()
+        target = score if found.target is None else found.target
         variables = {
             "text": document(lexicon, found),
             "name": found.name,
@@ -51,7 +65,7 @@ class ImprovementView(View[Improvement]):
             "class_text": lexicon.class_(outcome, found.output),
             "target_text": None if found.target is None else score_text(lexicon, found, target),
             "score_text": score_text(lexicon, found, score),
-            "before_text": score_text(lexicon, found, figures["score_before"]),
+            "before_text": score_text(lexicon, found, before),
             "level": abs(score - target) <= outcome.tolerance,
             "changes": lexicon.changes(found.changed, *found.rows),
             "fixed": [lexicon.noun(criterion.name) for criterion in lexicon.spec.criteria if criterion.fixed],

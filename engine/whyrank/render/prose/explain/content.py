@@ -9,13 +9,13 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.render.lexicon import Lexicon
-from whyrank.render.prose.plan import chosen
-from whyrank.render.prose.references import References
+from whyrank.render.prose.plan import AT_ONCE, chosen
+from whyrank.render.prose.references import References, differing
 from whyrank.render.prose.terms import BAD, GOOD, side, supported, told
 from whyrank.render.rounding import apportioned, decimals_apart
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.explanation import Explanations
-from whyrank.results.trace import WeightsTrace
+from whyrank.results.ranking import FAILED
 from whyrank.spec import Criterion, Strategy
 from whyrank.spec.rules import holds
 from whyrank.spec.terms import nearest_terms
@@ -48,11 +48,13 @@ class Content:
         self.outcome, self.numbers = self.outline.outcome, strategy.numbers
         self.words = lexicon.terms(self.outline.utility_terms)
         self.fuzzy = bool(self.spec.utility_terms) and not self.outcome.classes  # the author's own terms
-        weighted = isinstance(found.trace, WeightsTrace)
-        self.values: Floats = found.trace.subjects[row] if weighted else found.cases.cells.values[row]
-        self.refer = References(
-            lexicon, self.outcome, found.cases.cells, row, self.values, self.numbers, found.cases.peers
+        cases = found.cases
+        self.excluded = bool((found.requirements.states[row] == FAILED).any())
+        self.changed = cases.original is not None and bool(
+            differing(cases.original[[row]], cases.cells[[row]])
         )
+        self.refer = References(lexicon, self.outcome, cases.cells, row, None, self.numbers, cases.peers)
+        self.refer.read(found.requirements, found.trace)
 
     @cached_property
     def unknown(self) -> list[str]:
@@ -94,7 +96,8 @@ class Content:
         return found
 
     def _interval(self, slot: int) -> Sequence[float]:
-        return math.nan, math.nan
+        intervals = self.found.intervals
+        return intervals.utility[self.row, self.outline.nodes[slot]].tolist() if intervals else [math.nan] * 2
 
     @cached_property
     def _terms_of_points(self) -> list[tuple[int, ...]]:
@@ -181,6 +184,13 @@ class Content:
         shown, rest = chosen(self.strategy, self.measures[[part.slot for part in judged]])
         return [judged[i] for i in shown], [judged[i] for i in rest]
 
+    def within(self, concept: Part, depth: int) -> tuple[list[Part], list[Part]]:
+        """The concepts in one at this depth that get a paragraph, and those with the criteria of the rest."""
+        level = self.level(concept.name)
+        shown = self.selected(level)[0] if depth + 1 < self.strategy.depth else []
+        opened = [part for part in shown if not part.leaf and self.opened[part.slot]]
+        return opened, [*opened, *self.leaves(part for part in level if part not in opened)]
+
     @cached_property
     def shown(self) -> list[bool]:
         """By slot, whether it passes the strategy's `show`."""
@@ -195,7 +205,7 @@ class Content:
         """Of the top parts that are good, the one where most is won; or else of the criteria."""
         top = self.level(self.outline.concept)
         good = [p for p in top if p.side == GOOD] or [p for p in self.leaves(top) if p.side == GOOD]
-        return next(iter(by_won(good)), None)
+        return next((part for part in by_won(good) if part is not self.weakness), None)
 
     @cached_property
     def weakness(self) -> Part | None:
@@ -220,6 +230,14 @@ class Content:
         """The author's words for how it does, if there are any."""
         phrases = self.spec.nodes[part.name].phrases
         return {GOOD: phrases.good, BAD: phrases.poor}.get(part.side or "", "")
+
+
+def backing(content: Content, concept: Part, inner: Sequence[Part], most: int) -> list[Part]:
+    """The parts that most account for a verdict or, where none does alone, those that do together."""
+    ordered = by_won(inner) if concept.side == GOOD else by_lost(inner)
+    known = [part for part in ordered if not part.leaf or content.refer.value(part.name)]
+    judged = [part for part in known if part.judged]
+    return ([part for part in judged if part.side == concept.side] or judged)[:most] or known[:AT_ONCE]
 
 
 def by_won(parts: Iterable[Part]) -> list[Part]:

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from whyrank.render.lexicon import Data
-from whyrank.render.prose.content import Content
+from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.plan import chosen, grouped
 from whyrank.render.prose.terms import side, told, value_terms
 from whyrank.results.analysis import NO_EFFECT
@@ -108,9 +108,10 @@ class Levels:
         )
 
         def level(concept: str | None) -> list[Data]:
-            parts = sorted(
-                map(self.part, self.outline.level(concept)), key=lambda part: -round(part["importance"], 9)
-            )
+            own = [
+                n for n in self.outline.level(concept) if self.outline.parents[n] == concept
+            ]  # a shared one, once
+            parts = sorted(map(self.part, own), key=lambda part: -round(part["importance"], 9))
             return [p | {"length": p["importance"] / longest, "parts": level(p["name"])} for p in parts]
 
         return level(self.outline.concept)
@@ -142,8 +143,10 @@ class Levels:
             else None,
             "low": lexicon.score(outline.outcome, low),
             "high": lexicon.score(outline.outcome, high),
-            "unknown": bool(np.isnan(self.content.values[list(columns)]).any()),
+            "unknown": bool(np.isnan(self.content.refer.values[list(columns)]).any()),
             "text": self.content.refer.value(name) if self.content.parts[name].leaf else None,
+            "verdict": list(self.content.parts[name].terms),
+            "points": self.content.points.get(name),
             "points_text": None,
             "possible_text": None,
             "value_terms": [],
@@ -152,7 +155,7 @@ class Levels:
             texts = [lexicon.amount(outline.outcome, figure, self.content.more)["text"] for figure in points]
             data |= dict(zip(("points_text", "possible_text"), texts, strict=True))
         if isinstance(node, Criterion):
-            value = float(self.content.values[columns[0]])
+            value = float(self.content.refer.values[columns[0]])
             data |= {
                 "value_terms": value_terms(node, outline.outcome, value, data["side"]),
             }

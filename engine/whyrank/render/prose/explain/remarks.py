@@ -1,0 +1,88 @@
+"""What a reader needs besides the verdicts: why a figure is not what it seems, and what is in doubt."""
+
+from collections.abc import Sequence
+
+from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import references as refer
+from whyrank.render.prose.explain.content import WORTH_TELLING, Content, Part
+from whyrank.render.prose.explain.discourse import Discourse
+from whyrank.render.prose.plan import AT_ONCE
+from whyrank.results.analysis import NO_EFFECT
+from whyrank.results.trace import WeightsTrace
+from whyrank.spec import Criterion
+
+DIFFERS_MUCH = 0.25  # of a weight: by so much an importance must differ from it, for that to be explained
+NOTICEABLE = 0.02  # and by so much of the whole range
+
+
+def remarks(said: Discourse) -> Sentences:
+    content, lexicon, told = said.content, said.lexicon, list(said.told.values())
+    top, template = content.level(content.outline.concept), content.strategy.template
+    everything, whole = template == "detailed", content.strategy.order == "importance" and template != "brief"
+    known = [
+        part for part in (content.leaves(top) if everything else top) if part.name not in content.unknown
+    ]
+    inert = [part for part in known if part.importance < NO_EFFECT and not content.is_required(part.name)]
+    hidden = [part for part in known if part.leaf and not part.judged and part.importance >= NO_EFFECT]
+
+    def about(kind: str, parts: Sequence[Part]) -> Message | None:
+        nouns, names = [lexicon.noun(part.name) for part in parts[:2]], [part.name for part in parts]
+        return Message(kind, names=refer.names(lexicon, names), nouns=nouns) if parts else None
+
+    return [
+        about("scored_against_field", [part for part in told if _depends_on_field(content, part)]),
+        *weights_explained(content, [p for p in told if whole and (p in top or (everything and p.leaf))]),
+        about("hidden_by_unknown", hidden),
+        _unsettled(said, top, whole),
+        about("no_effect", inert) if whole and (everything or not content.outcome.classes) else None,
+    ]
+
+
+def _unsettled(said: Discourse, top: Sequence[Part], whole: bool) -> Message | None:
+    """Once, for all the parts that matter and get no verdict for want of examples."""
+    content = said.content
+    parts = {**said.told, **{p.name: p for p in content.leaves(top) if whole and content.shown[p.slot]}}
+    doubtful = [part for part in parts.values() if part.doubtful and part.importance >= WORTH_TELLING]
+    doubtful.sort(key=lambda part: -part.importance)
+    if not doubtful:
+        return None
+    first = doubtful[: AT_ONCE + 1]
+    facts = [said.own(p) if p.name in content.refer.mentioned else said.fact(p) for p in first]
+    more = [Message("more_parts", count=len(doubtful) - len(first))] if doubtful[len(first) :] else []
+    return Message("unsettled_sides" if content.outcome.classes else "unsettled", facts=[*facts, *more])
+
+
+def weights_explained(content: Content, parts: Sequence[Part]) -> Sentences:
+    """Why an importance differs much from the weight: a rule, or a narrow range. Each is said once."""
+    weights, trace = content.found.parts.weight, content.found.trace
+    if weights is None or not isinstance(trace, WeightsTrace) or not content.numbers or content.unknown:
+        return []
+    lowered = trace.scaled[content.row] < trace.utilities[content.row]
+    raised, narrow = [], []
+    for part in parts:
+        excess = part.importance - float(weights[part.slot])
+        if abs(excess) > max(NOTICEABLE, DIFFERS_MUCH * float(weights[part.slot])):
+            if excess > 0 and not content.through_rule(part):
+                raised.append(part)
+            elif excess < 0 and not any(
+                lowered[content.lexicon.positions[n]] for n in content.spec.under[part.name]
+            ):
+                narrow.append(part)
+
+    def reach(part: Part, kind: str) -> Message:
+        size = refer.amount(content.lexicon, content.outcome, part.importance * content.outcome.span)
+        return Message(kind, name=refer.name(content.lexicon, part.name), amount=size)
+
+    return [
+        Message(
+            kind,
+            items=[reach(p, f"{kind}_next" if p is not some[0] else f"{kind}_first") for p in some[:AT_ONCE]],
+        )
+        for kind, some in (("narrow_range", narrow), ("raised_by_rule", raised))
+        if some
+    ]
+
+
+def _depends_on_field(content: Content, part: Part) -> bool:
+    node = content.spec.nodes[part.name]
+    return isinstance(node, Criterion) and bool(node.formula and node.formula.statistics)
