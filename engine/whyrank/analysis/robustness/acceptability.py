@@ -6,7 +6,7 @@ own seed, so a draw is the same whichever alternatives are scored.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,7 +24,7 @@ BUDGET = 200_000_000  # numbers worked out, beyond which there are fewer draws
 PREDICTED = 1000  # the cost of a row that a predictor scores, in such numbers
 ALL_RANKS, TOP_RANKS = 2_000, 20  # of more alternatives than the first, only the top ranks are counted
 PILOT = 64  # draws that show who is out of reach of the top ranks
-BLOCK = 1 << 17  # merits ranked at a time, which then stay in the processor's cache
+BLOCK = 1 << 15  # merits ranked at a time, which then stay in the processor's cache
 POOL = 5_000  # filled rows that a posterior scores
 BINS, WEIGHED = 20, 30  # of a cell's values; alternatives whose cells are valued
 
@@ -65,7 +65,9 @@ class Simulation:
             weighted = np.array([leaf.name in preference.weights for leaf in self.model.leaves.values()])
             weights = random.standard_exponential((DRAWS, len(weighted))) * weighted
             return weights / weights.sum(axis=1, keepdims=True)
-        factors = random.uniform(1 - self.spread, 1 + self.spread, (len(preference.declared), DRAWS))
+        factors = random.random((len(preference.declared), DRAWS))
+        factors *= 2 * self.spread
+        factors += 1 - self.spread
         return self.model.shifted(dict(zip(preference.declared, factors, strict=True)))
 
     def filled(self, rows: Ints, count: int) -> Iterator[tuple[slice, Floats]]:
@@ -220,20 +222,25 @@ def _places(merits: Floats, ranks: int) -> Ints:
     Sorting is several times as fast as argsort, so each position rides in the low bits of its merit, which
     are below the tolerance. The irrational offset keeps round merits clear of the edges of what is left.
     """
-    size = merits.shape[1]
+    size, columns = merits.shape[1], _columns(*merits.shape)
     bits = max(21, size.bit_length())
     keys = np.subtract(2 + np.sqrt(2) - 0.4, merits).view(np.int64)
     keys &= -1 << bits
-    keys |= np.arange(size)
+    keys |= columns
     keys.sort(axis=1)
-    positions, places = keys & ((1 << bits) - 1), np.arange(size)[None] * size
+    positions, places = keys & ((1 << bits) - 1), columns * size
     keys >>= bits
-    if not (parted := keys[:, 1:] != keys[:, :-1]).all():
-        places = np.repeat(places, len(keys), axis=0)
-        places[:, 1:] *= parted
+    if (keys.ravel()[1:] == keys.ravel()[:-1]).any():
+        places[:, 1:] *= keys[:, 1:] != keys[:, :-1]
         np.maximum.accumulate(places, axis=1, out=places)
     positions += places
     return positions.ravel() if ranks >= size else positions[positions < ranks * size]
+
+
+@lru_cache(maxsize=2)
+def _columns(draws: int, size: int) -> Ints:
+    """Written out, since numpy is slow to broadcast along short rows."""
+    return np.tile(np.arange(size), (draws, 1))
 
 
 def worth_knowing(simulation: Simulation, found: Chances) -> tuple[tuple[CellValue, ...], int | None]:

@@ -73,7 +73,8 @@ class Reweighting:
         weights = np.array(
             np.broadcast_arrays(*(final.get(c.name, UNWEIGHTED) for c in self.leaves.values()))
         )
-        return (weights / weights.sum(axis=0)).T
+        weights /= weights.sum(axis=0)
+        return weights.T
 
     @cached_property
     def shares(self) -> Floats:

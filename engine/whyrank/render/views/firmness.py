@@ -136,12 +136,13 @@ class FirmnessView(View[Firmness]):
                 **slots,
             )
         switch, rises = nearest
-        taker = self.name(switch.above if rises else switch.below)
+        row = switch.above if rises else switch.below
+        taker, both = self.name(row), [found.leaders[0], found.leaders[0] if row is None else row]
         return Message(
             f"firm_{verdict}_{'rise' if rises else 'fall'}",
             event=Message(f"firm_{verdict}_{'taken' if taker else 'void'}", name=taker),
             noun=lexicon.noun(switch.name),
-            proviso=Message("firm_proviso") if "cells" in chances.doubts else None,
+            proviso=Message("firm_proviso") if np.isnan(found.ranking.scores[both]).any() else None,
             figures=self._move(switch, rises) if self.numbers else Message(f"firm_{verdict}_bare"),
         )
 

@@ -15,7 +15,7 @@ from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose.references import amount
 from whyrank.render.rounding import apportioned, decimals_apart
-from whyrank.render.view import View
+from whyrank.render.view import LAID_OUT, View
 from whyrank.render.views.firmness import FirmnessView, chance
 from whyrank.results.robustness import Firmness, Robustness, Switch, WeightProfile
 from whyrank.spec.spec import pick
@@ -57,6 +57,11 @@ class RobustnessView(View[Robustness]):
             "score_next": name(found.next_example),
             "error": found.error,
         }
+
+    def render(self, format: str = "text") -> str:
+        """The JSON of a long table is not indented, as it would have a line for every rank of everyone."""
+        long = self.result.firmness.chances.ranks.size > LAID_OUT
+        return super().render("jsonl" if format == "json" and long else format)
 
     def _any_weights(self, order: Sequence[int]) -> list[Data]:
         if not (found := self.result.any_weights):

@@ -63,7 +63,8 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
             holder=about | {"label": found.ranking.outcome.noun.label or found.ranking.outcome.name},
         )
     lead = found.margin and firm.result.winner is not None and firm.result.verdict not in ("alone", "open")
-    why = [*firm.standing(), *(_edge(lexicon, found.margin, numbers) if lead and found.margin else [])]
+    known = not np.isnan(found.ranking.scores).any()  # or else the nearest rival may not be the second
+    why = [*firm.standing(), *(_edge(lexicon, found.margin, numbers, known) if lead and found.margin else [])]
     count, excluded = len(found.ranking.table.rows), int(found.ranking.standings.vetoed.sum())
     field = [Message("summary_excluded", count=excluded, total=count)] * (0 < excluded < count)
     return Summary(
@@ -75,7 +76,7 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
     )
 
 
-def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool) -> Sentences:
+def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool, known: bool) -> Sentences:
     """Where the first gains most on the second, and where it loses most, with the values behind each."""
     spec, outcome = lexicon.spec, margin.outcome
     gains = margin.shares * outcome.better
@@ -96,7 +97,7 @@ def _edge(lexicon: Lexicon, margin: Comparison, numbers: bool) -> Sentences:
         return Message("summary_concept", concept=lexicon.noun(name), noun=cell, values=values)
 
     won, lost = part(1), part(-1)
-    kind = "summary_edge" if numbers else "summary_edge_over"
+    kind = "summary_edge" if numbers and known else "summary_edge_over"
     return [
         Message(kind, part=won, second=margin.names[1]) if won else None,
         Message("summary_conceded", part=lost, second=margin.names[1]) if won and lost else None,
