@@ -110,6 +110,11 @@ def test_faults(read, text, told):
         read(text)
 
 
+def test_a_mean_that_lies_on_a_limit_is_that_limit():
+    spec = Spec((Criterion("x", 0, 1),), alternatives=Source(evaluator="who"))
+    assert read_table({"name": ["A"] * 3, "who": list("pqr"), "x": [0.7] * 3}, spec).rows[0, 0] == 0.7
+
+
 def test_comments_need_no_evaluators():
     table = read_table({"price": [1], "method": [2], "looks": ["fair"], "Why": ["Vague"]}, Spec(CRITERIA))
     assert [mark.comment for mark in table.evaluations.of(0, 1)] == ["Vague"]

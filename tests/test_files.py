@@ -56,8 +56,8 @@ def test_a_looping_link_is_an_error(tmp_path):
 def test_sigterm_leaves_no_draft(tmp_path):
     script = """
 import pathlib, signal
-from whyrank.files import replacing
-with replacing(pathlib.Path("out.txt")):
+from whyrank.files import locked, replacing
+with locked(path := pathlib.Path("out.txt")), locked(path), replacing(path):
     signal.raise_signal(signal.SIGTERM)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 128 + signal.SIGTERM

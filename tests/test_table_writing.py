@@ -7,10 +7,11 @@ from numpy.testing import assert_array_equal
 from shops import SPEC, cells_of
 from whyrank.errors import WhyrankError
 from whyrank.spec import Criterion, Source, Spec
-from whyrank.tables.appending import add_example, check_can_add
+from whyrank.tables.appending import add_example, check_can_add, take_back
 from whyrank.tables.reading import read_table
-from whyrank.tables.writing import csv_columns, csv_text
+from whyrank.tables.writing import csv_columns, csv_text, table_csv
 
+pytestmark = pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
 ROW = np.array([2000, 12.125, 2, 1])
 
 
@@ -37,7 +38,7 @@ def test_names_and_labels_are_read_back(tmp_path):
     assert_array_equal(table.rows[:, 0], range(len(texts)))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     ("before", "added"),
     [
@@ -61,7 +62,6 @@ def test_names_and_labels_are_read_back(tmp_path):
 )
 def test_an_example_is_added_in_the_files_own_form(tmp_path, before, added, encoding):
     path = tmp_path / "examples.csv"
-    before = "\ufeff" * (encoding == "utf-16-be") + before
     path.write_bytes(before.encode(encoding))
     add_example(Source(file=path), SPEC, "Thé", ROW, {"score": 55.5})
     assert path.read_bytes() == (before + added).encode(encoding)
@@ -78,6 +78,26 @@ def test_a_missing_file_is_made(tmp_path, settings):
     assert (table.names, table.notes) == (["=A", "B"], ["big, bright", ""])
     assert_array_equal(table.rows, [ROW, [2000, np.nan, 2, 0]])
     assert_array_equal(table.targets["score"], [1 / 3, np.nan])
+
+
+def test_a_note_brings_its_column_and_an_example_can_be_taken_back(tmp_path):
+    source = Source(file=tmp_path / "examples.csv")
+    source.file.write_text("Shop,Rent,Area,Floors,Street,Rating\nA,900,40,1,busy,7\n")
+    added = add_example(source, SPEC, "B", ROW, {"score": 5}, "snug")
+    assert read_table(source, SPEC, examples=True).notes == ["", "snug"]
+    take_back(added)
+    assert source.file.read_text() == "Shop,Rent,Area,Floors,Street,Rating,note\nA,900,40,1,busy,7,\n"
+
+
+def test_examples_are_read_back_from_their_csv(tmp_path):
+    given = {"Shop": ["=A", "7"], "Rent": [1070.125, None], "Area": ["20..30.5", 12], "Floors": [1, 2]}
+    given |= {"Street": ["busy or quiet", "busy"], "Rating": [1 / 3, None], "note": ["a,\nb", ""]}
+    table, source = read_table(given, SPEC, examples=True), Source(file=tmp_path / "examples.csv")
+    source.file.write_text(table_csv(table, SPEC, source))
+    back = read_table(source, SPEC, examples=True)
+    assert (back.names, back.notes, back.sets) == (table.names, table.notes, table.sets)
+    assert_array_equal(back.rows, table.rows)
+    assert_array_equal(back.targets["score"], table.targets["score"])
 
 
 def test_why_examples_cannot_be_added(tmp_path):

@@ -8,13 +8,14 @@ import stat
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from whyrank.errors import WhyrankError, notify, quoted
 
 LOCK_TIMEOUT = 600  # seconds: whoever holds a lock may be training a network
+_ENDING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 def real_path(path: Path) -> Path:
@@ -46,7 +47,7 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, s
         except ValueError:
             raise WhyrankError(f"{path}: this is not text in {encoding}. Save it as UTF-8.") from None
 
-    from charset_normalizer import from_bytes
+    from charset_normalizer import from_bytes  # 10 ms, which a saved model need not pay
 
     # A table looks like no language, so validity alone decides: the sample judged is one character.
     match = from_bytes(
@@ -120,11 +121,10 @@ def locked(path: Path) -> Iterator[None]:
         except Timeout:
             raise WhyrankError(f"{path}: another program has long been changing it. Try later.") from None
     try:
-        yield
+        # Whoever waits on a lock file that is removed sees that it is gone, and makes another.
+        with _removed_afterwards(Path(lock.lock_file)) if lock.lock_counter == 1 else nullcontext():
+            yield
     finally:
-        if lock.lock_counter == 1:
-            with suppress(OSError):  # whoever waits on this lock file sees that it is gone, and makes another
-                Path(lock.lock_file).unlink()
         lock.release()
 
 
@@ -159,16 +159,16 @@ def _descriptor(path: Path, found: os.stat_result) -> int | None:
 
 
 @contextmanager
-def _removed_afterwards(draft: Path) -> Iterator[None]:
-    """Also on SIGTERM, which by default ends Python with no cleaning up."""
-    trap = threading.current_thread() is threading.main_thread()
-    trap = trap and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if trap:
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def _removed_afterwards(path: Path) -> Iterator[None]:
+    """Also on the signals that by default end Python with no cleaning up."""
+    in_main = threading.current_thread() is threading.main_thread()
+    trapped = [number for number in _ENDING if in_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in trapped:
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         yield
     finally:
         with suppress(OSError):
-            draft.unlink()
-        if trap:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            path.unlink()
+        for number in trapped:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,6 +1,5 @@
 """Examples and choices added to their CSV file in its own form, and taken back."""
 
-import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,15 +19,6 @@ from whyrank.tables.structure.headers import Header
 from whyrank.tables.structure.layout import Layout, lay_out, name_title, subjects_of
 from whyrank.tables.structure.raw import RawTable
 from whyrank.tables.writing import cell_text, csv_text
-
-# For each byte order mark, the codec that continues after it.
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
 
 
 @dataclass(frozen=True)
@@ -160,10 +150,9 @@ class _File:
                 f"{path}: rows cannot be added to a workbook without harm to its formulas and formats. "
                 "Save it as CSV, and name that file in the model."
             )
-        self.text, encoding = decode(data, path, source.encoding)
-        self.source = replace(source, encoding=encoding)
-        self.bom = next((bom for bom in _BOMS if (data or "".encode(encoding)).startswith(bom)), b"")
-        self.encoding = _BOMS.get(self.bom, codecs.lookup(encoding).name.removesuffix("-sig"))
+        self.text, self.encoding = decode(data, path, source.encoding)
+        self.source = replace(source, encoding=self.encoding)
+        self.bom = "\ufeff" * data.decode(self.encoding).startswith("\ufeff")  # if the codec writes none
         line_end = re.search(r"\r\n?|\n", self.text)
         self.line_end = line_end[0] if line_end else "\n"
         if not self.text.strip():
@@ -188,21 +177,20 @@ class _File:
             width = max(len(records[at][0]) for at in filled)
             row += [""] * (width - len(row)) + [cells[title] for title in titles]
             for at in filled:
-                more = [""] * (width - len(records[at][0])) + (
-                    titles if at == filled[0] else [""] * len(titles)
-                )
+                padding = separator * (width - len(records[at][0]))
+                added = csv_text([["", *(title * (at == filled[0]) for title in titles)]], separator, "")
                 line = texts[at].rstrip("\r\n")
-                texts[at] = line + csv_text([["", *more]], separator, "") + texts[at][len(line) :]
+                texts[at] = line + padding + added + texts[at][len(line) :]
         line = csv_text([row], separator, self.line_end)
         written = next(Records(line.encode(), separator, self.path))
         return self.encode("".join(texts) + line), Addition(self.source, tuple(written), separator)
 
     def encode(self, text: str) -> bytes:
         try:
-            return self.bom + text.encode(self.encoding)
+            return (self.bom + text).encode(self.encoding)
         except UnicodeEncodeError as error:
             raise WhyrankError(
-                f"{self.path}: its encoding, {self.encoding}, has no {quoted(text[error.start])}. "
+                f"{self.path}: its encoding, {self.encoding}, has no {quoted(error.object[error.start])}. "
                 "Save it as UTF-8."
             ) from None
 

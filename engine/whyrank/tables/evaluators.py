@@ -22,7 +22,8 @@ def is_mark(criterion: Criterion) -> bool:
         return criterion.mark
     if criterion.unit or criterion.formula or not criterion.ordered:
         return False
-    return bool(criterion.comment) or (not criterion.labels and criterion.low >= 0 and criterion.high <= 100)
+    scale = not criterion.labels and criterion.better != -1 and criterion.low >= 0 and criterion.high <= 100
+    return scale or bool(criterion.comment)
 
 
 def far_apart(criterion: Criterion, lowest: Floats | float, highest: Floats | float) -> Bools:
@@ -49,9 +50,8 @@ def combined(layout: Layout, cells: Cells, spec: Spec) -> Table:
         panel.require_single_values(column)
         lowest, below, above, highest = panel.order_statistics(marks[:, column])
         panel.flag_spread(column, np.flatnonzero(far_apart(criterion, lowest, highest)))
-        values[:, column] = (
-            (below + above) / 2 if median or criterion.labels else panel.mean(marks[:, column])
-        )
+        middle = (below + above) / 2 if median or criterion.labels else panel.mean(marks[:, column])
+        values[:, column] = middle.round(12)  # or a mean that is just on a rule's limit might miss it
         for row in np.flatnonzero(below < above).tolist() if criterion.labels else ():  # two middle levels
             between = Labels(tuple(range(int(below[row]), int(above[row]) + 1)))
             values[row, column], codes[row, column] = np.nan, sets.setdefault(between, len(sets))
@@ -113,12 +113,11 @@ class _Panel:
         stated[owners] = given[firsts]
         others = stated[self.owners[given]]
         differ = (codes[given] != codes[others]) | ((codes[given] == 0) & (values[given] != values[others]))
+        advice = " If evaluators judge it, give it `mark: true`." * criterion.ordered
         faults = (
             f"{self._place(row, self.layout.positions[column])}: found {quoted(self._text(row, column))}, "
             f"but row {self.raw.lines[other]} has {quoted(self._text(other, column))} for "
-            f"{quoted(self.names[self.owners[row]])}. The rows must agree on a fact."
-            + " If evaluators judge it, give it `mark: true`."
-            * criterion.ordered
+            f"{quoted(self.names[self.owners[row]])}. The rows must agree on a fact.{advice}"
             for row, other in zip(given[differ], others[differ], strict=True)
         )
         if differ.any():

@@ -37,7 +37,7 @@ def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> 
     assert source.file
     data = read_bytes(source.file) if data is None else data
     if is_workbook(data):
-        from whyrank.tables.formats.workbooks import read_workbook
+        from whyrank.tables.formats.workbooks import read_workbook  # slow to import, and seldom needed
 
         return trim(read_workbook(data, source.file, source.sheet, find))
     data = decode(data, source.file, source.encoding)[0].encode(errors="replace")
