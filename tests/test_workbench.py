@@ -118,7 +118,7 @@ def test_from_a_table_to_a_report(serve, put, run, tmp_path):
     page.click("#grouping button")
     page.click("#setup .primary")
     slider(page, "Comfort").fill("75")
-    expect(page.locator(".weight[data-name=rent] output")).to_have_text("25.0%")
+    expect(page.locator(".weight[data-name=rent] output")).to_have_text("25%")
     assert not model.exists()
     tab(page, "handover")
     report = downloaded(page, "report.html")
@@ -142,7 +142,7 @@ def test_a_slider_is_marked_where_the_winner_changes_and_moves_by_keyboard(serve
     expect(panel(page, "ranking").locator("tr[data-name]").first).to_have_attribute(
         "data-name", cost["below"]
     )
-    expect(page.locator(".weight[data-name=cost] output")).to_have_text("10.0%")
+    expect(page.locator(".weight[data-name=cost] output")).to_have_text("10%")
     page.reload()
     expect(page.locator("#review")).to_be_enabled()
     page.keyboard.press("Control+s")
@@ -156,7 +156,7 @@ def test_a_slider_is_marked_where_the_winner_changes_and_moves_by_keyboard(serve
     shows_ranking(page, run, model)
     says(page, "firmness", run("robust", model))
     page.keyboard.press("Control+z")
-    expect(page.locator(".weight[data-name=cost] output")).to_have_text("12.0%")
+    expect(page.locator(".weight[data-name=cost] output")).to_have_text("12%")
 
 
 def test_stakeholders_in_french(serve, siting, put, run):

@@ -65,7 +65,9 @@ def test_a_slider_gives_its_share_and_leaves_the_others_in_proportion(name, siti
         after = now()
         assert after[moved.name].share == pytest.approx(share, rel=0.006)
         assert all(after[n].weight == s.weight for n, s in before.items() if n != moved.name and not s.parts)
-        assert sum(s.overall for s in after.values() if not s.parts) == pytest.approx(1)
+        assert {s.name for s in after.values() if not s.parts} == {
+            c.name for c in session.model.spec.criteria
+        }
 
 
 def test_a_stakeholders_slider_leaves_the_others_alone(put):

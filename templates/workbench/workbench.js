@@ -12,6 +12,7 @@ const editor = new Editor();
 let state = { version: -1 };
 let typedOver = null; // the revision under text that is typed and not sent yet
 let held = null; // the slider whose value is ahead of the server's
+let pressed = null; // what a pointer is down on
 
 // Requests
 
@@ -68,7 +69,7 @@ let gesture = { source: null };
 
 function gestureOf(source) {
   const now = performance.now();
-  const goesOn = gesture.source === source && (now - gesture.time < GESTURE || source.matches(":active"));
+  const goesOn = gesture.source === source && (now - gesture.time < GESTURE || source === pressed);
   gesture = { source, time: now, id: goesOn ? gesture.id : String(Math.random()) };
   return gesture.id;
 }
@@ -124,7 +125,7 @@ async function showState() {
   $("remarks").hidden = !state.remarks.length || !["setup", "decide"].includes(tab);
   $("remarks").querySelector("output").value = state.remarks.length;
   $("remarks").querySelector("ul").replaceChildren(...state.remarks.map((text) => element("li", text)));
-  if (typedOver === null) editor.show(state.text, state.marks, state.names);
+  if (typedOver === null && tab === "author") editor.show(state.text, state.marks, state.names);
   await showPanels();
 }
 
@@ -154,12 +155,13 @@ async function fill(panel, again = false) {
   const asked = wanted(panel);
   if (panel.shown === asked && !again) return;
   const query = { ...(panel.dataset.rows && { rows: panel.dataset.rows }), ...chosen() };
+  if (held) Object.assign(query, { held: held.closest(".weight").dataset.name, end: held.max });
   const fresh = document.createElement("template");
   fresh.innerHTML = await (await request(`panel/${panel.dataset.panel}`, query)).text();
   if (asked !== wanted(panel)) return;
   if ("quiet" in panel.dataset) fresh.content.querySelector(".refusal")?.remove();
   linkRows(fresh.content);
-  const before = new Map(all("tr[data-name]", panel).map((row) => [row.dataset.name, row.offsetTop]));
+  const before = rowTops(panel);
   morph(panel, fresh.content);
   slideRows(panel, before);
   Object.assign(panel, { shown: asked, ariaBusy: false });
@@ -175,10 +177,13 @@ function linkRows(root) {
   });
 }
 
+const rowTops = (panel) => new Map(all("tr[data-name]", panel).map((row) => [row.dataset.name, row.offsetTop]));
+
 function slideRows(panel, before) {
   if (matchMedia("(prefers-reduced-motion)").matches) return;
+  const after = rowTops(panel); // all at once, since each animation would make the page lay out again
   for (const row of all("tr[data-name]", panel)) {
-    const shift = (before.get(row.dataset.name) ?? row.offsetTop) - row.offsetTop;
+    const shift = before.get(row.dataset.name) - after.get(row.dataset.name);
     if (shift) row.animate({ transform: [`translateY(${shift}px)`, "none"] }, { duration: 220, easing: "ease-out" });
   }
 }
@@ -231,10 +236,15 @@ function slide(slider) {
 }
 
 function release() {
-  if (!held || move || held.matches(":active")) return;
+  if (!held || move || held === pressed) return;
   const panel = held.closest("[data-panel]");
   held = null;
   fill(panel, true).catch(complain);
+}
+
+async function weigh(box) {
+  await act("form", { form: "weight", ...box.closest(".weight").dataset, weight: box.value });
+  box.value = box.defaultValue;
 }
 
 async function submit(form, button) {
@@ -296,7 +306,7 @@ addEventListener("input", ({ target }) => target.type === "range" && slide(targe
 addEventListener("change", ({ target }) => {
   const { choice } = target.dataset;
   if (choice) choose({ ...(choice === "name" && unsupposed()), [choice]: target.value });
-  else if (target.name === "weight") act("form", { form: "weight", ...target.closest(".weight").dataset, weight: target.value });
+  else if (target.name === "weight") weigh(target);
   else if (target.form && "live" in target.form.dataset) target.form.requestSubmit();
 });
 
@@ -335,7 +345,13 @@ if (sessionStorage.getItem(token)) {
   inTurn(sendText);
 }
 
-addEventListener("pointerup", () => setTimeout(() => inTurn(release)));
+addEventListener("pointerdown", ({ target }) => (pressed = target));
+for (const type of ["pointerup", "pointercancel"]) {
+  addEventListener(type, () => {
+    pressed = null;
+    inTurn(release);
+  });
+}
 addEventListener("toggle", ({ target }) => target.open && target.querySelector("[data-panel]") && showPanels(), true);
 addEventListener("popstate", showState);
 poll();

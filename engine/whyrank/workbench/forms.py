@@ -83,6 +83,8 @@ def _ungroup(spec: Spec, document: Node, form: Form) -> Changes:
     def opened(names: tuple[str, ...]) -> list[str]:
         return [part for own in names for part in (spec.parts(name) if own == name else [own])]
 
+    if (file := document.at(("concepts", name, "parts")).place.file) != document.place.file:
+        raise WhyrankError(f"{quoted(name)} comes from {file.name}, and can be ungrouped only there.")
     changes: dict[Keys, Value] = {("concepts", pick("concept", name, spec.nodes).name): None}
     changes |= {("concepts", c.name, "parts"): opened(c.parts) for c in spec.concepts if name in c.parts}
     changes |= {("view",): opened(spec.view)} if document.get(("view",)) else {}

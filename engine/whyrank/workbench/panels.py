@@ -5,15 +5,15 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from whyrank.errors import WhyrankError
-from whyrank.escaping import escape_controls
 from whyrank.render import html
 from whyrank.render.jinja import capital
 from whyrank.render.language import Language
 from whyrank.render.lexicon import Lexicon
+from whyrank.render.views.description import printed_weights
 from whyrank.render.views.robustness import RobustnessView
 from whyrank.spec import Weights
 from whyrank.spec.spec import pick
@@ -32,22 +32,9 @@ def _macros(language: Language) -> Any:
     def word(key: str, **blanks: object) -> str:
         return language.label(f"wb_{key}", **blanks)
 
-    jinja = Environment(
-        loader=PackageLoader("whyrank.templates", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: escape_controls(value) if type(value) is str else value,
-    )
-    jinja.filters |= {"percent": language.percent, "number": language.number, "capital": capital}
-    jinja.globals |= {
-        "word": word,
-        "zip": zip,
-        "language": language,
-        "source": lambda name: _source(jinja, name),
-    }
-    return jinja.get_template("workbench/workbench.j2").module
+    jinja = html.environment(language).overlay(loader=PackageLoader("whyrank.templates", "."))
+    own = {"word": word, "language": language, "source": lambda name: _source(jinja, name)}
+    return jinja.get_template("workbench/workbench.j2", globals=own).module
 
 
 def _source(jinja: Environment, name: str) -> Markup:
@@ -141,11 +128,16 @@ def _weights(chosen: Selection) -> str:
         return ""
     tree = sliders.sliders(model.spec, outcome.preference)
     rows, firmness = list(sliders.flattened(tree)), chosen.firmness_if_known()
+    # A level keeps its scale while one of its sliders is being dragged.
+    held = {
+        row.level: float(chosen.query["end"]) / 100 for row in rows if row.name == chosen.query.get("held")
+    }
     return _show(
         chosen.session,
         "weights",
         tree=tree,
-        ends=sliders.ends(tree),
+        shares=printed_weights(model.lexicon, outcome),
+        ends=sliders.ends(tree) | held,
         typed={row.name: sliders.typed_weight(model.declaration.document, outcome, row.name) for row in rows},
         marks=firmness and {row.name: sliders.marks(row, firmness) for row in rows},
         lexicon=model.lexicon,

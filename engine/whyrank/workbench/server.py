@@ -38,6 +38,8 @@ class Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: Server
+    protocol_version = "HTTP/1.1"  # so that a slider's requests share one connection
+    disable_nagle_algorithm = True
     timeout = 30
 
     def log_message(self, format: str, *args: Any) -> None:
@@ -118,6 +120,8 @@ class _Handler(BaseHTTPRequestHandler):
             "Referrer-Policy": "same-origin",
             "X-Content-Type-Options": "nosniff",
         }
+        if status >= HTTPStatus.BAD_REQUEST:  # its body may be unread
+            headers["Connection"] = "close"
         self.send_response(status)
         for header in (headers | more).items():
             self.send_header(*header)

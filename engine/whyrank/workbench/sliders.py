@@ -14,7 +14,7 @@ from whyrank.render.views.firmness import FirmnessView
 from whyrank.spec import Outcome, Spec, Weights
 from whyrank.spec.weights import TOP
 
-SCALES = (0.1, 0.25, 0.5)  # where a slider may end
+SCALES = (0.1, 0.25, 0.5, 0.75)  # where a slider may end
 MOST = 0.99  # a share of 1 would need every other weight to be 0
 
 
@@ -24,7 +24,6 @@ class Slider:
     level: str
     weight: float  # as declared or, for a concept that has none, the sum of its parts'
     others: float  # the sum of the other weights on its level
-    overall: float  # its share of all weight
     parts: tuple["Slider", ...]
 
     @property
@@ -37,7 +36,7 @@ class Slider:
 
 def sliders(spec: Spec, weights: Weights) -> tuple[Slider, ...]:
     """In the order of the model's view, and after that whatever else has a weight."""
-    shares, shown = weights.shares, set()
+    shown = set()
     groups = {concept.name for concept in spec.concepts if concept.scale is None}
 
     def level_of(names: tuple[str, ...], level: str) -> Iterator[Slider]:
@@ -54,8 +53,7 @@ def sliders(spec: Spec, weights: Weights) -> tuple[Slider, ...]:
             )
             weight = sum(members[member] for member in own)
             others = sum(other for member, other in members.items() if member not in own)
-            overall = sum(part.overall for part in parts) if is_group else shares[name]
-            yield Slider(name, level, weight, others, overall, parts)
+            yield Slider(name, level, weight, others, parts)
 
     return tuple(level_of((*spec.view, *weights.tree[TOP]), TOP))
 
@@ -71,7 +69,7 @@ def ends(tree: tuple[Slider, ...]) -> dict[str, float]:
     largest: dict[str, float] = {}
     for slider in flattened(tree):
         largest[slider.level] = max(largest.get(slider.level, 0), slider.share)
-    return {level: next((end for end in SCALES if end >= 1.2 * most), 1) for level, most in largest.items()}
+    return {level: next((end for end in SCALES if end >= 1.1 * most), 1) for level, most in largest.items()}
 
 
 def marks(slider: Slider, firmness: FirmnessView) -> list[tuple[str, float, str | None]] | None:
