@@ -112,6 +112,15 @@ def test_a_draft_does_not_replace_a_file_that_has_since_appeared(put):
     assert other.read_text() == "mine"
 
 
+def test_a_fault_in_the_extended_file_goes_when_that_is_mended(put):
+    put("base.yaml", NESTED + "titel: x")
+    session = Session(opened(put("m.yaml", "extends: base.yaml")))
+    assert session.faults
+    put("base.yaml", NESTED)
+    session.watch()
+    assert session.model and not session.faults
+
+
 def test_a_changed_table_is_read_again(siting):
     session = Session(opened(siting / "declared.yaml"))
     table = siting / "sites.csv"

@@ -90,7 +90,7 @@ def state(session: Session) -> dict[str, Any]:
         "broken": bool(session.faults),
         "results": session.sound is not None,
         "marks": [mark(f, "fault") for f in session.faults] + [mark(n, "notice") for n in session.notices],
-        "remarks": [*copy.remarks, *(notice.message for notice in session.notices if not notice.place.text)],
+        "remarks": [*copy.remarks, *session.remarks],
         "names": list(dict.fromkeys([*names, *_keys()])),
     }
 

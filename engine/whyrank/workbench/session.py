@@ -48,7 +48,8 @@ class Session:
         self.copy, self.options = copy, options
         self.lock = threading.Lock()  # held by the request that is working on it
         self.faults: tuple[Fault, ...] = ()
-        self.notices: tuple[Fault, ...] = ()
+        self.notices: tuple[Fault, ...] = ()  # on places in the text
+        self.remarks: tuple[str, ...] = ()  # on the sound model's tables
         self.sound: Model | None = None  # the last with no fault, perhaps not trained yet
         self.version = 0  # rises whenever anything that a page shows may have changed
         self.cache: dict[Any, Any] = {}  # of results, until the model changes
@@ -104,19 +105,21 @@ class Session:
             declaration = read_model(path, self.options.get("templates"), text)
         except WhyrankError as error:
             self.faults = error.faults if isinstance(error, ModelError) else (Fault(Place(path), str(error)),)
-            self.notices, self._stamps = (), _stamps(self._stamps)
+            others = {fault.place.file for fault in self.faults} - {path}
+            self.notices, self._stamps = (), _stamps([*self._stamps, *others])
             return
         given = self.options.get("alternatives")
         self._stamps = _stamps([*declaration.files[1:], *([given] if given else [])])
+        self.notices = declaration.notices
         if self.sound and self._stamps == self._read and self._reweighs(declaration):
             self.sound, self.cache = redeclared(self.sound, declaration), {}
-            old = tuple(notice for notice in self.notices if not notice.place.text)
-            self.faults, self.notices = (), declaration.notices + old
+            self.faults = ()
             return
         checked = check(path, text=text, **self.options)
-        self.faults, self.notices = checked.faults, checked.notices
+        self.faults = checked.faults
         if checked.model:
             self.sound, self.cache, self._read = checked.model, {}, self._stamps
+            self.remarks = tuple(each.message for each in checked.notices if each not in self.notices)
 
     def _reweighs(self, declaration: Declaration) -> bool:
         def rest(document: Node) -> Any:
