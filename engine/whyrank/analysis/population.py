@@ -19,6 +19,7 @@ from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.results.population import NO_REASON, Curves, Importance, Reasons
 from whyrank.results.ranking import FAILED
 from whyrank.search.extremes import find_extremes
+from whyrank.spec import Spec
 from whyrank.spec.cells import Cells
 from whyrank.spec.criteria import MISSING
 from whyrank.spec.spec import pick
@@ -99,8 +100,18 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
         leading / done,
         exact,
         Analysis.join(samples),
-        cells.values[::stride],
+        _ranks(scorer.spec, cells.values[::stride]),
     )
+
+
+def _ranks(spec: Spec, rows: Floats) -> Floats:
+    ranks = np.full((len(rows), len(spec.nodes)), np.nan)
+    for column, criterion in enumerate(spec.criteria):
+        if criterion.ordered and (known := np.isfinite(rows[:, column])).any():
+            values = rows[known, column]
+            middles = np.sort(values).searchsorted(values) + np.sort(values).searchsorted(values, "right")
+            ranks[known, column] = (middles - middles.min()) / (np.ptp(middles) or 1)
+    return ranks
 
 
 def _rows_of(found: Analysis, some: slice) -> Analysis:

@@ -12,8 +12,9 @@ from whyrank.errors import WhyrankError, quoted, unknown
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Node
 from whyrank.language.faults import Faults, Place
-from whyrank.predictors.external.column_types import fitted_names, is_frame
-from whyrank.predictors.external.encodings import Encoding, encodings
+from whyrank.predictors.external.columns.encodings import Encoding, encodings
+from whyrank.predictors.external.columns.inputs import is_frame
+from whyrank.predictors.external.columns.types import fitted_names
 from whyrank.predictors.external.estimators import Estimator, as_estimator, ignored_columns
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.tables.values.text import as_text

@@ -8,8 +8,8 @@ import numpy as np
 
 from whyrank.errors import WhyrankError, either, notify, quoted, unknown
 from whyrank.language import limits
-from whyrank.predictors.external.column_types import distinct
-from whyrank.predictors.external.encodings import Encoding
+from whyrank.predictors.external.columns.encodings import Encoding
+from whyrank.predictors.external.columns.types import distinct
 from whyrank.predictors.external.population import robust_range
 from whyrank.tables.values.text import as_text
 

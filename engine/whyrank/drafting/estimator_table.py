@@ -7,7 +7,7 @@ from typing import Any
 from whyrank.drafting.estimator import PLACE, draft
 from whyrank.errors import WhyrankError, unknown
 from whyrank.language.document import Declaration, Node
-from whyrank.predictors.external.inputs import sources
+from whyrank.predictors.external.columns.inputs import sources
 from whyrank.spec import Source
 from whyrank.tables.formats.opening import open_file
 from whyrank.tables.structure.headers import likely_header

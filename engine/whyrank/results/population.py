@@ -36,7 +36,9 @@ class Importance:
     leading: Floats  # the share of rows in which it is the most important criterion, or concept
     exact: Bools
     sample: Analysis  # of some rows, for plots
-    rows: Floats  # those
+    ranks: (
+        Floats  # those rows by parts: where each value stands among theirs, on 0..1; NaN if it has no order
+    )
 
 
 @dataclass(frozen=True, eq=False)

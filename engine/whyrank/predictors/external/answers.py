@@ -8,7 +8,7 @@ import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError, either, plain, quoted, unknown
-from whyrank.predictors.external.labels import matches, meaning
+from whyrank.predictors.external.columns.labels import matches, meaning
 from whyrank.spec import Criterion, Outcome
 
 ROUNDING = 1e-6  # of the range: how far single precision may carry a model past its limits

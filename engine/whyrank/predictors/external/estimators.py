@@ -5,6 +5,7 @@ They are known by their modules and attributes, so no library is imported unless
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -73,14 +74,24 @@ def as_estimator(model: Any) -> Estimator:
     if library(model) == "statsmodels":
         return _statsmodels(model)
     names, count = fitted_columns(model)
-    estimator = Estimator(model, model.predict, names=names, count=count)
+    predict, degrees = model.predict, getattr(model, "predict_proba", None)
+    if library(model) == "lightgbm":
+        predict, degrees = (method and partial(_without_names, method) for method in (predict, degrees))
+    estimator = Estimator(model, predict, names=names, count=count)
     if type(model).__name__ in ("Booster", "CatBoost"):
         return _booster(estimator)
     classes = getattr(model, "classes_", None)
     if classes is None or not len(classes):
         return estimator
     classes = list(classes) if np.ndim(classes[0]) else [classes]
-    return replace(estimator, classes=classes, degrees=getattr(model, "predict_proba", None))
+    return replace(estimator, classes=classes, degrees=degrees)
+
+
+def _without_names(predict: Callable[[Any], Any], inputs: Any) -> Any:
+    """An array of codes is in the fitted order, so the warning that its columns have no names is idle."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        return predict(inputs)
 
 
 def steps_of(pipeline: Any) -> list[Any]:

@@ -1,13 +1,66 @@
-"""A scale for the values of a population."""
+"""What the listed alternatives, as a population, say of the criteria and the outcomes."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Floats, is_complete
+from whyrank.errors import notify, plain, quoted
+from whyrank.predictors.external.predictor import ExternalPredictor, fingerprint
+from whyrank.spec import Spec
+from whyrank.spec.criteria import MISSING
+from whyrank.spec.sampling import draw
 
-MISSING_WORD = "missing"
+LARGEST = 10_000  # rows whose scores give an outcome its scale
+DRAWN = 200  # rows that stand in, where there is no population
 SMALLEST = 20  # values that make a population
 FENCE = 1.5  # Tukey's, in interquartile ranges
 TAIL = 0.025  # the most of the values that a range leaves out at each end
+
+
+def with_population(spec: Spec, rows: Floats, gaps: set[int]) -> Spec:
+    """Numbers get the quantiles of the `rows`. Missing is varied where these have it, and in the `gaps`."""
+    gaps = gaps | set(np.flatnonzero((rows == MISSING).any(axis=0)).tolist())
+    criteria = (
+        replace(
+            c,
+            vary_missing=c.vary_missing or column in gaps,
+            quantiles=c.quantiles or (() if c.labels else quantiles(rows[:, column])),
+        )
+        for column, c in enumerate(spec.criteria)
+    )
+    return replace(spec, criteria=tuple(criteria))
+
+
+def scaled(predictor: ExternalPredictor, rows: Floats, ranged: bool, default: bool) -> ExternalPredictor:
+    """With an open outcome's range taken from the scores of the `rows`, unless it is `ranged` already.
+
+    The `default` outcome keeps its range if the scores lie within it.
+    """
+    reader, outcome = predictor.reader, predictor.reader.outcome
+    if not outcome.open or outcome.quantiles:
+        return predictor
+    rows = rows[is_complete(rows)]
+    rows = rows[:: -(-len(rows) // (DRAWN if ranged else LARGEST)) or 1]
+    scores = predictor.predict(rows)
+    if ranged:
+        if len(rows) and not outcome.low <= np.median(scores) <= outcome.high:
+            notify(
+                f"most scores lie outside the range of {quoted(outcome.name)}, {plain(outcome.low)} to "
+                f"{plain(outcome.high)}. Importance is a share of it. Leave it out to have it measured."
+            )
+        return predictor
+    predictor, usual = replace(predictor, listed=(fingerprint(rows), scores)), quantiles(scores[:, 0])
+    if not usual:
+        scores = np.vstack(
+            [scores, predictor.predict(draw(predictor.criteria, DRAWN, np.random.default_rng(0)))]
+        )
+    if default and outcome.low <= scores.min() and scores.max() <= outcome.high:
+        return predictor
+    low, high = robust_range(scores[:, 0])
+    own = replace(outcome, low=low, high=high if high > low else low + 1, quantiles=usual)
+    outcomes = tuple(own if other is outcome else other for other in reader.outcomes)
+    return replace(predictor, reader=replace(reader, outcomes=outcomes))
 
 
 def quantiles(values: Floats, count: int = 101) -> tuple[float, ...]:

@@ -10,8 +10,8 @@ import numpy as np
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
 from whyrank.predictors.external.answers import AnswerReader, described
+from whyrank.predictors.external.columns.inputs import Inputs
 from whyrank.predictors.external.estimators import Estimator
-from whyrank.predictors.external.inputs import Inputs
 from whyrank.predictors.external.trees.cells import CriterionCells, find_cells
 from whyrank.predictors.external.trees.reading import Trees
 from whyrank.predictors.protocols import Axis, Extremes, Group
@@ -27,12 +27,19 @@ CHECKED = 32  # rows on which the trees, as we read them, must give the estimato
 AGREEMENT = 1e-4  # of the size of those answers, for they may be summed in single precision
 
 
+def fingerprint(rows: Floats) -> int:
+    return hash(rows.tobytes())
+
+
 @dataclass(frozen=True, eq=False)
 class ExternalPredictor:
+    """Known only by its answers."""
+
     estimator: Estimator
     inputs: Inputs
     reader: AnswerReader
     proposed: Mapping[int, Floats] = field(default_factory=dict)  # by criterion: where its answer may jump
+    listed: tuple[int, Floats] | None = None  # the fingerprint and figures of rows that are already scored
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
@@ -41,6 +48,8 @@ class ExternalPredictor:
     def predict(self, rows: Floats) -> Floats:
         if not len(rows):
             return np.empty((0, self.reader.outcome.outputs))
+        if self.listed and len(rows) == len(self.listed[1]) and fingerprint(rows) == self.listed[0]:
+            return self.listed[1].copy()
         return self.figures(self.attempt(self.answer, rows), rows)
 
     def answer(self, inputs: Any) -> Any:
@@ -82,7 +91,7 @@ class ExternalPredictor:
 
 def _proposal(criterion: Criterion, values: Floats | None) -> Axis | None:
     """An even grid with these values added. It proves nothing."""
-    if values is None or criterion.count <= 2 * GRID:
+    if values is None or not len(values) or criterion.count <= 2 * GRID:
         return None
     values = np.concatenate([values[np.isfinite(values)], criterion.quantiles, criterion.grid(GRID)])
     values = np.unique(criterion.snap(values.clip(criterion.low, criterion.high)))
@@ -151,7 +160,7 @@ class TreePredictor(ExternalPredictor):
         for output, own in enumerate(wanted.T):
             if (found := self._output(additive, output)) is None:
                 return None
-            ours = found.curves(self._sample_features, (next(iter(swept)),))[0][:, -1]
+            ours = found.at(self._sample_features)
             if np.abs(ours - own).max() > AGREEMENT * np.abs(wanted).max():
                 return None
         return additive
@@ -185,7 +194,8 @@ class TreePredictor(ExternalPredictor):
     def sweep(self, rows: Floats, columns: Sequence[int], output: int) -> Iterator[Floats]:
         found = self._additive and self._output(self._additive, output)
         assert found
-        return (curve[:, :-1] for curve in found.curves(self.features(rows), tuple(map(int, columns))))
+        curves = found.curves(self.features(rows))
+        return (curves[column] for column in columns)
 
     def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
         ends, exact = np.full((2, len(rows), len(groups)), np.nan), np.zeros((len(rows), len(groups)), bool)
@@ -208,9 +218,3 @@ class TreePredictor(ExternalPredictor):
 
 class DecidingTrees(TreePredictor, Deciding):
     """A classifier of trees."""
-
-
-def external_predictors(model: Any, spec: Any) -> Any:
-    from whyrank.predictors.external import connection
-
-    return connection.external_predictors(model, spec)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
-from whyrank.render import html, layout
+from whyrank.render import charts, html, layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
+from whyrank.render.prose import references
 from whyrank.render.view import View, figure, figures
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.population import NO_REASON, Curves, Importance, Reasons
-from whyrank.spec import Outcome
+from whyrank.spec import ClassRules, External, Grade, Outcome
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,8 +25,8 @@ TOLD = 30  # rows, or parts, in a text
 def _measure(lexicon: Lexicon, outcome: Outcome, output: int) -> Message:
     if not outcome.classes:
         return Message("population_score", noun=lexicon.outcome(outcome))
-    kind = "population_grade" if outcome.ordered else "population_class"
-    return Message(kind, name=lexicon.class_(outcome, output))
+    kind = "probability_of" if isinstance(outcome.preference, External) else "support_for"
+    return Message(kind, target=references.class_(lexicon, outcome, output))
 
 
 def _about(outcome: Outcome, output: int) -> Data:
@@ -74,38 +75,57 @@ class ReasonsView(View[Reasons]):
         }
 
     def blocks(self) -> Sequence[layout.Block]:
+        """Of classes, only the rows that lack the one asked for are told, if there are any."""
         found, lexicon = self.result, self.lexicon
-        outcome, label, count = found.outcome, lexicon.language.label, len(found.scores)
-        lines = [line for row in range(min(count, TOLD)) for line in self._lines(row)]
-        measure = _measure(lexicon, outcome, found.output)
+        outcome, language, count = found.outcome, lexicon.language, len(found.scores)
+        crisp = isinstance(outcome.preference, ClassRules | Grade)
+        has = found.classes >= found.output if outcome.ordered else found.classes == found.output
+        rows = np.arange(count) if has.all() else np.flatnonzero(~has)
+        target = references.class_(lexicon, outcome, found.output) if outcome.classes else None
+        kind = "reasons_crisp" if crisp else "reasons_of_cost" if outcome.better < 0 else "reasons"
+        counts = {"lacking": language.number(count - has.sum()), "count": language.number(count)}
         intro = lexicon.words(
-            Message("reasons_of_cost" if outcome.better < 0 else "reasons", measure=measure),
-            Message("reasons_not_additive"),
+            Message("reasons_for_none" if has.all() else "reasons_for", target=target, **counts)
+            if target
+            else None,
+            Message(kind, measure=_measure(lexicon, outcome, found.output), target=target),
+            None if crisp else Message("reasons_not_additive"),
             None if found.exact[~np.isnan(found.scores)].all() else Message("reasons_searched"),
         )
+        scores = lexicon.scores(outcome, np.nan_to_num(found.scores[rows[:TOLD]]))
+        lines = [line for row, score in zip(rows, scores, strict=False) for line in self._lines(row, score)]
         heading = lexicon.class_(outcome, found.output) or lexicon.outcome(outcome)["label"]
-        header = [label("alternative"), label("class"), heading[:1].upper() + heading[1:]]
-        header += [label("reason"), label("value"), label("gain")]
-        kept = [place for place in range(len(header)) if place != 1 or outcome.classes]
+        header = [*map(language.label, ("alternative", "class")), heading[:1].upper() + heading[1:]]
+        header += map(language.label, ("reason", "value", "gain"))
+        kept = [0, 1, 3, 4] if crisp else [0, 1, 2, 3, 4, 5] if outcome.classes else [0, 2, 3, 4, 5]
         columns = [[line[place] for line in lines] for place in kept]
         grid = layout.Grid([header[place] for place in kept], columns, "".join("<<><<>"[p] for p in kept))
-        rest = label("first_of", shown=TOLD, count=lexicon.language.number(count))
-        return [layout.Prose("paragraph", intro), grid, *[layout.Prose("paragraph", rest)] * (count > TOLD)]
+        rest = language.label("first_of", shown=TOLD, count=language.number(len(rows)))
+        return [
+            layout.Prose("paragraph", intro),
+            grid,
+            *[layout.Prose("paragraph", rest)] * (len(rows) > TOLD),
+        ]
 
-    def _lines(self, row: int) -> list[list[str]]:
+    def _lines(self, row: int, score_text: str) -> list[list[str]]:
         found, lexicon = self.result, self.lexicon
         outcome, label, score = found.outcome, lexicon.language.label, float(found.scores[row])
+        least = 0.001 if outcome.classes else 10.0 ** -lexicon.decimals(outcome)
         reasons = []
         for column, gain in zip(found.criteria[row].tolist(), found.gains[row].tolist(), strict=True):
             if column != NO_REASON:
                 cell = lexicon.cell(column, found.table.rows[row])
-                told = label("vetoed") if np.isnan(gain) else lexicon.signed(outcome, gain * outcome.better)
-                reasons.append([cell["label"], cell["text"], told])
-        first = [
-            found.table.names[row],
-            lexicon.class_(outcome, int(found.classes[row])) or "",
-            lexicon.score(outcome, score) or "",
-        ]
+                if np.isnan(gain):
+                    score_text, told = label("excluded"), label("vetoed")
+                else:
+                    told = lexicon.signed(outcome, max(gain, least) * outcome.better)
+                reasons.append([cell["label"], cell["text"], f"< {told[1:]}" if gain < least else told])
+        if outcome.classes and 0 < min(score, 1 - score) < least:
+            score_text = (
+                "<>"[score > least] + f" {lexicon.scores(outcome, np.clip([score], least, 1 - least))[0]}"
+            )
+        own = lexicon.class_(outcome, int(found.classes[row])) or ""
+        first = [found.table.names[row], own, "" if np.isnan(score) else score_text]
         reasons = reasons or [[label("not_known" if np.isnan(score) else "no_reason"), "", ""]]
         return [(["", "", ""] if place else first) + reason for place, reason in enumerate(reasons)]
 
@@ -180,11 +200,11 @@ class ImportanceView(View[Importance]):
         ]
 
     def markup(self, figures: bool) -> Markup:
-        text = super().markup(figures)
-        return (
-            text + html.show(self.lexicon, "figure", html.embedded(self.plot()), "overview_key")
-            if figures
-            else text
+        found, lexicon = self.result, self.lexicon
+        sample = found.sample
+        chart = charts.overview(lexicon, sample.nodes, sample.importance, sample.utility, found.ranks)
+        return super().markup(figures) + html.show(
+            lexicon, "overview", chart, lexicon.class_(found.outcome, found.output)
         )
 
     def plot(self, along: str | None = None) -> "Figure":
@@ -192,8 +212,8 @@ class ImportanceView(View[Importance]):
 
         along: a criterion, to draw the score along it for each of many rows.
         """
-        from whyrank.render.plots import population  # matplotlib is slow to import
+        from whyrank.render.plots import parts, population  # matplotlib is slow to import
 
         if along is None:
-            return population.importance(self.lexicon, self.result)
+            return parts.overview(self.lexicon, self.result.sample, self.result.ranks)
         return population.curves(self.lexicon, self.curves(along))

@@ -16,7 +16,7 @@ from whyrank.predictors.protocols import Group
 MOST_LINES = 256  # combinations of a group's other criteria, from each of which its longest is swept
 MOST_ENUMERATED = 4096  # combinations of all its criteria
 STARTS = 4  # of a search, beside the row itself and its criteria's own best cells
-KEPT_WALKS = 64
+KEPT_NODES = 1 << 23  # in all the walks that are kept for later
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Additive:
 
     def walk(self, columns: Group) -> Walk:
         if (walk := self.walks.get(columns)) is None:
-            if len(self.walks) * len(self.ensemble.feature) > KEPT_WALKS * NUMBERS // 16:
+            if len(self.walks) * len(self.ensemble.feature) > KEPT_NODES:
                 self.walks.clear()
             walk = self.walks[columns] = Walk(self.ensemble, {c: self.branches[c] for c in columns})
         return walk
@@ -58,7 +58,7 @@ class Output:
 
     def _heights(self, features: Floats, columns: Group) -> Iterator[Floats]:
         """Cells by a few rows at a time."""
-        for _, sums in self.trees.walk(columns).sums(features, self._leaves):
+        for sums in self.trees.walk(columns).sums(features, self._leaves):
             yield sums[..., 0] if sums.shape[-1] == 1 else self._answers(sums)
 
     def _answers(self, sums: Floats) -> Floats:
@@ -71,10 +71,17 @@ class Output:
     def _outputs(self, heights: Floats) -> Floats:
         return self._answers(heights[..., None]) if self._leaves.shape[1] == 1 else heights
 
-    def curves(self, features: Floats, columns: Group) -> list[Floats]:
-        """For each of `columns`, rows by its cells and then the row as it is."""
+    def at(self, features: Floats) -> Floats:
+        """The output for each row as it is."""
+        walk = self.trees.walk(tuple(self.trees.cells))
+        return self._answers(self._leaves[walk.own_leaves(features)].sum(axis=1))
+
+    def curves(self, features: Floats) -> dict[int, Floats]:
+        """For every criterion that can be swept, rows by its cells."""
+        columns = tuple(self.trees.cells)
         outputs = self._outputs(np.hstack(list(self._heights(features, columns)))).T
-        return np.split(outputs, self.trees.walk(columns).starts[1:-1], axis=1)
+        starts = self.trees.walk(columns).starts
+        return {c: outputs[:, starts[place] : starts[place + 1] - 1] for place, c in enumerate(columns)}
 
     def alone(self, features: Floats, columns: Group) -> Floats:
         """The lowest and the highest, by rows, by `columns`."""

@@ -124,11 +124,12 @@ class Walk:
         sizes = np.diff(ensemble.roots, append=len(self.branch))
         self.tree = np.repeat(np.arange(len(sizes)), sizes)
 
-    def sums(self, features: Floats, leaves: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """For a few rows at a time: their own sums of `leaves` (nodes by sums), and those in each cell.
+    def own_leaves(self, features: Floats) -> Ints:
+        """Rows by trees."""
+        return self._own_paths(self.ensemble.tests.operands(features))[0]
 
-        The first is rows by sums, and the second cells by rows by sums. A spare cell holds the row's own.
-        """
+    def sums(self, features: Floats, leaves: Floats) -> Iterator[Floats]:
+        """Of `leaves` (nodes by sums): cells by a few rows by sums. A spare cell holds the row's own."""
         tests, trees = self.ensemble.tests, len(self.ensemble.roots)
         size = max(1, min(PATHS // trees, NUMBERS // (max(self.differences.shape) * leaves.shape[1])))
         batch = size * max(1, NUMBERS // (size * tests.width))
@@ -137,21 +138,19 @@ class Walk:
             for first in range(0, len(operands), size):
                 yield self._sums(operands[first : first + size], leaves)
 
-    def _sums(self, operands: Floats, leaves: Floats) -> tuple[Floats, Floats]:
+    def _sums(self, operands: Floats, leaves: Floats) -> Floats:
         count, width = operands.shape
         own, forks = self._own_paths(operands)
         leaf, offset, branch = self._other_paths(operands, *forks)
         row = offset // width
         replaced, slots = own.take(row * own.shape[1] + self.tree.take(leaf)), branch * count + row
         sums = np.empty((self.starts[-1], count, leaves.shape[1]))
-        totals = np.empty((count, leaves.shape[1]))
         for place, values in enumerate(np.ascontiguousarray(leaves.T)):
             gains = np.bincount(slots, values.take(leaf) - values.take(replaced), len(self.criterion) * count)
             steps = self.differences @ gains.reshape(len(self.criterion), count)
-            totals[:, place] = values.take(own).sum(axis=1)
-            steps[0] += totals[:, place]
+            steps[0] += values.take(own).sum(axis=1)
             np.cumsum(steps, axis=0, out=sums[..., place])
-        return totals, sums
+        return sums
 
     def _own_paths(self, operands: Floats) -> tuple[Ints, tuple[Ints, Ints]]:
         """Rows by trees: the leaves. Also each branch not taken on a criterion, and its row's offset."""

@@ -1,14 +1,14 @@
 """What an estimator has recorded of its columns: their categories, and the edges of their bins."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from whyrank.errors import WhyrankError
+from whyrank.predictors.external.columns.labels import as_numbers, matches
 from whyrank.predictors.external.estimators import library, selected, steps_of, wrapped
-from whyrank.predictors.external.labels import as_numbers, matches
 from whyrank.tables.values.text import as_text
 
 # What a column can hold: its labels, or None for numbers.
@@ -23,6 +23,7 @@ class Encoding:
     categorical_dtype: bool = False  # whether it must come as a pandas categorical
     gaps: Sequence[Any] = ()  # None or NaN, where that was met while fitting
     edges: Sequence[float] = ()  # of its bins
+    strict: bool = False  # whether a missing value is known to be refused
 
 
 def encodings(model: Any, names: Sequence[str], kinds: Kinds) -> dict[int, Encoding]:
@@ -36,7 +37,9 @@ def _recorded(model: Any, columns: dict[int, str], kinds: Kinds) -> Iterator[tup
     if len(getattr(model, "categories_", ())) == len(columns):
         for position, values in zip(positions, model.categories_, strict=True):
             gaps = [value for value in values.tolist() if not as_text(value)]
-            yield position, Encoding([value for value in values.tolist() if as_text(value)], gaps=gaps)
+            known = [value for value in values.tolist() if as_text(value)]
+            strict = not gaps and getattr(model, "handle_unknown", None) == "error"
+            yield position, Encoding(known, gaps=gaps, strict=strict)
     elif len(getattr(model, "bin_edges_", ())) == len(columns):
         yield from zip(positions, (Encoding(edges=edges) for edges in model.bin_edges_), strict=True)
     elif hasattr(model, "_transformer_to_input_indices"):
@@ -53,7 +56,7 @@ def _recorded(model: Any, columns: dict[int, str], kinds: Kinds) -> Iterator[tup
                 filled := [v for v in found.categories if isinstance(v, str) and v in fills]
             ):
                 found = Encoding([value for value in found.categories if value not in filled], gaps=[np.nan])
-            yield position, found
+            yield position, found if len(steps) == len(steps_of(model)) else replace(found, strict=False)
     elif hasattr(model, "transformer_list"):
         for _, inner in model.transformer_list:
             yield from _recorded(inner, columns, kinds)

@@ -10,7 +10,11 @@ from whyrank.arrays import Floats
 from whyrank.spec import Criterion
 from whyrank.spec.criteria import MISSING
 
-Form = Literal["mapping", "pandas", "polars", "array"]
+Form = Literal["mapping", "pandas", "polars", "array", "codes"]  # the last is a frame as an array of floats
+
+
+def is_frame(table: Any) -> bool:
+    return type(table).__name__ == "DataFrame" or (hasattr(table, "iloc") and hasattr(table, "columns"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,8 @@ class Inputs:
         cells = {column.name: column.cells(rows) for column in self.columns}
         if self.form == "mapping":
             return cells
+        if self.form == "codes":
+            return np.array(list(cells.values()), dtype=float).T
         if self.form == "array":
             return np.column_stack([np.asarray(values) for values in cells.values()])
         if self.form == "polars":
@@ -81,16 +87,11 @@ class Inputs:
     def among(self, frame: Any, positions: Sequence[int]) -> Any:
         """Some rows of the user's own frame, untouched but for the choice and order of columns."""
         names = [column.name for column in self.columns]
-        if not hasattr(frame, "iloc"):
+        if hasattr(frame, "iloc"):
+            chosen = frame.iloc[positions][names].reset_index(drop=True)
+        else:
             chosen = frame[list(positions)].select(names)
-            return (
-                chosen.to_pandas()
-                if self.form == "pandas"
-                else chosen.to_numpy()
-                if self.form == "array"
-                else chosen
-            )
-        chosen = frame.iloc[positions][names].reset_index(drop=True)
+            chosen = chosen.to_pandas() if self.form == "pandas" else chosen
         return chosen.to_numpy() if self.form == "array" else chosen
 
 

@@ -13,20 +13,16 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, either, plain, quoted, unknown
-from whyrank.predictors.external.encodings import Encoding, encodings
+from whyrank.predictors.external.columns.encodings import Encoding, encodings
+from whyrank.predictors.external.columns.inputs import Column, Form, Inputs, is_frame, sources
+from whyrank.predictors.external.columns.labels import as_numbers, matches
 from whyrank.predictors.external.estimators import Estimator, ignored_columns, library, wrapped
-from whyrank.predictors.external.inputs import Column, Form, Inputs, sources
-from whyrank.predictors.external.labels import as_numbers, matches
 from whyrank.spec import Criterion
 from whyrank.spec.sampling import draw
 from whyrank.tables.values.text import as_text
 
 MOST_ENCODED = 10_000  # values of a stepped number that can stand for categories
 TRIALS = 64  # rows on which two types of a column are compared
-
-
-def is_frame(table: Any) -> bool:
-    return type(table).__name__ == "DataFrame" or (hasattr(table, "iloc") and hasattr(table, "columns"))
 
 
 def distinct(column: Any) -> list[Any]:
@@ -98,7 +94,23 @@ def estimator_inputs(
         found, keys = inputs({}), {}
     if doubtful := [place for place in doubtful if names[place] not in keys]:
         found = _by_elimination(estimator, found, doubtful, rows)
+    found = _as_codes(found, estimator, recorded) or found
     return found, {read[names[place]][0]: record for place, record in recorded.items()}
+
+
+def _as_codes(inputs: Inputs, estimator: Estimator, recorded: Mapping[int, Encoding]) -> Inputs | None:
+    """LightGBM also takes its categories' codes in an array, which saves most of a small call's time."""
+    if not (type(estimator.model).__module__.startswith("lightgbm.") and inputs.form == "pandas"):
+        return None
+    coded = {place for place, record in recorded.items() if record.categorical_dtype}
+    columns = [
+        replace(column, values=column.values.codes.astype(float), gap=np.nan) if place in coded else column
+        for place, column in enumerate(inputs.columns)
+    ]
+    lists = getattr(getattr(estimator.model, "_Booster", estimator.model), "pandas_categorical", None) or ()
+    types = [column.dtype if column.values is None else column.values.dtype for column in columns]
+    numbers = all(own is None or (isinstance(own, np.dtype) and own.kind in "biuf") for own in types)
+    return Inputs(tuple(columns), "codes") if numbers and len(lists) == len(coded) else None
 
 
 def trial(estimator: Estimator, inputs: Inputs, rows: Floats) -> Any:

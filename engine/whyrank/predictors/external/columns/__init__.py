@@ -1,0 +1,1 @@
+"""The columns that an outside model is given: their names, order and types."""
