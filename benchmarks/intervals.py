@@ -48,6 +48,13 @@ def invented(directed):
     return drawn
 
 
+def powers(random):
+    """Five criteria whose curves are powers, so that some are steepest at the very end of their range."""
+    weights, exponents = random.dirichlet(np.full(5, 2)), np.exp(random.uniform(-1, 1, 5))
+    spec = Spec(tuple(Criterion(f"x{i}", 0, 1, better=1) for i in range(5))).with_preference(Learning())
+    return spec, random.random((120, 5)), lambda rows: 100 * rows**exponents @ weights
+
+
 def from_scores(count, noise):
     def learn(spec, rows, rate, random):
         scores = (rate(rows[:count]) + random.normal(0, noise, count)).clip(0, 100)
@@ -96,7 +103,7 @@ def measured(fit, rows, rate):
 
 
 def main():
-    problems = {"Invented, with directions": invented(True), "Invented, without": invented(False)}
+    problems = {"Exponential": invented(True), "Peaked, no directions": invented(False), "Powers": powers}
     if subjects.CARS.is_file():
         from pseudo_cars import LEARNED, rate, read_cars
 

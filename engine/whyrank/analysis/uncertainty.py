@@ -14,6 +14,7 @@ from whyrank.spec.rules import holds
 
 VALUES = 7  # tried along a number that has no direction
 TRIED = 4  # draws whose best values for single criteria are tried together in a concept
+ENDS = 0.06  # the relative deviation of an extreme: a curve may steepen past the last example
 SLACK = 0.01  # as a share of the outcome's range: a network keeps its directions only so closely
 POINTS = 256  # scored at once, to stay in the cache
 
@@ -51,6 +52,10 @@ def intervals(fit: Fit | None, rows: Floats, analysis: Analysis) -> Intervals | 
             scores, low, high = sweeps.extremes(spec.clamped(rows[some]))
             low += (analysis.low[some] - low[..., 0])[..., None]
             high += (analysis.high[some] - high[..., 0])[..., None]
+            for end, beyond in zip(
+                (low, high), np.random.default_rng(0).normal(0, ENDS, (2, low.shape[2])), strict=True
+            ):
+                end += beyond * (end - scores[:, None])
             gained = scores[:, None] - low if outcome.better > 0 else high - scores[:, None]
             spread = high - low
             score[some] = _central(scores, analysis.before_vetoes[some])

@@ -8,6 +8,8 @@ import numpy as np
 from whyrank.arrays import Bools, Floats, Ints, unique_rows
 from whyrank.networks.contradiction import contradicted
 from whyrank.networks.encoding import encode
+from whyrank.networks.evidence import comparisons
+from whyrank.networks.inka.choices import PreferenceProblem
 from whyrank.networks.outputs import latent_wanted, outputs_wanted, places
 from whyrank.networks.regression import Regression
 from whyrank.networks.training import train
@@ -34,16 +36,24 @@ def assess(
     target: Floats,
     choices: Choices | None = None,
 ) -> Assessment:
-    random = np.random.default_rng((spec.learning or Learning()).seed)
+    learning = spec.learning or Learning()
+    random = np.random.default_rng(learning.seed)
     firsts, kind = unique_rows(rows)
     own, linear = cross_validate(spec, outcome, rows, target, choices, random)
+    against = contradicted(spec.criteria, outcome, rows, target, random)
+    if choices:
+        said = comparisons(spec, outcome, choices)
+        problem = PreferenceProblem(
+            spec.criteria, outcome, said, rows, latent_wanted(outcome, target), learning
+        )
+        against = list(dict.fromkeys(against + problem.contradicted()))
     return Assessment(
         neurons(predictor, rows),
         own,
         linear,
         worst_fitted(outcome, predictor.predict(rows), target),
         conflicts(kind, np.abs(target - target[firsts][kind]) > outcome.tolerance),
-        contradicted(spec.criteria, outcome, rows, target, random),
+        against,
     )
 
 

@@ -19,7 +19,7 @@ from whyrank.spec import Criterion, Learning, Outcome
 ENOUGH_HELD_OUT = 100  # examples, after which no further fold is tuned
 # A share of the held-out errors, and the deviations within which it is to lie. For one normal distribution
 # that would be 1.645, but the mixture adds a spread of its own.
-COVERED, COVERING = 0.9, 1.85
+COVERED, COVERING = 0.9, 1.9
 CURVED = 0.15  # the share of those errors' variance that may be slight curves, taken for noise
 MOST_CURVED = 0.35  # the deviation of a parabola's coefficient, as a share of its feature's effect
 PARABOLA = 180  # one over the variance of x (1 - x), for x even on 0..1

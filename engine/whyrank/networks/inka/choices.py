@@ -13,7 +13,7 @@ from math import comb
 import numpy as np
 
 from whyrank.arrays import Bools, Floats
-from whyrank.networks.encoding import encode
+from whyrank.networks.encoding import encode, owners
 from whyrank.networks.evidence import Comparisons
 from whyrank.networks.inka.basis import Basis, allocate
 from whyrank.networks.inka.directions import Constrained, bind
@@ -41,6 +41,7 @@ CHECKED = 500  # rows from which directions are checked
 SIGNAL, NOISE, RANKING_NOISE = 0.4, 0.2, 0.02
 SIGNALS, NOISES = (1, 3), (1, 2.5, 0.4)  # the multiples of those that are tried
 CLEARLY = 1.0  # by how much each departure from the first must raise the held-out log likelihood
+AGAINST = 2.0  # deviations by which an effect must go against its direction, and the prior's pull
 LAPSE = 0.05  # the share of answers taken to be given at random
 CHOICES_A_SCORE = 4  # that teach about as much
 WIDENING = 1.3  # of the posterior, since no one prior allows for every preference
@@ -147,10 +148,24 @@ class PreferenceProblem:
         if anchored and (span := (high - low) @ fit.coefficients[:, 0]) >= FLAT:  # each draw has those ends
             draws = (draws - fit.coefficients * ((high - low) @ deviations) / span) / span
             offsets = -low @ draws
-        held_out = np.exp(found.held_out[: np.count_nonzero(~self.said.tie)])
-        return replace(
-            scaled(fit.coefficients), posterior=Posterior((basis.parameters(draws, offsets),), held_out)
+        # A choice that the others foretell is still missed if the directions forbid it.
+        said, network = self.said, scaled(fit.coefficients)
+        outputs = self.outcome.better * network.outputs(self.compared)[:, 0]
+        kept = (outputs[said.better] > outputs[said.worse])[~said.tie]
+        held_out = np.exp(found.held_out[: len(kept)])
+        held_out = np.where(kept, held_out, np.minimum(held_out, 1 - held_out))
+        return replace(network, posterior=Posterior((basis.parameters(draws, offsets),), held_out))
+
+    def contradicted(self) -> list[str]:
+        """The criteria whose whole effect clearly goes the wrong way, before any direction is enforced."""
+        start = self._additive(SPARE[False], np.random.default_rng(self.learning.seed))
+        prior, (mean, root) = start.basis.prior, self._approximate(start).posterior
+        low, high = (
+            start.basis.design(np.where(np.eye(len(prior.centre)), end, prior.centre)) for end in (0, 1)
         )
+        effects, deviations = (high - low) @ mean[:, 0], np.linalg.norm((high - low) @ root, axis=1)
+        wrong = prior.directions * effects < -AGAINST * deviations
+        return [self.criteria[owner].name for owner in owners(self.criteria)[wrong]]
 
     def _tuned(self, random: np.random.Generator) -> Start:
         """Where the scores say more than the comparisons, they tune the prior as they would alone."""
