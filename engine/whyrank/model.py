@@ -32,7 +32,7 @@ from whyrank.drafting.estimator import completed
 from whyrank.errors import WhyrankError, notify, positive_integer, quoted
 from whyrank.files import replacing
 from whyrank.language.document import Declaration, Node
-from whyrank.predictors.external.connection import verify
+from whyrank.predictors.external.verification import verify
 from whyrank.predictors.protocols import Predictor
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.views.choices import NearestWeightsView, PairsView
