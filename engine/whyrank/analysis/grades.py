@@ -2,13 +2,19 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
+from whyrank.analysis.scoring import Scorer
 from whyrank.predictors.declared.rule_tables import Grading
 from whyrank.predictors.declared.rule_tables.reasons import minimal
+from whyrank.predictors.declared.rule_tables.single_changes import single_changes
 from whyrank.predictors.protocols import Predictor
 from whyrank.results.grades import GradeRobustness, Grades, Parting
 from whyrank.results.trace import Trace
+from whyrank.search.objective import default_axis, known_axes
 from whyrank.spec import Concept, Grade, Outcome, Spec
 from whyrank.spec.rule_tables import merits
+from whyrank.spec.rules import Compare, tests
 from whyrank.tables.alternatives import plain_row
 from whyrank.tables.table import Table
 
@@ -21,10 +27,25 @@ def single_grade(spec: Spec, outcome: Outcome, predictor: Predictor | None, give
 
 
 def grade_robustness(spec: Spec, outcome: Outcome, table: Table) -> GradeRobustness:
-    """The outcome must be a concept's grade."""
     assert isinstance(outcome.preference, Grade)
-    changes = Grading(spec, outcome, outcome.preference.concept).single_changes(table.cells)
-    return GradeRobustness(outcome, table.names, table.cells, changes)
+    return class_robustness(Scorer(spec, outcome, Grading(spec, outcome, outcome.preference.concept)), table)
+
+
+def class_robustness(scorer: Scorer, table: Table) -> GradeRobustness:
+    """Of an outcome with grades or classes, whatever gives them."""
+    criteria, predictor, cells = scorer.spec.criteria, scorer.predictor, table.cells
+    if isinstance(predictor, Grading):
+        return GradeRobustness(scorer.outcome, table.names, cells, predictor.single_changes(cells), True)
+    compared = [t for rule in scorer.outcome.rules for t in tests(rule.condition) if isinstance(t, Compare)]
+    trials, exact = {}, True
+    for column, (criterion, known) in enumerate(zip(criteria, known_axes(predictor, criteria), strict=True)):
+        grid = default_axis(criterion)
+        limits = np.array([test.value for test in compared if test.column == column], float)
+        values = [criterion.rounded(grid.values), limits, *np.nextafter(limits, [[-np.inf], [np.inf]])]
+        trials[column] = np.unique(criterion.snap(np.concatenate([*values, (known or grid).values])))[None]
+        exact &= (known or grid).complete
+    changes = single_changes(criteria, lambda some: scorer.classify(some).possible, cells, trials)
+    return GradeRobustness(scorer.outcome, table.names, cells, changes, exact)
 
 
 def partings(spec: Spec, trace: Trace | None) -> dict[str, Parting]:

@@ -34,25 +34,28 @@ class SingleChange:
 
 @dataclass(frozen=True, eq=False)
 class SingleChanges:
-    """What an outcome's grade would be, were one known cell to lie in another band of its values."""
+    """What an outcome's grade would be, were one known cell to have another value."""
 
     own: Bools  # rows by grades: those that are possible as it stands
-    columns: Ints  # by band
-    values: Floats  # rows by bands: the value in each that is nearest to the row's own
-    grades: Bools  # rows by bands by grades. The row's own, for its own band and for a cell that is not known
-    steps: Floats  # rows by bands: how far each lies from the row's value, as a share of the range
+    columns: Ints  # by trial
+    values: Floats  # rows by trials; NaN for a cell that is not known
+    grades: Bools  # rows by trials by grades
+    steps: Floats  # rows by trials: the value less the row's own, as a share of the criterion's range
+    numeric: Bools  # by trial
 
     def possible(self, row: int) -> Entry:
         return tuple(np.flatnonzero(self.own[row]).tolist())
 
     def of(self, row: int) -> list[SingleChange]:
-        """Those that move the row's grade, the smallest first."""
-        grades, values = self.grades[row], self.values[row].tolist()
+        """Those that move the row's grade, the smallest first. Of a number, the nearest for each effect."""
+        grades, steps = self.grades[row], self.steps[row]
         moving = np.flatnonzero((grades != self.own[row]).any(axis=1))
-        return [
-            SingleChange(int(self.columns[at]), values[at], tuple(np.flatnonzero(grades[at]).tolist()))
-            for at in moving[np.argsort(self.steps[row, moving], kind="stable")]
-        ]
+        found: dict[object, SingleChange] = {}
+        for at in moving[np.argsort(np.abs(steps[moving]), kind="stable")].tolist():
+            column, reached = int(self.columns[at]), tuple(np.flatnonzero(grades[at]).tolist())
+            effect = (column, steps[at] > 0, reached) if self.numeric[at] else at
+            found.setdefault(effect, SingleChange(column, float(self.values[row, at]), reached))
+        return list(found.values())
 
     def by_effect(self, row: int, ordered: bool) -> dict[str, list[SingleChange]]:
         """`raising` and `lowering` or, of classes with no order, `altering`. A risk counts as lowering."""
@@ -100,3 +103,4 @@ class GradeRobustness:
     names: Sequence[str]
     cells: Cells
     changes: SingleChanges
+    exact: bool  # whether every value that can matter was tried

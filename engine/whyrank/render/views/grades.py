@@ -35,7 +35,11 @@ class GradeRobustnessView(View[GradeRobustness]):
             listed = {way: [change(one, row) for one in own] for way, own in ways.items()}
             return {"name": found.names[row]} | graded(found.changes.possible(row)) | listed
 
-        return {"outcome": found.outcome.name, "grades": list(map(alternative, self._order))}
+        return {
+            "outcome": found.outcome.name,
+            "exact": found.exact,
+            "grades": list(map(alternative, self._order)),
+        }
 
     @property
     def _order(self) -> list[int]:
@@ -53,7 +57,7 @@ class GradeRobustnessView(View[GradeRobustness]):
         return {key: [line[at] for line in lines] for at, key in enumerate(keys)}
 
     def plot(self, along: str | None = None) -> NoReturn:
-        raise WhyrankError("grades from rule tables have no weights or chances to plot.")
+        raise WhyrankError("grades and classes have no weights or chances of a rank to plot.")
 
     def blocks(self) -> Sequence[layout.Block]:
         found, lexicon, order = self.result, self.lexicon, self._order
@@ -64,7 +68,7 @@ class GradeRobustnessView(View[GradeRobustness]):
             paragraphs.append(
                 [
                     Message("grade_stands", name=found.names[row], grade=grade, about=about),
-                    *closeness(lexicon, outcome, found.changes, found.cells, row, MOST_CHANGES),
+                    *closeness(lexicon, outcome, found.changes, found.cells, row, MOST_CHANGES, found.exact),
                 ]
             )
         if len(order) > MOST_TOLD:

@@ -13,6 +13,7 @@ from whyrank.predictors.declared.rule_tables.fewest_changes import Programme
 from whyrank.predictors.declared.rule_tables.graph import TableGraph, pieces
 from whyrank.predictors.declared.rule_tables.reachability import reachable
 from whyrank.predictors.declared.rule_tables.reasons import grades_of
+from whyrank.predictors.declared.rule_tables.single_changes import single_changes
 from whyrank.predictors.protocols import Axis, Extremes, Group
 from whyrank.results.grades import SingleChanges
 from whyrank.results.trace import Trace
@@ -101,24 +102,10 @@ class Grading:
         return Trace(grades=grades_of(self.graph, cells, self.single_changes(cells, in_doubt=False)))
 
     def single_changes(self, cells: Cells, in_doubt: bool = True) -> SingleChanges:
-        """`in_doubt` is whether to find them for rows that have no one grade too, which takes far longer."""
-        graph, rows = self.graph, cells.values
-        columns = np.repeat(graph.columns, graph.sizes[graph.columns])
-        values = np.hstack(
-            [_nearest(self.spec.criteria[c], graph.starts[c], rows[:, c]) for c in graph.columns]
-        )
-        own = self.possible_classes(cells)[0]
-        grades = own[:, None].repeat(len(columns), axis=1)
-        wanted = np.flatnonzero(in_doubt | (own.sum(axis=1) == 1))
-        for piece in pieces(len(wanted), len(columns) * rows.shape[1]):
-            some = wanted[piece]
-            changed = cells[some.repeat(len(columns))]
-            changed.values[np.arange(len(changed)), np.tile(columns, len(some))] = values[some].ravel()
-            grades[some] = self.possible_classes(changed)[0].reshape(len(some), len(columns), -1)
-        spans = np.array([self.spec.criteria[column].span or 1 for column in columns])
-        ordered = np.array([self.spec.criteria[column].ordered for column in columns])
-        steps = np.where(ordered, np.abs(values - rows[:, columns]) / spans, 0.5)
-        return SingleChanges(own, columns, values, grades, steps)
+        """To the nearest value in each band."""
+        criteria, graph = self.spec.criteria, self.graph
+        trials = {c: _nearest(criteria[c], graph.starts[c], cells.values[:, c]) for c in graph.columns}
+        return single_changes(criteria, lambda some: self.possible_classes(some)[0], cells, trials, in_doubt)
 
     def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
         """Each is sure to reach the grade. Of equally few changes, those across fewer bands come first."""

@@ -8,11 +8,18 @@ from whyrank.render.messages import Message
 from whyrank.results.grades import SingleChange, SingleChanges
 from whyrank.spec import Outcome
 from whyrank.spec.cells import Cells
+from whyrank.spec.criteria import MISSING
 from whyrank.spec.rule_tables import as_typed
 
 
 def closeness(
-    lexicon: Lexicon, outcome: Outcome, changes: SingleChanges, cells: Cells, row: int, most: int | None
+    lexicon: Lexicon,
+    outcome: Outcome,
+    changes: SingleChanges,
+    cells: Cells,
+    row: int,
+    most: int | None,
+    exact: bool = True,
 ) -> list[Message]:
     """The single changes that would raise the grade, and those that would lower it: the `most` smallest."""
     own, ways = changes.possible(row), changes.by_effect(row, outcome.ordered)
@@ -36,7 +43,7 @@ def closeness(
             for grades, alike in groupby(shown, lambda change: change.grades)
         ]
         kind = f"grade_{way}" if effects else f"grade_none_{way}"
-        sentences.append(Message(kind, effects=effects, more=len(nearest) - len(shown)))
+        sentences.append(Message(kind, effects=effects, exact=exact, more=len(nearest) - len(shown)))
     return sentences
 
 
@@ -60,7 +67,7 @@ def _effect(
 def _change(lexicon: Lexicon, change: SingleChange, own: float) -> Message:
     criterion = lexicon.spec.criteria[change.column]
     value, kind = change.value, "grade_were"
-    if not criterion.labels:
+    if not criterion.labels and MISSING not in (own, value):
         value = as_typed(change.value)
         kind = f"grade_{'rose' if change.value > own else 'fell'}_{'to' if value == change.value else 'past'}"
     return Message(kind, noun=lexicon.noun(criterion.name), value=lexicon.value(criterion, value))

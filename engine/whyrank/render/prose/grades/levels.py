@@ -140,7 +140,7 @@ class Graded:
                 name, turn = stack.pop(), turn + 1
                 parts = [part for part in self.told(name) if self.is_concept(part)]
                 if named.issuperset(parts) or not self.criteria_behind(name):
-                    sentences += self.because(name, self.level(name), turn)
+                    sentences += self.because(name, Message("grade_opening", clause=self.level(name)), turn)
                     stack += [part for part in reversed(parts) if part in waiting]
                     waiting.difference_update(parts)
                 else:
