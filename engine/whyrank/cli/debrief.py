@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from whyrank.model import Model
     from whyrank.render.views.debrief import DebriefView
 
-SUFFIXES = {format: suffix for suffix, format in ENDINGS.items()} | {"docx": ".docx"}
+LETTER_ENDINGS = ENDINGS | {".docx": "docx"}
 
 
 @click.command()
@@ -40,7 +40,7 @@ def debrief(
     if name is not None:
         _write(model.debrief(name, disclose=disclose, outcome=outcome), format, output, model.files)
         return
-    if output is None or output.suffix.lower() in SUFFIXES.values():
+    if output is None or output.suffix.lower() in LETTER_ENDINGS:
         raise click.UsageError(
             "each letter is a file of its own. Name a folder, as in -o letters --format docx."
         )
@@ -51,13 +51,14 @@ def debrief(
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WhyrankError(f"{output}: cannot be made a folder: {error.strerror}.") from None
+    ending = next(ending for ending, own in LETTER_ENDINGS.items() if own == format)
     for stem, letter in by_file_name(letters).items():
-        _write(letter, format, output / f"{stem}{SUFFIXES[format]}", model.files)
+        _write(letter, format, output / f"{stem}{ending}", model.files)
     notice(f"Wrote {len(letters):,} {'letter' if len(letters) == 1 else 'letters'} in {output}.")
 
 
 def _write(letter: "DebriefView", format: str | None, output: Path | None, inputs: Iterable[Path]) -> None:
-    if format == "docx" or (format is None and output and output.suffix.lower() == ".docx"):
+    if (format := chosen_format(format, output, endings=LETTER_ENDINGS)) == "docx":
         write([letter.docx()], output, inputs)
     else:
-        show(letter, chosen_format(format, output), output, inputs)
+        show(letter, format, output, inputs)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +25,7 @@ ENDINGS = {
     ".txt": "text",
     ".xlsx": "xlsx",
 }
+NOT_TEXT = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".svg")
 WIDEST = 100  # characters of prose on a line
 
 
@@ -32,13 +33,15 @@ def notice(text: str) -> None:
     print(escape_controls(text), file=sys.stderr, flush=True)
 
 
-def chosen_format(format: str | None, output: Path | None, default: str = "text") -> str:
-    if output and output.suffix.lower() in (".xls", ".ods", ".docx", ".pdf", ".png", ".svg"):
-        raise WhyrankError(f"{output}: expected a name ending in {either(list(ENDINGS))}.")
-    named = ENDINGS.get(output.suffix.lower()) if output else None
-    if named == "xlsx" and format not in (None, named):
-        raise WhyrankError(f"{output}: this is a workbook's name, but the format is {format}.")
-    return format or named or default
+def chosen_format(
+    format: str | None, output: Path | None, default: str = "text", endings: Mapping[str, str] = ENDINGS
+) -> str:
+    ending = output.suffix.lower() if output else ""
+    if ending in NOT_TEXT and ending not in endings:
+        raise WhyrankError(f"{output}: expected a name ending in {either(list(endings))}.")
+    if ending in NOT_TEXT and format not in (None, endings[ending]):
+        raise WhyrankError(f"{output}: this name does not fit the format {format}. Change either.")
+    return format or endings.get(ending, default)
 
 
 def write(pieces: Iterable[str | bytes], output: Path | None, inputs: Iterable[Path] = ()) -> None:

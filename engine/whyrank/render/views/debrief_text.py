@@ -142,6 +142,9 @@ def _gap(figures: Figures) -> Sentences:
             amount = figures.amount(abs(sum(gaps[name] for name in rest)))
             items.append(Message("debrief_by_others", amount=amount, count=len(rest)))
         sentences += [Message(f"debrief_{kind}", items=items)] if items else []
+    unsettled = np.flatnonzero(np.isnan(figures.points).any(axis=0)).tolist()
+    if names := [lexicon.spec.subjects[column].name for column in unsettled]:
+        sentences.append(Message("debrief_unsettled", names=refer.names(lexicon, names)))
     return sentences
 
 
