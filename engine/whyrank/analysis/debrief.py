@@ -17,6 +17,7 @@ from whyrank.results.debrief import Bid, Debrief, Line
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Criterion, Spec, Weights
 from whyrank.spec.cells import Cells
+from whyrank.spec.rules import columns_read
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.evaluators import is_mark
 from whyrank.tables.table import Table
@@ -64,6 +65,10 @@ class Debriefing:
         totals, excluded = self.outcome.span * self.merits[pair], standings.vetoed[position]
         if excluded:
             totals[0] = points[0].sum()
+        read = {column for rule in self.outcome.rules for column in columns_read(rule)}
+        told = sorted({*range(len(self.spec.criteria)), *read, *np.flatnonzero(possible).tolist()})
+        values = np.full(points.shape, np.nan)
+        values[:, told] = trace.subjects[:, told]
         ranged = np.ptp(self.merits, axis=1) > TOLERANCE
         known = not (np.isnan(self.table.rows[position]).any() or ranged[pair].any())
         ways = self._ways(position) if known else {}
@@ -73,8 +78,8 @@ class Debriefing:
             name=names[position],
             winner=names[self.winner],
             rank=None if excluded or ranged.any() else int(standings.ranks[position]),
-            own=self._bid(position, position, trace.subjects[0]),
-            winning=self._bid(self.winner, position, trace.subjects[1]) if self.disclose else None,
+            own=self._bid(position, position, values[0]),
+            winning=self._bid(self.winner, position, values[1]) if self.disclose else None,
             lines=list(_lines(self.spec, np.flatnonzero(possible).tolist())),
             possible=possible,
             points=points,
