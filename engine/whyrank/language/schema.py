@@ -201,7 +201,7 @@ class StrategyEntry(Entry):
     view: list[Text] | None = key("The concepts and criteria of the top level.")
     numbers: Flag | None = key("Whether figures are told beside the words.")
     similar: Annotated[int, _whole(0, 100)] | None = key("How many of the closest examples are told.")
-    template: Text | None = key("brief, report, detailed, or one of your own.")
+    template: Text | None = key("brief, report, detailed, paper, or one of your own.")
 
 
 class ModelFile(Entry):

@@ -12,6 +12,7 @@ from whyrank.errors import WhyrankError
 from whyrank.render import html
 from whyrank.render.jinja import capital
 from whyrank.render.language import Language
+from whyrank.render.layout import Grid
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.views.description import printed_weights
 from whyrank.render.views.robustness import RobustnessView
@@ -96,7 +97,10 @@ def _ranking(chosen: Selection) -> str:
     typed = chosen.query.get("rows", "")
     top = chosen.ranking.top(max(int(typed), 1) if typed.isdecimal() else ROWS)
     names = chosen.names(len(top))
-    return _show(chosen.session, "ranking", table=top.markup(False), names=names, count=len(chosen.ranking))
+    # As in the report, a row's notes stand under its name.
+    blocks = [top.chart(top.order) if isinstance(block, Grid) else block for block in top.blocks()]
+    table = html.show(top.lexicon, "blocks", blocks)
+    return _show(chosen.session, "ranking", table=table, names=names, count=len(chosen.ranking))
 
 
 def _firmness(chosen: Selection) -> str:
