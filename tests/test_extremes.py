@@ -149,6 +149,22 @@ def test_fillings_meet_the_extremes_and_change_only_the_empty_cells(group):
         assert np.array_equal(np.delete(end, group, axis=1), np.delete(rows, group, axis=1))
 
 
+def test_a_sum_needs_no_multistart_but_a_hidden_bonus_gets_one():
+    def widths(bonus):
+        calls = []
+
+        def function(*x):
+            calls.append(len(x[0]))
+            return sum(np.sin(3 * one) for one in x) + bonus * ((x[0] < 0.2) & (x[1] < 0.2) & (x[2] < 0.2))
+
+        found = Function(function, numbers(8)).ranges([[0.6] * 8], [tuple(range(8))])
+        return found.high[0, 0], sum(calls)
+
+    (plain, few), (raised, many) = widths(0), widths(2)
+    assert (plain, raised) == pytest.approx((8, 7 + 3 * np.sin(0.6)), abs=0.02)
+    assert 2 * few < many
+
+
 def test_what_changes_nothing_has_no_range():
     found = Function(lambda a, b, c: a, numbers(3)).ranges([[0.2, 0.4, 0.6]], [(1,), (1, 2)])
     assert found.low.tolist() == found.high.tolist() == [[0.2, 0.2]]

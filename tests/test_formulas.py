@@ -164,6 +164,12 @@ def test_points_add_up_under_rules(load):
     assert figures["score"] == pytest.approx(54.5)
 
 
+def test_a_formula_beside_a_veto_on_a_criterion(load):
+    model = load(tender("lowest / value").replace("quality < 60%", "method < 3"))
+    assert model.explain("B0").result.requirements.values.tolist() == [BIDS[0].tolist()]
+    assert "B2" in str(model.compare("B0", "B2"))
+
+
 def test_each_outcome_has_its_own_weights(load):
     model = load(tender("lowest / value") + "    outcomes: {buyer: {}, user: {weights: {price: 0}}}")
     assert model.score(outcome="user")[[0, 2]] == pytest.approx([75, 0])

@@ -31,10 +31,10 @@ class Explainer:
     fit: Fit | None
     neighbours: int  # how many of the closest examples to find
 
-    def parts(self, cases: Cases) -> Parts:
-        """Without their points."""
+    def parts(self, cases: Cases, worded: bool = True) -> Parts:
+        """Without their points. Only if they are to be `worded` are they judged against a population."""
         analysis = analyse(self.scorer, cases.cells, self.method, self.own_class)
-        return parts_of(self.scorer, self.outline, cases.cells, analysis)
+        return parts_of(self.scorer, self.outline, cases.cells, analysis, worded)
 
     def explain(self, cases: Cases) -> Explanations:
         scorer, rows, fit = self.scorer, cases.cells.values, self.fit

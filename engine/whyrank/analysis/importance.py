@@ -118,7 +118,9 @@ def _figures(
 ) -> tuple[Extremes, Floats]:
     """The extremes and the utilities of complete rows, whose `scores` may be known already."""
     spec, groups = scorer.spec, tuple(scorer.spec.columns.values())
-    found = find_extremes(scorer.predictor, scorer.output, spec.criteria, scorer.seen(rows), groups, method)
+    found = find_extremes(
+        scorer.predictor, scorer.output, spec.criteria, scorer.seen(rows), groups, method, scorer.outcome.span
+    )
     if scores is None or np.isnan(scores).any():
         scores = scorer.before_vetoes(rows)
     # A predictor's own extremes may be rounded otherwise than its scores.

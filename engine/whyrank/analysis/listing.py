@@ -33,26 +33,29 @@ class Listing:
         assert self.table is not None
         return rank(self.scorer, self.table, self.fit)
 
-    def cases(self) -> Iterator[Cases]:
-        """All of the table, a chunk at a time."""
-        rows = np.arange(len(self._cells))
-        return (self.cases_at(rows[some].tolist()) for some in slices(len(rows)))
+    def cases(self, peers: bool = True) -> Iterator[Cases]:
+        """All of the table, a chunk at a time. Only prose has a use for their `peers`."""
+        return (self.cases_at(some, peers) for some in slices(len(self._cells)))
 
-    def cases_at(self, rows: Sequence[int]) -> Cases:
+    def cases_at(self, rows: Sequence[int] | slice, peers: bool = True) -> Cases:
         assert self.table is not None
-        cells, names = self._cells[list(rows)], self.table.names
-        ranked = None if self.scorer.outcome.classes else self.ranking.standings
-        peers = self._peers(cells.values, np.array(rows, np.intp), ranked)
-        positions = ranked.places(list(rows)) if ranked else ()
-        marks = self.table.evaluations
-        return Cases([names[row] for row in rows], cells, positions, None, False, peers, marks, rows)
+        table, ranked = self.table, None if self.scorer.outcome.classes else self.ranking.standings
+        names = table.names[rows] if isinstance(rows, slice) else [table.names[row] for row in rows]
+        own = np.array(range(len(table.rows))[rows] if isinstance(rows, slice) else rows, np.intp)
+        found = Cases(
+            names, self._cells[rows if isinstance(rows, slice) else own], ranked and ranked.places(own)
+        )
+        if not peers:
+            return found
+        among = self._peers(found.cells.values, own, ranked)
+        return replace(found, peers=among, evaluations=table.evaluations, listed=own.tolist())
 
     def case(self, alternative: Alternative) -> Cases:
         """With the position that it has among the listed, or would have."""
         scorer, at, original = self.scorer, alternative.position, alternative.original
         supposed = at is None or original is not None
         if self.table is None:
-            return Cases([alternative.name], scorer.cells_of([alternative], None), (), original, supposed)
+            return Cases([alternative.name], scorer.cells_of([alternative], None), None, original, supposed)
         if self._complete:
             kept, listing = self._complete
             own = next(iter(np.flatnonzero(kept == at).tolist()), None)
@@ -63,14 +66,14 @@ class Listing:
             )
         if at is not None and not supposed:
             return self.cases_at([at])
-        cells, marks, ranked, positions = alternative.cells, self.table.evaluations, None, []
+        cells, marks, ranked, positions = alternative.cells, self.table.evaluations, None, None
         if scorer.has_formulas:  # the scores of all the others may move with it
             everyone, (at,) = scorer.among_listed(self.table, [alternative])
             cells, ranked = everyone[[at]], standings(scorer.outcome, scorer.evaluate(everyone))
             positions = ranked.places([at])
         elif not scorer.outcome.classes:
             ranked = self.ranking.standings
-            positions = [ranked.place(merit_ranges(scorer.outcome, scorer.evaluate(cells))[0, 0], at)]
+            positions = ranked.place(merit_ranges(scorer.outcome, scorer.evaluate(cells))[0, 0], at)
         peers = self._peers(cells.values, np.array([-1 if at is None else at]), ranked)
         return Cases(
             [alternative.name], cells, positions, original, supposed, peers, marks, [alternative.position]

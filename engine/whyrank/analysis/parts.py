@@ -12,12 +12,14 @@ from whyrank.results.explanation import PARTS, Outline, Parts
 from whyrank.results.trace import WeightsTrace
 from whyrank.search.objective import Objective
 from whyrank.spec.cells import Cells
-from whyrank.spec.terms import nearest_terms
 
 USUAL = np.linspace(0.05, 0.95, 7)  # the quantiles of a population against which a value is judged
 
 
-def parts_of(scorer: Scorer, outline: Outline, cells: Cells, analysis: Analysis) -> Parts:
+def parts_of(
+    scorer: Scorer, outline: Outline, cells: Cells, analysis: Analysis, worded: bool = True
+) -> Parts:
+    """Unless they are to be `worded`, their utilities are not judged against a population."""
     importance, utility = analysis.importance[:, outline.nodes], analysis.utility[:, outline.nodes]
     effect, parents = np.where(importance < NO_EFFECT, np.nan, importance), outline.parents.values()
     wholes = np.column_stack([effect, np.ones(len(effect))])[
@@ -30,19 +32,8 @@ def parts_of(scorer: Scorer, outline: Outline, cells: Cells, analysis: Analysis)
     if not outline.spec.importance_terms:
         sizes = [max(len(outline.level(p)), 2) if p else max(len(outline.view), PARTS) for p in parents]
         prominence = np.minimum(relative * sizes / PARTS, 1)
-    judged = _usual_utility(scorer, cells, analysis)[:, outline.nodes]
-    return Parts(
-        outline,
-        analysis,
-        importance,
-        utility,
-        relative,
-        share,
-        prominence,
-        judged,
-        nearest_terms(outline.importance_terms, prominence + 0 * effect),
-        nearest_terms(outline.utility_terms, judged),
-    )
+    judged = _usual_utility(scorer, cells, analysis)[:, outline.nodes] if worded else utility
+    return Parts(outline, analysis, importance, utility, relative, share, prominence, judged)
 
 
 def with_points(parts: Parts, trace: WeightsTrace) -> Parts:
@@ -102,6 +93,6 @@ def _usual_scores(objective: Objective, rows: Floats, columns: list[int]) -> Flo
             scores[:, place] = curve[:, values.searchsorted(points[place]).clip(max=len(values) - 1)]
     if not swept.all():
         moved = np.array(columns)[~swept].repeat(len(USUAL))[None]
-        found = objective.move(objective.scores, rows, moved, points[~swept].reshape(1, -1))
+        found = objective.scores_along(rows, moved, points[~swept].reshape(1, -1))
         scores[:, ~swept] = found.reshape(len(rows), -1, len(USUAL))
     return scores

@@ -135,6 +135,14 @@ class Sweeping(Protocol):
 
 
 @runtime_checkable
+class Incremental(Protocol):
+    """Scores a row with one criterion changed in less time than it would take to predict it."""
+
+    def scores_along(self, rows: Floats, columns: Ints, points: Floats, output: int) -> Floats:
+        """Rows by trials, each of which sets one criterion. `columns` and `points` broadcast to that."""
+
+
+@runtime_checkable
 class HasStartingPoints(Protocol):
     """Knows of local extremes too narrow to be met by chance."""
 

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
-from whyrank.results.analysis import Analysis
+from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.results.inspection import Wiretap
 from whyrank.results.learning import Neighbour
-from whyrank.results.ranking import Position, Requirements
+from whyrank.results.ranking import Positions, Requirements
 from whyrank.results.trace import Trace
 from whyrank.results.uncertainty import Intervals
 from whyrank.spec import Outcome, Spec, Term
 from whyrank.spec.cells import Cells
-from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS
+from whyrank.spec.terms import IMPORTANCE_TERMS, SUPPORT_TERMS, UTILITY_TERMS, nearest_terms
 from whyrank.tables.table import Evaluations
 
 PARTS = 4  # on the level that the built-in terms of importance were drawn for
@@ -79,12 +79,20 @@ class Parts:
     share: Floats  # the importance that is told: as it is, or against the concept that is drilled into
     prominence: Floats  # the figure that the terms of importance describe
     judged: Floats  # and the one that those of utility do: the utility, against a population if there is one
-    importance_terms: tuple[Ints, Ints]  # the positions of the term that fits best, and of a second
-    utility_terms: tuple[Ints, Ints]
     # The rest are None without declared weights, and NaN for a part of a graded concept.
     weight: Floats | None = None  # by slot alone: its share of all weight
     points_possible: Floats | None = None  # by slot alone: that share of the outcome's range
     points: Floats | None = None  # earned, after the rules and before any veto; NaN where not known
+
+    @cached_property
+    def importance_terms(self) -> tuple[Ints, Ints]:
+        """The positions of the term that fits best, and of a second."""
+        effect = np.where(self.importance < NO_EFFECT, np.nan, self.prominence)
+        return nearest_terms(self.outline.importance_terms, effect)
+
+    @cached_property
+    def utility_terms(self) -> tuple[Ints, Ints]:
+        return nearest_terms(self.outline.utility_terms, self.judged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +116,7 @@ class Cases:
 
     names: Sequence[str | None]
     cells: Cells
-    positions: Sequence[Position] = ()
+    positions: Positions | None = None
     original: Cells | None = None  # for a what-if, the cells before any was changed
     supposed: bool = False  # whether they are not in the ranking as they stand
     peers: Peers | None = None

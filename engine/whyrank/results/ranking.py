@@ -1,5 +1,6 @@
 """Alternatives, the best first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
@@ -22,6 +23,19 @@ class Position(NamedTuple):
     rank: int
     among: int
     tied: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Positions(Sequence[Position]):
+    ranks: Ints
+    among: int
+    tied: Bools
+
+    def __len__(self) -> int:
+        return len(self.ranks)
+
+    def __getitem__(self, row: Any) -> Any:
+        return Position(int(self.ranks[row]), self.among, bool(self.tied[row]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +114,15 @@ class Standings:
     vetoed: Bools
     order: Ints  # the best first; among ties, the vetoed last and otherwise as they were listed
 
-    def places(self, rows: Any) -> list[Position]:
-        """Of the rows at a slice or some positions: the rank, of how many, and whether it is shared."""
-        ranks, tied = self.ranks[rows].tolist(), self.tied[rows].tolist()
-        return [Position(rank, len(self.ranks), shared) for rank, shared in zip(ranks, tied, strict=True)]
+    def places(self, rows: Any) -> Positions:
+        """Of the rows at a slice, or at some positions."""
+        return Positions(self.ranks[rows], len(self.ranks), self.tied[rows])
 
-    def place(self, merit: float, instead_of: int | None = None) -> Position:
+    def place(self, merit: float, instead_of: int | None = None) -> Positions:
         """The place that a newcomer would have."""
         others = self.merits if instead_of is None else np.delete(self.merits, instead_of)
-        tied = bool((np.abs(others - merit) <= TOLERANCE).any())
-        return Position(1 + int((others > merit + TOLERANCE).sum()), len(others) + 1, tied)
+        tied = (np.abs(others - merit) <= TOLERANCE).any(keepdims=True)
+        return Positions(1 + (others > merit + TOLERANCE).sum(keepdims=True), len(others) + 1, tied)
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,5 +60,5 @@ def _value_and_gradient(
     reach, here = steps / 2 * (objective.high - objective.low)[columns], rows[:, columns]
     moved = np.concatenate([columns, columns, columns[:1]])
     tried = objective.snap(moved, np.concatenate([here - reach, here + reach, here[:, :1]], axis=1))
-    values = objective.move(objective.values, rows, moved[None], tried)
+    values = objective.values_along(rows, moved[None], tried)
     return values[:, -1], (values[:, len(columns) : -1] - values[:, : len(columns)]) / steps

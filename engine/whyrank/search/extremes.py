@@ -32,8 +32,12 @@ def find_extremes(
     rows: Floats,
     groups: Sequence[Group],
     method: str = "search",
+    span: float = 0,
 ) -> Extremes:
-    """A range holds the row's own score, and the range of every other group that lies within its group."""
+    """A range holds the row's own score, and the range of every other group that lies within its group.
+
+    span: that of the output, if it is known. A group that moves little of it is searched less hard.
+    """
     propose = pick("method", method, METHODS)
     distinct, asked, within = _nesting(tuple(groups))
     low, high = np.full((2, len(rows), len(distinct)), np.nan)
@@ -42,14 +46,15 @@ def find_extremes(
         own = predictor.extremes(rows, distinct, output)
         low, high, exact = own.low.copy(), own.high.copy(), own.exact.copy()
     if len(rest := np.flatnonzero(np.isnan(low).any(axis=0))):
-        objective, searched = Objective(predictor, output, criteria), [distinct[place] for place in rest]
-
-        def piece(rows: Floats) -> Floats:
-            return measured(objective.scores, _trials(rows, searched, propose(objective, rows, searched)))
-
-        scores = in_pieces(piece, (1 + 2 * len(searched)) * len(criteria), rows)
-        low[:, rest] = np.minimum(scores[:, 1::2], scores[:, :1])
-        high[:, rest] = np.maximum(scores[:, 2::2], scores[:, :1])
+        objective, searched = (
+            Objective(predictor, output, criteria, span),
+            [distinct[place] for place in rest],
+        )
+        cells = len(criteria) * (3 + 2 * sum(len(group) > 1 for group in searched))
+        ends = in_pieces(
+            lambda rows: _scored(objective, rows, searched, propose(objective, rows, searched)), cells, rows
+        )
+        low[:, rest], high[:, rest] = ends[..., 0], ends[..., 1]
         exact[:, rest] = [propose is _search and is_exact(objective, group) for group in searched]
     for whole, parts in within:
         low[:, whole], high[:, whole] = low[:, parts].min(axis=1), high[:, parts].max(axis=1)
@@ -87,12 +92,26 @@ def optimal_rows(objective: Objective, rows: Floats, group: Group, signs: Floats
     return in_pieces(piece, 16 * rows.shape[1], rows, signs[:, None])
 
 
-def _trials(rows: Floats, groups: Sequence[Group], proposals: Sequence[Floats]) -> Floats:
-    """Each row as it is, then with each group's two proposals."""
-    trials = copies(rows, 1 + 2 * len(groups))
-    for place, (group, values) in enumerate(zip(groups, proposals, strict=True)):
-        trials[list(group), :, 1 + 2 * place : 3 + 2 * place] = values.transpose(2, 0, 1)
-    return trials
+def _scored(
+    objective: Objective, rows: Floats, groups: Sequence[Group], proposals: Sequence[Floats]
+) -> Floats:
+    """Rows by groups by two: the predictor's own score for each proposal, or the row's if that is beyond."""
+    singles = [place for place, group in enumerate(groups) if len(group) == 1]
+    wholes = [place for place, group in enumerate(groups) if len(group) != 1]
+    trials, ends = copies(rows, 1 + 2 * len(wholes)), np.empty((len(rows), len(groups), 2))
+    for at, place in enumerate(wholes):
+        trials[list(groups[place]), :, 1 + 2 * at : 3 + 2 * at] = proposals[place].transpose(2, 0, 1)
+    scores = measured(objective.scores, trials)
+    ends[:, wholes] = scores[:, 1:].reshape(len(rows), -1, 2)
+    if singles:
+        columns, points = (
+            np.repeat([groups[place] for place in singles], 2),
+            [proposals[place][..., 0] for place in singles],
+        )
+        ends[:, singles] = objective.scores_along(rows, columns[None], np.hstack(points)).reshape(
+            len(rows), -1, 2
+        )
+    return SIGNS * np.maximum(SIGNS * ends, SIGNS * scores[:, :1, None])
 
 
 def _unsettled(objective: Objective, group: Group) -> list[int]:

@@ -64,8 +64,8 @@ def _scan(objective: Objective, columns: Ints, rows: Floats, signs: Floats, roug
     grids = [_thinned(objective, column) if rough else objective.axes[column].values for column in columns]
     sizes = [len(grid) for grid in grids]
     # Only the predictor's own figures can make an enumeration exact.
-    measure = objective.scores if objective.surface and not rough else objective.values
-    values = objective.move(measure, rows, np.repeat(columns, sizes)[None], np.concatenate(grids)[None])
+    along = objective.scores_along if objective.surface and not rough else objective.values_along
+    values = along(rows, np.repeat(columns, sizes)[None], np.concatenate(grids)[None])
     curves = [values[:, end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
     optima = _best(grids, curves, signs)
     gapped = [place for place, column in enumerate(columns) if not objective.axes[column].complete]
@@ -113,7 +113,7 @@ def _refine(objective: Objective, columns: Ints, rows: Floats, signs: Floats, ca
         tried = objective.snap(
             column, point[:, None] + OFFSETS * np.where(OFFSETS < 0, left[:, None], right[:, None])
         )
-        values = sign * objective.move(objective.values, rows, column, tried)
+        values = sign * objective.values_along(rows, column, tried)
         best = values.argmax(axis=1)
         higher = values[each, best] > value
         point, value = np.where(higher, (tried[each, best], values[each, best]), (point, value))
@@ -150,7 +150,7 @@ def _curve_optima(objective: Objective, count: int, rows: Floats, columns: Ints,
     """Each row has a column of its own."""
     nodes, grid, spread = _chebyshev(count)
     low, high = objective.low[columns], objective.high[columns]
-    values = objective.move(objective.values, rows, columns, low + (high - low) * nodes)
+    values = objective.values_along(rows, columns, low + (high - low) * nodes)
     # A product for each curve, since one for all would round differently from batch to batch.
     optima = _best([grid], [(values[:, None] @ spread)[:, 0]], signs)[:, :, 0]
     optima[..., 0] = low * (1 - optima[..., 0]) + high * optima[..., 0]

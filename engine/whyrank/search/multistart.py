@@ -2,7 +2,8 @@
 
 The starts are the best points of a fixed sample. Each goes through gradient ascent, and then through rounds
 of line search that can reach a better basin. Where the starts end in many different optima, others may be
-unfound, and the search is repeated with a larger budget. No row's search depends on another's.
+unfound, and the search is repeated with a larger budget. Where nothing is known of the predictor, a test for
+interaction comes first, and may spare all that. No row's search depends on another's.
 """
 
 from dataclasses import dataclass
@@ -18,12 +19,14 @@ from whyrank.search.objective import Objective, in_pieces
 
 NEIGHBOURS = 4  # a point of the sample is preferred as a start if it beats this many nearest to it
 MOST_ROUNDS = 12
+LEVELS = 9  # of each criterion, in the test for interaction
 # Shares of the spread, which is the range of the objective values in the sample.
+SEPARABLE = 5e-3  # with less interaction, the best values of the single criteria are the best together
 GAIN = 2e-4  # a local search stops when it gains less
 APART = 5e-3  # distinct optima differ by more
 # Ruggedness is the count of optima past the first, times the squared spread as a share of the range.
 RUGGED = 0.5  # calls for the larger budget
-USUAL_SPREAD = 0.5  # where the predictor does not tell its range
+USUAL_SPREAD = 0.5  # where the range is not known
 SHORT_STEP = 0.04  # of a criterion's range: a first step that stays in a narrow basin
 
 
@@ -47,11 +50,40 @@ def multistart(objective: Objective, rows: Floats, group: Ints, signs: Floats, h
         cells = budget.sizes(group)[1] * 3 * max(rows.shape[1], 4 * len(group))
         return in_pieces(partial(_local_searches, objective, group, budget), cells, *arrays)
 
-    found = search(SMALL, rows, signs, hints)
+    found = np.dstack([hints, np.zeros(signs.shape)])
+    hard = np.ones(len(rows), bool)
+    if not (objective.surface or any(objective.known[column] for column in group)):
+        cells = SMALL.sizes(group)[0] * len(group)
+        hard = in_pieces(partial(_interaction, objective, group), cells, rows, signs, hints) > SEPARABLE
+    if hard.any():
+        found[hard] = search(SMALL, rows[hard], signs[hard], hints[hard])
     if (rugged := found[..., -1] >= RUGGED).any():
         again = search(LARGE, rows[rugged.nonzero()[0]], signs[rugged, None], found[rugged, None, :-1])
         found[rugged] = again[:, 0]
     return found[..., :-1]
+
+
+def _interaction(objective: Objective, group: Ints, rows: Floats, signs: Floats, hints: Floats) -> Floats:
+    """By row: how far the group is from acting as a sum, as a share of its spread.
+
+    The points of a sample are put in the order of the sums of their single changes. The figure is the
+    greatest fall of the objective along that order, and is infinite where a point beats a hint.
+    """
+    levels = np.array([_levels(objective.axes[column].values) for column in group])
+    positions = _sample((LEVELS,) * len(group), SMALL.sizes(group)[0])[0]
+    singles = objective.values_along(rows, group.repeat(LEVELS)[None], levels.reshape(1, -1))
+    sums = singles[:, positions + LEVELS * np.arange(len(group))[:, None]].sum(axis=1)
+    values = objective.vary(objective.values, rows, group, np.take_along_axis(levels, positions, 1).T[None])
+    ordered = np.take_along_axis(values, np.lexsort((-values, sums)), axis=1)
+    fall = (np.maximum.accumulate(ordered, axis=1) - ordered).max(axis=1)
+    hinted = signs * objective.vary(objective.values, rows, group, hints)
+    beaten = ((signs[..., None] * values[:, None]).max(axis=2) - hinted).max(axis=1)
+    spread = np.ptp(values, axis=1)
+    return np.where((spread > 0) & (beaten <= 0), fall / np.where(spread > 0, spread, 1), np.inf)
+
+
+def _levels(values: Floats) -> Floats:
+    return values[np.linspace(0, len(values) - 1, LEVELS).round().astype(np.intp)]
 
 
 @lru_cache(maxsize=256)
@@ -147,7 +179,8 @@ def _local_searches(
 
     distinct = _ranks(values, APART * spread).reshape(-1, count).max(axis=1)
     best = values.reshape(-1, count).argmax(axis=1) + np.arange(0, len(values), count)
-    ruggedness = (distinct - 1) * (spread if objective.surface else USUAL_SPREAD) ** 2
+    share = spread if objective.surface else spread / objective.span if objective.span else USUAL_SPREAD
+    ruggedness = (distinct - 1) * share**2
     return np.column_stack([points[best[:, None], group], ruggedness]).reshape(*signs.shape, -1)
 
 

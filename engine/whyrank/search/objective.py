@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.protocols import Axis, Piecewise, Predictor, Smooth
+from whyrank.predictors.protocols import Axis, Incremental, Piecewise, Predictor, Smooth
 from whyrank.spec import Criterion
 from whyrank.spec.criteria import MISSING
 
@@ -52,10 +52,14 @@ def _default_axis(
 class Objective:
     """Scores rows with some of their criteria changed. Columns after the criteria are left as they are."""
 
-    def __init__(self, predictor: Predictor, output: int, criteria: Sequence[Criterion]) -> None:
-        self.predictor, self.output, self.criteria = predictor, output, criteria
+    def __init__(
+        self, predictor: Predictor, output: int, criteria: Sequence[Criterion], span: float = 0
+    ) -> None:
+        """`span` is that of the output, if it is known."""
+        self.predictor, self.output, self.criteria, self.span = predictor, output, criteria, span
         self.low, self.high = np.array([(c.low, c.high) for c in criteria], dtype=float).T
         self.surface = predictor.surface(output) if isinstance(predictor, Smooth) else None
+        self._incremental = predictor if isinstance(predictor, Incremental) else None
         self.known = known_axes(predictor, criteria)
         self.axes = [axis or default_axis(c) for axis, c in zip(self.known, criteria, strict=True)]
         # A surface is quickest on batches that stay in the cache, and other predictors on large ones.
@@ -92,11 +96,21 @@ class Objective:
 
         return self._in_blocks(piece, rows, points)
 
-    def move(
+    def scores_along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
+        """Rows by trials, each of which sets one criterion. `columns` and `points` broadcast to that."""
+        if self._incremental:
+            return self._incremental.scores_along(rows, columns, points, self.output)
+        return self._along(self.scores, rows, columns, points)
+
+    def values_along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
+        """As `scores_along`, but the objective values."""
+        if self.surface and hasattr(self.surface, "along"):
+            return np.asarray(self.surface.along(rows, columns, points))
+        return self._along(self.values, rows, columns, points)
+
+    def _along(
         self, measure: Callable[[Floats], Floats], rows: Floats, columns: Ints, points: Floats
     ) -> Floats:
-        """Rows by trials, each of which sets one criterion. `columns` and `points` broadcast to that."""
-
         def piece(rows: Floats, points: Floats, columns: Ints) -> Floats:
             trials = copies(rows, points.shape[1])
             size = trials[0].size

@@ -97,13 +97,12 @@ class Subjects:
 
         What depends on an empty cell is NaN.
         """
-        if not (concepts or weighted):
-            return rows, {}
         spec, first = self.spec, len(self.spec.criteria)
-        others = self.others_of(rows)
+        subjects, others = rows[:, :first], self.others_of(rows)
+        if not (concepts or weighted):
+            return subjects, {}
         needed = {*weighted, *(part for concept in concepts for part in self.means.get(concept, ()))}
         graded = [column for column in {*concepts, *needed} if column >= first and column not in self.means]
-        subjects = rows
         if concepts or graded:
             subjects = np.full((len(rows), len(spec.subjects)), np.nan, order="F")
             subjects[:, :first] = rows[:, :first]
