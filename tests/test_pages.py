@@ -91,12 +91,10 @@ def test_the_numbers_on_the_page_are_those_of_the_json(name, show, request):
         ".ranking tbody tr",
         "rows => rows.map(r => [r.cells[0], r.querySelector('bdi'), r.cells[2]].map(c => c.textContent))",
     )
-    assert [(rank, name, number(score)) for rank, name, score in rows] == [
-        (
-            "–" if line.get("vetoed") else str(line["rank"]),
-            line["name"],
-            pytest.approx(line["score"], abs=0.0501),
-        )
+    assert [(rank, name, score and number(score)) for rank, name, score in rows] == [
+        ("–", line["name"], "")
+        if line.get("vetoed")
+        else (str(line["rank"]), line["name"], pytest.approx(line["score"], abs=0.0501))
         for line in figures["ranking"]
     ]
 

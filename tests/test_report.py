@@ -1,7 +1,9 @@
 """What a report says: its first screen, its ranking and its account of the model."""
 
 import html
+import json
 import re
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -261,3 +263,16 @@ def test_a_network_no_better_than_guessing_says_so_first(load, put):
     ):
         assert text.startswith("Do not rely on this result")
         assert "is firm" not in text
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_no_message_or_label_is_defined_twice(language):
+    """The files of a language share one namespace, so a second would silently replace the first."""
+    folder = EXAMPLES.parent / "templates" / language
+    kinds = [
+        k
+        for file in folder.glob("messages*.j2")
+        for k in re.findall(r"{% block (\w+)", file.read_text("utf-8"))
+    ]
+    labels = [key for file in folder.glob("words*.json") for key in json.loads(file.read_bytes())["labels"]]
+    assert [name for names in (kinds, labels) for name, count in Counter(names).items() if count > 1] == []

@@ -8,14 +8,16 @@ import numpy as np
 from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import Ranked, consensus, ordered
 from whyrank.analysis.explanation import Explainer
-from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES
+from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES, analyse
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.listing import Listing
-from whyrank.analysis.parts import with_points
+from whyrank.analysis.parts import parts_of, with_points
 from whyrank.analysis.robustness.robustness import robust
+from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
-from whyrank.results.explanation import Cases
+from whyrank.results.analysis import Analysis
+from whyrank.results.explanation import Cases, Explanations
 from whyrank.results.improvement import Improvement
 from whyrank.results.learning import Training
 from whyrank.results.ranking import Ranking
@@ -26,6 +28,7 @@ from whyrank.spec.cells import Cells
 from whyrank.tables.alternatives import Alternative
 
 TOP = 10  # alternatives of a long table that are explained in full
+WIDE = 200  # criteria and concepts, beyond which no others are analysed
 
 
 def report(
@@ -39,11 +42,10 @@ def report(
     scorer, fit, table, ranked = explainer.scorer, explainer.fit, ranking.table, ranking.standings
     if not len(ranked.order):
         raise WhyrankError(f"{table.source}: there is no alternative to report on.")
-    count, survey = top or (OPEN_ROWS if len(ranked.order) <= OPEN_ROWS else TOP), _survey(explainer, ranking)
-    margin = robustness = classification = None
+    count = top or (OPEN_ROWS if len(ranked.order) <= OPEN_ROWS else TOP)
+    margin = robustness = None
     if ranking.classes is not None:
         told = _of_every_class(ranking.classes, ranked.order, count)
-        classification = _classification(explainer, ranking, survey)
         improvements = dict(_to_other_classes(explainer, ranking, told))
     else:
         robustness = robust(scorer, ranking, fit, whole=False)
@@ -54,31 +56,45 @@ def report(
         if len(ranked.order) > 1 and not ranked.vetoed[ranked.order[0]]:
             pair = [Alternative.at(table, row) for row in ranked.order[:2].tolist()]
             margin = compare(scorer, explainer.outline.view, pair, False, fit, table)
+    found = explainer.explain(Listing(scorer, table, fit).cases_at(told))
+    survey = _survey(explainer, ranking, told, found)
     return Report(
         ranking,
         tuple(told),
-        explainer.explain(Listing(scorer, table, fit).cases_at(told)),
+        found,
         improvements,
         survey,
         margin,
         robustness,
-        classification,
+        None if robustness else _classification(explainer, ranking, survey),
         consensus(outcomes) if len(ordered(outcomes)) > 1 else None,
         training,
         fit.inspection if fit else None,
     )
 
 
-def _survey(explainer: Explainer, ranking: Ranking) -> Survey:
-    order = ranking.standings.order
-    most = min(PLOTTED, max(20, PLOTTED_FIGURES // len(explainer.scorer.spec.nodes)))
-    sample = order[:: -(-len(order) // most)]
-    rows = np.union1d(sample, order[:OPEN_ROWS])
-    cells = explainer.scorer.among(ranking.table)[rows]
-    parts = replace(explainer, own_class=False).parts(Cases([None] * len(rows), cells))
-    if isinstance(trace := explainer.scorer.trace(cells), WeightsTrace):
+def _survey(explainer: Explainer, ranking: Ranking, told: list[int], found: Explanations) -> Survey:
+    """Each row is analysed once: those that are told come first, then the top ones, and then the sample."""
+    scorer, order, fit = explainer.scorer, ranking.standings.order, explainer.fit
+    listed, nodes, scored = scorer.among(ranking.table), len(scorer.spec.nodes), ranking.classes is None
+    sample = order[:: -(-len(order) // min(PLOTTED, max(PLOTTED_FIGURES // nodes, 1)))].tolist()
+    top = order[:OPEN_ROWS].tolist()
+    if nodes > WIDE and len(order) > len(told):
+        sample, top = [], []
+    # Those told of a class are each about their own, and the survey is about one.
+    rows, pieces = (list(told), [found.parts.analysis]) if scored else ([], [])
+    doubts = [found.intervals.utility] if scored and found.intervals else []
+    for more in ([*told, *top], sample):
+        if new := sorted({*more} - {*rows}):
+            rows, cells = rows + new, listed[new]
+            pieces.append(analyse(scorer, cells, explainer.method))
+            if doubts and more is not sample and (doubt := intervals(fit, cells.values, pieces[-1])):
+                doubts.append(doubt.utility)
+    parts = parts_of(scorer, explainer.outline, listed[rows], Analysis.join(pieces))
+    if isinstance(trace := scorer.trace(listed[rows]), WeightsTrace):
         parts = with_points(parts, trace)
-    return Survey(rows, parts, explainer.scorer.subjects.grades(cells), np.searchsorted(rows, sample))
+    grades, utilities = scorer.subjects.grades(listed[rows]), np.concatenate(doubts) if doubts else None
+    return Survey(tuple(rows), parts, grades, utilities, np.flatnonzero(np.isin(rows, sample)))
 
 
 def _at_best(explainer: Explainer, ranking: Ranking, row: int) -> Alternative:

@@ -21,9 +21,10 @@ OPEN_ROWS = 30  # of the ranking, that a page shows before the rest
 class Survey:
     """The parts of all alternatives or, of a long table, of its top and of an even sample."""
 
-    rows: Ints  # positions in the table
+    rows: tuple[int, ...]  # positions in the table
     parts: Parts  # of classes, all about the ranking's one
     grades: Grades | None
+    utility_intervals: Floats | None  # of a learned score: the first so many rows by nodes by 2
     sampled: Ints  # positions among `rows` of the even sample
 
 

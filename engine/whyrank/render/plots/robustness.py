@@ -1,12 +1,13 @@
 """The chances of each rank, and the scores along one weight."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from whyrank.arrays import Floats
-from whyrank.render.lexicon import Lexicon
+from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.plots.canvas import (
     CLASSES,
     INK,
@@ -62,13 +63,13 @@ def along_weight(lexicon: Lexicon, names: Sequence[str], profile: WeightProfile)
             score = profile.scores[np.abs(profile.shares - limit + way * 1e-6).argmin(), 0]
             axes.plot(limit, score, "o", color=INK, markersize=5)
             told = language.with_unit(language.number(100 * limit, 1), "%")
-            place = {"textcoords": "offset points", "ha": "left" if way > 0 else "right"}
-            axes.annotate(told, (limit, score), (4 * way, 9), fontweight="bold", fontsize=9, **place)  # type: ignore[arg-type]
+            place: Data = {"textcoords": "offset points", "ha": "left" if way > 0 else "right"}
+            axes.annotate(told, (limit, score), (6 * way, -16), fontweight="bold", fontsize=9, **place)
     axes.set(
         xlim=(0, 1), xlabel=literal(language.label("weight_of", part=lexicon.noun(switch.name)["label"]), 70)
     )
     axes.xaxis.set_major_formatter(numbers(lexicon, percent=True))
-    score_axis(lexicon, axes.yaxis, profile.outcome, 0)
+    score_axis(lexicon, axes.yaxis, replace(profile.outcome, vetoes=()), 0)
     keys = [*map(wrapped, names), language.label("declared_weight")]
     figure.legend(lines, keys, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     return figure

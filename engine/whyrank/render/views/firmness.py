@@ -99,7 +99,9 @@ class FirmnessView(View[Firmness]):
         more = lexicon.more_decimals(outcome, low, other)
         return [
             Message(
-                "firm_lead" if np.ptp(standings.ranges[second]) <= outcome.tolerance else "firm_least_lead",
+                "firm_ahead"
+                if np.ptp(standings.ranges[second]) <= outcome.tolerance
+                else "firm_ahead_of_best",
                 measure=measure,
                 score=lexicon.score(outcome, low, more),
                 lead=amount(lexicon, outcome, low - other, more),

@@ -195,6 +195,8 @@ def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:
         texts[line] = "≈ " * int(alike[at[line]]) + language.with_unit(number, unit) + padding
     for line in np.flatnonzero(np.ptp(ranges, axis=1) > outcome.tolerance).tolist():
         texts[line] = " – ".join(lexicon.scores(outcome, ranges[line], ranges[line]))
+    for line in np.flatnonzero(standings.vetoed[rows]).tolist():
+        texts[line] = ""
     return texts
 
 

@@ -112,7 +112,7 @@ class ReportView(View[Report]):
 
     @cached_property
     def summary(self) -> Summary:
-        return summary(self.lexicon, self.result, self.strategy.numbers)
+        return summary(self.lexicon, self.result, self.strategy.numbers, self.explanations[0].reason())
 
     def _sections(self, page: bool, figures: bool) -> Iterator[tuple[str, list[Any]]]:
         """Each with the key of its title. On a `page`, markup stands among the blocks."""
@@ -163,7 +163,11 @@ class ReportView(View[Report]):
                 ),
                 *remark(page and numbers and not graded, "points_key" if in_points else "bars_key"),
                 *(block for at in range(len(found.told)) for block in self._alternative(at, page)),
-                *([self._overview()] if figures and numbers and not graded and len(order) > 1 else []),
+                *(
+                    [self._overview()]
+                    if figures and numbers and not graded and len(found.survey.sampled) > 1
+                    else []
+                ),
             ],
             "evaluators": moderation(lexicon, found.ranking.table) if numbers else [],
             "model": description(lexicon, found.ranking.outcome, numbers),
@@ -198,11 +202,9 @@ class ReportView(View[Report]):
             return chart.with_notes(lexicon.language.label("note"))
         numbers = {row: number for number, row in enumerate(self.result.told, 1)}
         chart = replace(chart, links=[numbers.get(row) for row in rows.tolist()])
-        if not np.isin(rows, survey.rows).all():
-            return chart
         header, columns = list(chart.header), list(chart.columns)
         tones: list[Sequence[str]] = [()] * len(columns)
-        for name, cells in glance(lexicon, survey, np.searchsorted(survey.rows, rows)).items():
+        for name, cells in glance(lexicon, survey, rows.tolist()).items():
             header.append(capital(lexicon.noun(name)["label"]))
             columns.append([word for word, _ in cells])
             tones.append(tuple(f"glance {side}" for _, side in cells))

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, islice
 
 import numpy as np
 
-from whyrank.arrays import Bools, Floats, Ints
+from whyrank.arrays import Bools, Floats
 from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose.terms import side, supported
 from whyrank.render.views.consensus import ConsensusView
 from whyrank.render.views.description import relative_formulas
 from whyrank.render.views.firmness import NAMED, FirmnessView, some_names
 from whyrank.render.views.marks import flagged
 from whyrank.results.comparison import Comparison
-from whyrank.results.report import Report, Survey
+from whyrank.results.report import OPEN_ROWS, Report, Survey
 from whyrank.spec import Concept
 from whyrank.spec.rule_tables import merits
 from whyrank.spec.terms import NO_TERM, nearest_terms
@@ -38,7 +39,8 @@ class Summary:
     classes: Chart | None = None
 
 
-def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
+def summary(lexicon: Lexicon, found: Report, numbers: bool, reason: str) -> Summary:
+    """`reason` accounts for the first alternative's result, where it has no rival to be set against."""
     cautions = [lexicon.language.label("guessing")] * found.ranking.guessing
     others = ConsensusView(found.consensus, lexicon, numbers).summary() if found.consensus else []
     about = lexicon.outcome(found.ranking.outcome)
@@ -67,9 +69,12 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool) -> Summary:
     why = [*firm.standing(), *(_edge(lexicon, found.margin, numbers, known) if lead and found.margin else [])]
     count, excluded = len(found.ranking.table.rows), int(found.ranking.standings.vetoed.sum())
     field = [Message("summary_excluded", count=excluded, total=count)] * (0 < excluded < count)
+    texts = [lexicon.words(*each) for each in (why, [*field, *remarks], others)]
+    if firm.result.winner is not None and firm.result.qualified and not lead:
+        texts[0] = f"{texts[0]} {reason}".strip()
     return Summary(
         lexicon.words(title),
-        [lexicon.words(*each) for each in (why, [*field, *remarks], others) if each],
+        [text for text in texts if text],
         lexicon.words(firm.verdict()),
         firm.result.verdict,
         cautions,
@@ -161,37 +166,55 @@ def _grounds(lexicon: Lexicon, effects: Floats) -> list[Data]:
     return [lexicon.noun(lexicon.spec.criteria[column].name) for column in weighty]
 
 
-def glance(lexicon: Lexicon, survey: Survey, at: Ints) -> dict[str, list[tuple[str, str]]]:
-    """For the view's most important parts, and some surveyed rows: a word, and if it is good or poor.
+def glance(lexicon: Lexicon, survey: Survey, rows: Sequence[int]) -> dict[str, list[tuple[str, str]]]:
+    """For the view's most important parts, and each of these rows: a word, and if it is good or poor.
 
-    A graded concept's word is its level. Of classes with no order, no part is good or poor.
+    There is none unless the first row was surveyed, and none of classes, but for a graded concept's level.
     """
-    parts, outline, found = survey.parts, survey.parts.outline, {}
-    fitting = parts.utility_terms[0]
+    outline, judged = survey.parts.outline, survey.rows
+    if survey.utility_intervals is not None:
+        judged = judged[: len(survey.utility_intervals)]
+    places = {row: at for at, row in enumerate(judged)}
+    if not (rows and rows[0] in places) or (len(rows) > OPEN_ROWS and not places.keys() >= {*rows}):
+        return {}
+    importance = survey.parts.importance.mean(axis=0).round(9)
+    names = sorted(outline.view, key=lambda name: -importance[outline.slots[name]])
+    verdicts = ((name, _levels(lexicon, survey, name) or _verdicts(lexicon, survey, name)) for name in names)
+    return {
+        name: [cells[places[row]] if row in places else ("", "") for row in rows]
+        for name, cells in islice((each for each in verdicts if each[1]), GLANCE)
+    }
+
+
+def _levels(lexicon: Lexicon, survey: Survey, name: str) -> list[tuple[str, str]]:
+    node = lexicon.spec.nodes[name]
+    if not (survey.grades and isinstance(node, Concept) and node.scale):
+        return []
+    words, worth = [node.scale.words.get(level, level) for level in node.scale.labels], merits(node.scale)
+    return [
+        (
+            lexicon.language.listed(compress(words, possible), joint="or"),
+            "" if worth is None else _side(worth[possible].min(), worth[possible].max()),
+        )
+        for possible in survey.grades.levels[name]
+    ]
+
+
+def _verdicts(lexicon: Lexicon, survey: Survey, name: str) -> list[tuple[str, str]]:
+    parts, outline = survey.parts, survey.parts.outline
+    if outline.outcome.classes:
+        return []
+    slot, scale = outline.slots[name], outline.utility_terms
+    terms = parts.utility_terms[0][:, slot]
     if parts.points is not None and parts.points_possible is not None:  # so that no word belies the points
-        earned = parts.points / np.where(parts.points_possible > 0, parts.points_possible, np.nan)
-        fitting = nearest_terms(outline.utility_terms, earned)[0]
-    importance = {name: -parts.importance[:, outline.slots[name]].mean().round(9) for name in outline.view}
-    for name in sorted(importance, key=importance.__getitem__):
-        node = lexicon.spec.nodes[name]
-        if survey.grades and isinstance(node, Concept) and node.scale:
-            words = [node.scale.words.get(level, level) for level in node.scale.labels]
-            worth, possible = merits(node.scale), survey.grades.levels[name][at]
-            found[name] = [
-                (
-                    lexicon.language.listed(compress(words, levels), joint="or"),
-                    "" if worth is None else _side(worth[levels].min(), worth[levels].max()),
-                )
-                for levels in possible
-            ]
-        elif not outline.outcome.classes:
-            words = lexicon.terms(outline.utility_terms)
-            cells = [
-                (w, _side(t.centre, t.centre)) for w, t in zip(words, outline.utility_terms, strict=True)
-            ]
-            terms = fitting[at, outline.slots[name]].tolist()
-            found[name] = [cells[term] if term != NO_TERM else ("", "") for term in terms]
-    return dict(list(found.items())[:GLANCE])
+        terms = nearest_terms(scale, parts.points[:, slot] / (parts.points_possible[slot] or np.nan))[0]
+    words = [(word, _side(t.centre, t.centre)) for word, t in zip(lexicon.terms(scale), scale, strict=True)]
+    cells = [words[term] if term != NO_TERM else ("", "") for term in terms.tolist()]
+    doubts = () if survey.utility_intervals is None else survey.utility_intervals[:, outline.nodes[slot]]
+    for at, ends in enumerate(doubts):
+        if terms[at] != NO_TERM and not supported(side([scale[terms[at]]]), *ends):
+            cells[at] = lexicon.language.label("not_settled"), ""
+    return cells
 
 
 def _side(least: float, most: float) -> str:
