@@ -117,7 +117,6 @@ KINDS = {
 }
 PREDICTORS = {"function": lambda: worth, "estimator": forest}
 LEARNED = {kind for kind, model in KINDS.items() if "learn" in model}
-CLASSES = {"class rules", "graded rules", "rule table", "INKA grades", "value units", "estimator"}
 
 
 def best(model):
@@ -148,7 +147,6 @@ COMMANDS = {
 }
 # The kinds that each command refuses, and words from its reason.
 REFUSED = {
-    "robust": (CLASSES - {"rule table"}, "class"),
     "consensus": (KINDS.keys() - {"stakeholders"}, "outcome"),
     "debrief": (KINDS.keys() - {"weights", "tender", "stakeholders", "table in weights"}, "declared weights"),
     "train": (KINDS.keys() - LEARNED, "learn"),

@@ -15,7 +15,7 @@ from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import consensus
 from whyrank.analysis.debrief import Debriefing
 from whyrank.analysis.explanation import Explainer, profile
-from whyrank.analysis.grades import grade_robustness, single_grade
+from whyrank.analysis.grades import class_robustness, single_grade
 from whyrank.analysis.importance import analyse_table, overview
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.learning import Fit, require_learning, training_set
@@ -314,13 +314,13 @@ class Model:
     def robust(
         self, table: Any = None, *, outcome: str | None = None, spread: float = SPREAD
     ) -> RobustnessView | GradeRobustnessView:
-        """How firm the ranking of the `table` is or, under rule tables, each row's grade.
+        """How firm the ranking of the `table` is or, of classes and grades, which single changes would alter each.
 
         spread: the doubt in each declared weight, as a share of it.
         """
         scorer, listed = self._scorer(outcome), self._table(table)
-        if isinstance(scorer.outcome.preference, Grade):
-            return GradeRobustnessView(grade_robustness(self.spec, scorer.outcome, listed), self.lexicon)
+        if scorer.outcome.classes:
+            return GradeRobustnessView(class_robustness(scorer, listed), self.lexicon)
         found = robust(scorer, self._listing(scorer, listed).ranking, self._fit(scorer.outcome), spread)
         return RobustnessView(found, self.lexicon, partial(weight_profile, scorer))
 
