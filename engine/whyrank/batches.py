@@ -53,11 +53,11 @@ class Batch:
         return [ExplanationView(found, self.lexicon, self.strategy, profiler, row) for row in rows]
 
     def _columns(self, cases: Cases) -> dict[str, Any]:
-        return table_columns(cases, self.explainer.parts(cases))
+        return table_columns(cases, self.explainer.parts(cases, worded=False))
 
     def _text(self, format: str, cases: Cases) -> str:
         if format == "csv":
-            return csv_lines(cases, self.explainer.parts(cases))
+            return csv_lines(cases, self.explainer.parts(cases, worded=False))
         found = self.explainer.explain(cases)
         if format in ("json", "jsonl"):
             return "".join(f"{as_json(data)}\n" for data in dicts(found, self.lexicon))

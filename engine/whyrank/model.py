@@ -247,8 +247,8 @@ class Model:
         format: "csv", "jsonl", "text" or "markdown", which come as text, or "xlsx", which comes as bytes.
         """
         batch = self._batch(self._strategy(strategy, depth), outcome, class_, concept, method)
-        cases = self._listing(batch.explainer.scorer, self._table(table)).cases()
-        return batch.rendered(cases, format, executor)
+        listing = self._listing(batch.explainer.scorer, self._table(table))
+        return batch.rendered(listing.cases(peers=format not in ("csv", "xlsx")), format, executor)
 
     def compare(
         self,
@@ -314,7 +314,7 @@ class Model:
     def robust(
         self, table: Any = None, *, outcome: str | None = None, spread: float = SPREAD
     ) -> RobustnessView | GradeRobustnessView:
-        """How firm the ranking of the `table` is or, of classes and grades, which single changes would alter each.
+        """How firm the ranking of the `table` is or, of classes, which single changes would alter each.
 
         spread: the doubt in each declared weight, as a share of it.
         """
