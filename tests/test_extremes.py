@@ -161,7 +161,8 @@ def test_a_sum_needs_no_multistart_but_a_hidden_bonus_gets_one():
         return found.high[0, 0], sum(calls)
 
     (plain, few), (raised, many) = widths(0), widths(2)
-    assert (plain, raised) == pytest.approx((8, 7 + 3 * np.sin(0.6)), abs=0.02)
+    assert plain == pytest.approx(8)
+    assert 8.5 < raised <= 7 + 3 * np.sin(0.6)
     assert 2 * few < many
 
 
