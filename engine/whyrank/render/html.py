@@ -1,9 +1,8 @@
 """HTML: whole pages that load nothing from outside, and fragments for notebooks."""
 
 import re
-from base64 import b64encode
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,10 +12,6 @@ from whyrank.render import layout
 from whyrank.render.jinja import capital
 from whyrank.render.language import Language
 from whyrank.render.lexicon import Lexicon
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 
 LONG_WORD = 14  # characters; a name with a longer word may break inside it
 RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
@@ -74,14 +69,3 @@ def _isolated(body: Markup) -> Markup:
             f"<bdi>[^<]*</bdi>|<[^>]*>|({texts})", lambda m: f"<bdi>{m[1]}</bdi>" if m[1] else m[0], str(body)
         )
     )
-
-
-def embedded(figure: "Figure") -> list[str]:
-    """For a desktop and for a phone, as images, whose styles and names cannot meet the page's."""
-    from whyrank.render.plots.canvas import NARROW, WIDTH, image
-
-    addresses = []
-    for width in (WIDTH, NARROW):
-        figure.set_figwidth(width)
-        addresses.append(f"data:image/svg+xml;base64,{b64encode(image(figure, 'svg')).decode()}")
-    return addresses
