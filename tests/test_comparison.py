@@ -119,3 +119,20 @@ def test_a_learned_lead_comes_with_its_chance(siting):
     first, second, *_, last = (line["name"] for line in model.rank() if not line["vetoed"])
     close, far = (model.compare(first, other).result.chance for other in (second, last))
     assert 0.4 < close < 0.95 < far
+
+
+def test_graded_concepts_that_share_a_criterion_have_their_points(load):
+    scale = "levels: [low, high], better: higher"
+    model = load(f"""
+        criteria: {{a: {{{scale}}}, b: {{{scale}}}, c: {{{scale}}}}}
+        concepts:
+          both: {{parts: [a, b], {scale}, table: [[low, any, low], [high, low, low], [high, high, high]]}}
+          either: {{parts: [a, c], {scale}, table: [[high, any, high], [low, high, high], [low, low, low]]}}
+        preference: {{weights: {{both: 30, either: 70}}}}
+    """)
+    found = model.compare(
+        {"a": "high", "b": "high", "c": "low"}, {"a": "low", "b": "high", "c": "low"}
+    ).result
+    assert [found.part_shares[name] for name in ("both", "either")] == pytest.approx([30, 70])
+    analysis = model.analyse({"a": ["low"], "b": ["high"], "c": ["high"]})
+    assert analysis.importance[0] == pytest.approx([0.3, 0, 0.7, 0.3, 1])

@@ -125,3 +125,23 @@ def test_class_rules(load):
     assert (against["importance"], against["utility"]) == (1, 0)
     with pytest.raises(whyrank.WhyrankError, match="name the class"):
         model.rank(rows)
+
+
+def test_words_go_by_the_population(load):
+    text = unscored(1).replace(
+        "c0: {", "c0: {quantiles: [0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.08, 0.09, 1], "
+    )
+    model = load(text, predictor=lambda x: x["c0"])
+    parts = [by_name(model.explain(case([value])))["c0"] for value in (0.005, 0.05, 0.095)]
+    assert [part["utility"] for part in parts] == pytest.approx([0.005, 0.05, 0.095])
+    assert [part["utility_term"] for part in parts] == ["very poor", "average", "very good"]
+
+
+def test_a_classifier_is_analysed_for_one_class_under_the_frames_index(load):
+    import pandas as pd
+
+    text = unscored(1).replace("score: {range: [0, 1]}", "loan: {classes: [refused, approved]}")
+    model, rows = load(text, predictor=lambda x: x["c0"]), pd.DataFrame({"c0": [0.1, 0.9]}, [17, 4])
+    frame = model.analyse(rows).to_frame()
+    assert frame[["alternative", "class"]].to_numpy().tolist() == [[17, "approved"], [4, "approved"]]
+    assert frame["utility"].tolist() == pytest.approx([0.1, 0.9])

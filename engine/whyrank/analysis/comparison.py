@@ -12,11 +12,14 @@ import numpy as np
 
 from whyrank.analysis.grades import partings
 from whyrank.analysis.learning import Fit
+from whyrank.analysis.parts import points_of
 from whyrank.analysis.ranking import merit_ranges
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.uncertainty import chance_ahead
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
 from whyrank.results.comparison import Comparison
+from whyrank.results.explanation import Outline
+from whyrank.results.trace import WeightsTrace
 from whyrank.spec.cells import Cells
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
@@ -81,6 +84,7 @@ def compare(
         partings=partings(spec, trace),
         start=float(scorer.before_vetoes(b[None])[0]),
         shares=found,
+        part_shares=_part_shares(scorer, view, found, replace(cells, values=supposed)),
         exact=exact,
         ahead=ahead,
         ranges_exact=certain,
@@ -89,6 +93,25 @@ def compare(
         error=fit.assessment.error if fit and chance is None and not outcome.classes else None,
         guessing=bool(fit and fit.guessing),
     )
+
+
+def _part_shares(scorer: Scorer, view: Sequence[str], found: Floats, supposed: Cells) -> dict[str, float]:
+    """By node: the sum of its criteria's shares, where a criterion counts under the first of its parents.
+
+    Under weights, such a criterion moves several graded concepts at once. There each part has its
+    difference in points, and the parts of a graded concept have NaN.
+    """
+    spec, outline = scorer.spec, Outline(scorer.spec, scorer.outcome, tuple(view))
+    totals = {name: float(found[list(columns)].sum()) for name, columns in spec.columns.items()}
+    if all(outline.parents[part] == name for name in outline.parents for part in spec.parts(name)):
+        return totals
+    if isinstance(trace := scorer.trace(supposed), WeightsTrace):
+        first, second = points_of(spec, scorer.outcome, trace, list(spec.nodes))[1]
+        return dict(zip(spec.nodes, (scorer.outcome.better * (first - second)).tolist(), strict=True))
+    for name in reversed(outline.parents):
+        if spec.parts(name):
+            totals[name] = sum(totals[part] for part in spec.parts(name) if outline.parents[part] == name)
+    return totals
 
 
 def _dominates(scorer: Scorer, pair: Cells, shares: Floats) -> bool:

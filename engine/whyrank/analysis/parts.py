@@ -1,5 +1,6 @@
 """An analysis to the figures and terms of a view's parts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +12,10 @@ from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.results.explanation import PARTS, Outline, Parts
 from whyrank.results.trace import WeightsTrace
 from whyrank.search.objective import Objective
+from whyrank.spec import Outcome, Spec
 from whyrank.spec.cells import Cells
 
-USUAL = np.linspace(0.05, 0.95, 7)  # the quantiles of a population against which a value is judged
+USUAL = np.linspace(0.05, 0.95, 10)  # the quantiles of a population against which a value is judged
 
 
 def parts_of(
@@ -32,52 +34,61 @@ def parts_of(
     if not outline.spec.importance_terms:
         sizes = [max(len(outline.level(p)), 2) if p else max(len(outline.view), PARTS) for p in parents]
         prominence = np.minimum(relative * sizes / PARTS, 1)
-    judged = _usual_utility(scorer, cells, analysis)[:, outline.nodes] if worded else utility
+    judged = _judged(scorer, cells, analysis)[:, outline.nodes] if worded else utility
     return Parts(outline, analysis, importance, utility, relative, share, prominence, judged)
 
 
 def with_points(parts: Parts, trace: WeightsTrace) -> Parts:
-    spec, span = parts.outline.spec, parts.outline.outcome.span
-    earned = span * trace.shares * trace.scaled
+    outline = parts.outline
+    weight, points = points_of(outline.spec, outline.outcome, trace, list(outline.parents))
+    return replace(parts, weight=weight, points_possible=weight * outline.outcome.span, points=points)
+
+
+def points_of(
+    spec: Spec, outcome: Outcome, trace: WeightsTrace, names: Sequence[str]
+) -> tuple[Floats, Floats]:
+    """The weight of each named part and, rows by parts, its points. NaN within a graded concept."""
+    earned = trace.shares * trace.scaled
     # A bonus cannot lift the score past the top of its range, so there all points are cut in proportion.
-    earned /= np.fmax(earned.sum(axis=1, keepdims=True) / span, 1)
+    earned *= outcome.span / np.fmax(earned.sum(axis=1, keepdims=True), 1)
     positions = {name: column for column, name in enumerate(spec.nodes)}
-    under = [sorted(positions[part] for part in spec.under[name]) for name in parts.outline.parents]
+    under = [sorted(positions[part] for part in spec.under[name]) for name in names]
     weight = np.array([trace.shares[columns].sum() for columns in under])
     points = np.array([earned[:, columns].sum(axis=1) for columns in under]).T
     graded = {part for concept in spec.concepts if concept.table for part in concept.parts}
-    weightless = (weight == 0) & np.array([name in graded for name in parts.outline.parents])
+    weightless = (weight == 0) & np.array([name in graded for name in names])
     weight[weightless], points[:, weightless] = np.nan, np.nan
-    return replace(parts, weight=weight, points_possible=weight * span, points=points)
+    return weight, points
 
 
-def _usual_utility(scorer: Scorer, cells: Cells, analysis: Analysis) -> Floats:
-    """Rows by nodes: the utility between the extremes over a population's usual values, where there is one.
+def _judged(scorer: Scorer, cells: Cells, analysis: Analysis) -> Floats:
+    """Rows by nodes: the utility or, given a population, the share of its values that would score worse.
 
-    So one outlier does not make every other value poor. A concept adds up what its criteria gain and could.
+    Equal scores count half. A concept has the mean of its criteria, weighted by their spreads.
     """
-    spec, outcome = scorer.spec, scorer.outcome
+    spec, outcome, count = scorer.spec, scorer.outcome, len(scorer.spec.criteria)
     if not (columns := [column for column, criterion in enumerate(spec.criteria) if criterion.quantiles]):
         return analysis.utility
-    rows, gained, spread = scorer.seen(cells.imputed(spec.criteria)), *np.empty((2, *cells.values.shape))
+    rows, least = scorer.seen(cells.imputed(spec.criteria)), NO_EFFECT * outcome.span
+    shares, spreads = (
+        np.nan_to_num(analysis.utility[:, :count], nan=0.5),
+        (analysis.high - analysis.low)[:, :count],
+    )
     for output in np.unique(analysis.explained).tolist():
-        some, objective = analysis.explained == output, Objective(scorer.predictor, output, spec.criteria)
-        scores = analysis.before_vetoes[some, None]
-        if np.isnan(scores).any():
-            scores = objective.scores(rows[some])[:, None]
-        low, high = (end[some, : len(spec.criteria)] for end in (analysis.low, analysis.high))
-        usual = _usual_scores(objective, rows[some], columns)
-        low[:, columns], high[:, columns] = (
-            np.minimum(usual.min(axis=2), scores),
-            np.maximum(usual.max(axis=2), scores),
+        some, objective = (
+            np.flatnonzero(analysis.explained == output),
+            Objective(scorer.predictor, output, spec.criteria),
         )
-        gained[some], spread[some] = scores - low if outcome.better > 0 else high - scores, high - low
+        scores = analysis.before_vetoes[some]
+        scores = objective.scores(rows[some]) if np.isnan(scores).any() else scores
+        leads = outcome.better * (scores[:, None, None] - _usual_scores(objective, rows[some], columns))
+        shares[np.ix_(some, columns)] = (1 + (np.sign(leads) * (np.abs(leads) >= least)).mean(axis=2)) / 2
+        spreads[np.ix_(some, columns)] = leads.max(axis=2, initial=least) - leads.min(axis=2, initial=0)
     judged = analysis.utility.copy()
     for node, under in enumerate(spec.columns.values()):
         if not set(under).isdisjoint(columns):
-            whole = spread[:, under].sum(axis=1)
-            usual = gained[:, under].sum(axis=1) / np.where(whole < NO_EFFECT * outcome.span, np.nan, whole)
-            judged[:, node] = np.nan_to_num(usual.clip(0, 1), nan=0.5) + 0 * judged[:, node]
+            mean = np.average(shares[:, under], axis=1, weights=spreads[:, under])
+            judged[:, node] = np.where(np.isnan(judged[:, node]), np.nan, mean)
     return judged
 
 

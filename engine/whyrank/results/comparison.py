@@ -33,6 +33,7 @@ class Comparison:
     partings: Mapping[str, Parting]  # by graded concept on which their levels differ
     start: float  # B's score before vetoes, which the shares lead to A's
     shares: Floats  # by criterion
+    part_shares: Mapping[str, float]  # by criterion and concept; NaN for one that has none of its own
     exact: bool  # whether the shares are means over every order
     ahead: int | None  # at both ends of the ranges
     ranges_exact: bool  # whether those are proved, so that it is ahead whatever the unknown cells hold

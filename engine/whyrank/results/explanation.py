@@ -78,7 +78,7 @@ class Parts:
     relative: Floats  # the importance, against that of the parent concept
     share: Floats  # the importance that is told: as it is, or against the concept that is drilled into
     prominence: Floats  # the figure that the terms of importance describe
-    judged: Floats  # and the one that those of utility do: the utility, against a population if there is one
+    judged: Floats  # and the one that those of utility do: the utility, or its rank in a population
     # The rest are None without declared weights, and NaN for a part of a graded concept.
     weight: Floats | None = None  # by slot alone: its share of all weight
     points_possible: Floats | None = None  # by slot alone: that share of the outcome's range

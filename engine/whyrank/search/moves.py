@@ -1,5 +1,6 @@
 """The values to which an improvement may change one criterion."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,10 +27,12 @@ class Moves:
     def _scale(self) -> Criterion:
         """The criterion over all the values that it may take: beyond its range, where that is open."""
         c = self.criterion
-        if not c.open:
+        if not (c.open and (self.bounds or c.quantiles)):
             return c
         asked = (self.bounds.low, self.bounds.high) if isinstance(self.bounds, Interval) else ()
-        ends = [end for end in (c.low, c.high, *c.quantiles, *asked) if np.isfinite(end)]
+        ends = [
+            end for end in (c.low, c.high, *c.quantiles[:1], *c.quantiles[-1:], *asked) if math.isfinite(end)
+        ]
         low = c.low - np.ceil((c.low - min(ends)) / c.step) * c.step if c.step else min(ends)
         return replace(c, low=low, high=max(ends))
 
