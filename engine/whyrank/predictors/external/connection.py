@@ -26,8 +26,6 @@ from whyrank.spec import Outcome, Spec
 from whyrank.tables.table import Table
 from whyrank.tables.values.text import as_text
 
-__all__ = ["connect", "external_predictors", "verify"]
-
 
 def connect(
     model: Any, spec: Spec, document: Node, given: Any, read: Callable[[Spec], Table | None]

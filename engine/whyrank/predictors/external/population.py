@@ -1,5 +1,6 @@
 """What the listed alternatives, as a population, say of the criteria and the outcomes."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from whyrank.spec.sampling import draw
 LARGEST = 10_000  # rows whose scores give an outcome its scale
 DRAWN = 200  # rows that stand in, where there is no population
 SMALLEST = 20  # values that make a population
+FEW = 30  # distinct values of a small count
 FENCE = 1.5  # Tukey's, in interquartile ranges
 TAIL = 0.025  # the most of the values that a range leaves out at each end
 
@@ -58,7 +60,13 @@ def scaled(predictor: ExternalPredictor, rows: Floats, ranged: bool, default: bo
     if default and outcome.low <= scores.min() and scores.max() <= outcome.high:
         return predictor
     low, high = robust_range(scores[:, 0])
-    own = replace(outcome, low=low, high=high if high > low else low + 1, quantiles=usual)
+    high = high if high > low else low + 1
+    decimals = 1 - math.floor(math.log10(high - low))  # outwards, to round figures
+    low, high = (
+        round(end(x * 10.0**decimals) / 10.0**decimals, decimals)
+        for end, x in ((math.floor, low), (math.ceil, high))
+    )
+    own = replace(outcome, low=low, high=high, quantiles=usual)
     outcomes = tuple(own if other is outcome else other for other in reader.outcomes)
     return replace(predictor, reader=replace(reader, outcomes=outcomes))
 
@@ -79,12 +87,13 @@ def quantiles(values: Floats, count: int = 101) -> tuple[float, ...]:
 def robust_range(values: Floats) -> tuple[float, float]:
     """A box plot's whiskers, which no outlier moves, widened to hold the middle 95% of the values.
 
-    The whiskers of the distinct values count too, so that a mostly zero amount has a range.
+    Of a small count or a mostly constant amount, the whiskers of the distinct values count too.
     """
     values = np.sort(values[np.isfinite(values)])
     cut = int(np.ceil(TAIL * (len(values) - 1)))
     ends = [values[cut], values[-1 - cut]]
-    for some in (values, np.unique(values)):
+    distinct, constant = np.unique(values), values[len(values) // 4] == values[3 * len(values) // 4]
+    for some in (values, distinct) if constant or len(distinct) <= FEW else (values,):
         lower, upper = np.interp([0.25, 0.75], np.linspace(0, 1, len(some)), some)
         inside = some[(some >= lower - FENCE * (upper - lower)) & (some <= upper + FENCE * (upper - lower))]
         ends += [inside[0], inside[-1]]

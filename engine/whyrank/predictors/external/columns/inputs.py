@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -28,11 +29,24 @@ class Column:
     dtype: Any = None  # of the column in the user's frame
     gap: Any = np.nan  # what stands for MISSING among `values`
 
-    def cells(self, rows: Floats) -> Any:
-        cells, criterion = rows[:, self.position], self.criterion
-        missing = cells == MISSING
+    @cached_property
+    def whole(self) -> bool:
+        """Whether its numbers are given as integers."""
+        c, kind = self.criterion, getattr(self.dtype, "kind", "")
+        stepped = c.step is not None and c.step % 1 == c.low % 1 == 0
+        return stepped and kind != "f" and max(-c.low, c.high) < 2**63
+
+    @property
+    def plain(self) -> bool:
+        """Whether its cells are given as they are, but for MISSING."""
+        retyped = getattr(self.dtype, "kind", "") == "f" and self.dtype != np.float64
+        return self.values is None and not self.whole and not retyped
+
+    def typed(self, cells: Floats) -> Any:
+        """`cells` have NaN for MISSING."""
+        criterion, missing = self.criterion, np.isnan(cells)
         if self.values is None:
-            return self._numbers(np.where(missing, np.nan, cells), bool(missing.any()))
+            return self._numbers(cells)
         steps = np.where(missing, -1, np.rint((cells - criterion.low) / (criterion.step or 1))).astype(
             np.intp
         )
@@ -45,18 +59,21 @@ class Column:
             values[missing] = self.gap
         return values
 
-    def _numbers(self, cells: Floats, gaps: bool) -> Any:
-        criterion, dtype = self.criterion, self.dtype
-        whole = bool(criterion.step) and (criterion.step or 0) % 1 == criterion.low % 1 == 0
-        whole = whole and max(-criterion.low, criterion.high) < 2**63
-        if getattr(dtype, "kind", "") == "f" or (whole and getattr(dtype, "kind", "") in ("i", "u")):
-            if not isinstance(dtype, np.dtype):
-                import pandas as pd
+    def _numbers(self, cells: Floats) -> Any:
+        # The mean of several evaluators' marks may lie between the steps.
+        if self.whole and (np.abs(cells - np.rint(cells)) > 0).any():
+            return cells
+        if (
+            hasattr(self.dtype, "na_value") and self.dtype.kind in "iuf"
+        ):  # one of pandas' own, which holds missing values
+            import pandas as pd
 
-                return pd.array(cells, dtype=dtype)
-            if dtype.kind == "f":
-                return cells.astype(dtype)
-        return cells.astype(np.int64) if whole and not gaps else cells
+            return pd.array(cells, dtype=self.dtype)
+        return (
+            cells
+            if self.whole and np.isnan(cells).any()
+            else cells.astype(np.int64 if self.whole else self.dtype)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +81,28 @@ class Inputs:
     columns: tuple[Column, ...]
     form: Form
 
+    @cached_property
+    def _layout(self) -> tuple[list[Hashable], list[int], list[tuple[int, Column]]]:
+        """The names, the criteria's positions, and the columns that need a type."""
+        columns = self.columns
+        typed = [(place, column) for place, column in enumerate(columns) if not column.plain]
+        return [column.name for column in columns], [column.position for column in columns], typed
+
     def of(self, rows: Floats) -> Any:
-        cells = {column.name: column.cells(rows) for column in self.columns}
+        names, positions, typed = self._layout
+        block = rows.T[positions].astype(float, copy=False)  # a copy, which the model may overwrite
+        if block.min(initial=0) == MISSING:
+            block[block == MISSING] = np.nan
+        if self.form == "codes":
+            for place, column in typed:
+                block[place] = column.typed(block[place])
+            return block.T
+        if not typed and self.form == "array":
+            return np.ascontiguousarray(block.T)
+        cells = dict(zip(names, block, strict=True))
+        cells |= {column.name: column.typed(block[place]) for place, column in typed}
         if self.form == "mapping":
             return cells
-        if self.form == "codes":
-            return np.array(list(cells.values()), dtype=float).T
         if self.form == "array":
             return np.column_stack([np.asarray(values) for values in cells.values()])
         if self.form == "polars":
@@ -78,11 +111,11 @@ class Inputs:
             return pl.DataFrame([_polars_series(column, cells[column.name]) for column in self.columns])
         import pandas as pd
 
-        if all(values.dtype == float for values in cells.values()):  # one block is far quicker
-            return pd.DataFrame(np.array(list(cells.values())).T, columns=list(cells), copy=False)
+        if not typed:  # one block is far quicker
+            return pd.DataFrame(block.T, columns=names, copy=False)
         # Without its type named, an array of objects would be converted to Arrow strings.
-        typed = {name: pd.Series(v, dtype=object) if v.dtype == object else v for name, v in cells.items()}
-        return pd.DataFrame(typed, copy=False)
+        cells = {name: pd.Series(v, dtype=object) if v.dtype == object else v for name, v in cells.items()}
+        return pd.DataFrame(cells, copy=False)
 
     def among(self, frame: Any, positions: Sequence[int]) -> Any:
         """Some rows of the user's own frame, untouched but for the choice and order of columns."""
