@@ -136,6 +136,13 @@ def test_changes_to_a_table():
             supposing(table, changes, spec)
 
 
+def test_a_frames_dates_may_be_labels():
+    frame = pd.DataFrame({"x": pd.to_datetime(["2020-05-14", None])})
+    assert_array_equal(
+        read_table(frame, Spec((Criterion("x", 0, 0, 1, ("2020-05-14",)),))).rows, [[0], [np.nan]]
+    )
+
+
 def test_dummy_columns_are_one_criterion():
     spec = Spec((replace(SOIL, dummies=("", "soil_marl", "soil_sand")),))
     frame = pd.get_dummies(pd.DataFrame({"soil": ["sand", "clay", "marl"]}), drop_first=True)

@@ -56,7 +56,9 @@ def _column(given: Any) -> Column:
 
         return arrow.of_frame(given)
     cells = np.ma.filled(given.astype(object), np.nan) if hasattr(given, "recordmask") else np.asarray(given)
-    return ArrayColumn(cells.astype(str) if cells.dtype.kind in "mM" else cells)  # or dates become integers
+    if cells.dtype.kind in "mM":  # any finer than microseconds, numpy would give them as integers
+        cells = cells.astype(f"{cells.dtype.kind}8[us]").astype(object)
+    return ArrayColumn(cells)
 
 
 def _is_column(given: Any) -> bool:
