@@ -44,11 +44,6 @@ def check_learning(check: Checker, spec: Spec) -> Learning | None:
             check.fault(
                 ("outcomes", outcome.name), f"the column {quoted(outcome.column)} is a criterion too."
             )
-        bound = any(criterion.direction(outcome.name) for criterion in spec.criteria)
-        if bound and len(outcome.classes) > 2 and not outcome.ordered:
-            advice = "If they are grades, call them `levels`, the worst first."
-            message = f"these classes have no order, so `better` cannot bind them. {advice}"
-            check.notice(("outcomes", outcome.name, "classes"), message, on_key=True)
     plain = (
         None if entry.d2 is None else PaperInka(entry.d2, entry.min_distance, entry.error_goal, entry.prune)
     )

@@ -44,6 +44,10 @@ def check_outcomes(check: Checker, spec: Spec) -> tuple[Outcome, ...]:
         if one_kind(check, here, entry, KINDS):
             outcome = _outcome(check, name, entry)
             outcomes.append(_graded(check, outcome, entry, scale) if scale else outcome)
+            if len(entry.classes or ()) > 2 and not scale and any(c.direction(name) for c in spec.criteria):
+                advice = "If they are grades, call them `levels`, the worst first."
+                message = f"these classes have no order, so `better` cannot bind them. {advice}"
+                check.notice((*here, "classes"), message, on_key=True)
     if shared.grade and not any(isinstance(o.preference, Grade) for o in outcomes) and not check.faults.found:
         check.fault(("preference", "grade"), "a grade is no score. Give the outcome levels, or no range.")
     return tuple(outcomes)
