@@ -95,7 +95,7 @@ def test_a_linked_input_has_one_value_wherever_it_is_used(dexi):
 def test_without_links_namesakes_go_by_their_paths(dexi):
     model = dexi(attribute("top", attribute("p", A, low="01"), attribute("q", A, low="10"), low="0001"))
     assert list(model.classify({"top/p/a": ["yes", "yes"], "top/q/a": ["no", "yes"]})) == ["yes", "no"]
-    assert "a (q) is no" in str(model.explain({"top/p/a": "yes", "top/q/a": "no"}))
+    assert "its q a is no" in str(model.explain({"top/p/a": "yes", "top/q/a": "no"}))
 
 
 def test_inputs_may_stand_as_roots_and_roots_are_outcomes(dexi):

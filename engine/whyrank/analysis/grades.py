@@ -12,7 +12,7 @@ from whyrank.predictors.protocols import Predictor
 from whyrank.results.grades import GradeRobustness, Grades, Parting
 from whyrank.results.trace import Trace
 from whyrank.search.objective import default_axis, known_axes
-from whyrank.spec import Concept, Grade, Outcome, Spec
+from whyrank.spec import Concept, Outcome, Spec
 from whyrank.spec.rule_tables import merits
 from whyrank.spec.rules import Compare, tests
 from whyrank.tables.alternatives import plain_row
@@ -24,11 +24,6 @@ def single_grade(spec: Spec, outcome: Outcome, predictor: Predictor | None, give
     if isinstance(predictor, Grading) and (row := plain_row(given, spec)):
         return None if (grade := predictor.grade_of(row)) is None else outcome.classes[grade]
     return None
-
-
-def grade_robustness(spec: Spec, outcome: Outcome, table: Table) -> GradeRobustness:
-    assert isinstance(outcome.preference, Grade)
-    return class_robustness(Scorer(spec, outcome, Grading(spec, outcome, outcome.preference.concept)), table)
 
 
 def class_robustness(scorer: Scorer, table: Table) -> GradeRobustness:

@@ -29,7 +29,7 @@ def document_of(file: DexiFile) -> Data:
     def entry(attribute: Attribute, **keys: Any) -> Data:
         label = _label(attribute, namesakes[attribute.name])
         own = {
-            "label": label if label != names[attribute] else "",
+            "label": label if label != names[attribute].replace("_", " ") else "",
             "description": description(attribute.element),
         }
         return _filled(keys | own)
@@ -82,10 +82,10 @@ def _names(inputs: list[Attribute], aggregates: list[Attribute]) -> dict[Attribu
 
 
 def _label(attribute: Attribute, namesakes: list[Attribute]) -> str:
-    """Its name, with the highest ancestor that tells it from all its namesakes."""
+    """Its name, after the highest ancestor that tells it from all its namesakes."""
     for ancestor in attribute.ancestors if len(namesakes) > 1 else ():
         if sum(ancestor in other.ancestors for other in namesakes) == 1:
-            return f"{attribute.name.strip()} ({ancestor.name.strip()})"
+            return f"{ancestor.name.strip()} {attribute.name.strip()}"
     return attribute.name.strip() if len(namesakes) == 1 else ""
 
 

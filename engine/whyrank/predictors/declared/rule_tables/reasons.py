@@ -47,13 +47,15 @@ def _reason(lookup: Lookup, entries: tuple[Entry, ...], result: Entry) -> Reason
     def named(positions: Sequence[int]) -> tuple[str, ...]:
         return tuple(lookup.subjects[at].name for at in positions)
 
-    own = table.cells[np.ix_(*entries)]
+    def varying(kept: Collection[int]) -> list[int]:
+        """The parts on which the result depends, where only those `kept` are held to their entries."""
+        box = table.cells[np.ix_(*(entries[at] if at in kept else range(table.shape[at]) for at in everyone))]
+        return [at for at in everyone if (box != box.take([0], at)).any()]
+
     if len(result) > 1:
-        doubtful = [at for at in everyone if (own != own.take([0], at)).any()]
-        kept = minimal(everyone, lambda kept: {*doubtful} <= {*kept} and given(kept) == given(everyone))
-        return Reason(
-            entries, named(sorted(kept)), doubtful=named(doubtful), open=bool((own.sum(axis=-1) > 1).any())
-        )
+        kept = minimal(everyone, lambda kept: set(varying(kept)) <= set(kept))
+        is_open = bool((table.cells[np.ix_(*entries)].sum(axis=-1) > 1).any())
+        return Reason(entries, named(kept), doubtful=named(varying(everyone)), open=is_open)
 
     # The parts that agree least with the result are the first to be spared.
     levels = merits(lookup.scale)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyrank.render.messages import Message
-from whyrank.render.prose.grades.levels import MOST_LISTED, MOST_STEPS, Graded, Paragraph
+from whyrank.render.prose.grades.levels import MOST_LISTED, MOST_STEPS, Graded, Paragraph, shortened
 from whyrank.results.grades import Parting
-from whyrank.spec import Grade, Outcome, Strategy
+from whyrank.spec import Grade, Outcome, Strategy, Weights
 from whyrank.spec.rule_tables import merits
+from whyrank.spec.rules import columns_read
 from whyrank.spec.strategies import EVERY_LEVEL
 
 
@@ -49,7 +50,7 @@ class GradedPair:
             Message(
                 "grade_ahead_on" if ahead else "grade_differs_on",
                 within=None if top else Message("grade_within", noun=lexicon.noun(concept)),
-                name=leader,
+                name=None if top and self.better(concept) is not None else leader,
                 contrasts=self.contrasts(parting.decisive, parting.leader),
             )
         ]
@@ -61,7 +62,7 @@ class GradedPair:
         ]
         if top and (more := [part for part in others if self.better(part) == parting.leader]):
             sentences.append(Message("grade_also_ahead", contrasts=self.contrasts(more, parting.leader)))
-        if contrary := [part for part in others if self.better(part) == 1 - parting.leader]:
+        if top and (contrary := [part for part in others if self.better(part) == 1 - parting.leader]):
             contrasts = self.contrasts(contrary, 1 - parting.leader)
             sentences.append(Message("grade_not_enough", name=follower, contrasts=contrasts))
         return sentences
@@ -82,7 +83,7 @@ class GradedPair:
                 paragraphs.append((top, [told for name in inner for told in self.parting(name, top=False)]))
             else:
                 leader, noun = self.partings[top].leader, self.sides[0].lexicon.noun(top)
-                contrasts = _shortened(self.contrasts(list(dict.fromkeys(criteria)), leader))
+                contrasts = shortened(self.contrasts(list(dict.fromkeys(criteria)), leader))
                 claim = Message("grade_lead", name=self.names[leader], noun=noun)
                 paragraphs.append((top, [Message("grade_comes_down", claim=claim, facts=contrasts)]))
         return paragraphs
@@ -96,7 +97,7 @@ class GradedPair:
         for side in (0, 1, None):
             if own := [part for part in parts if self.better(part) == side]:
                 kind = "grade_differs_on" if side is None else "grade_ahead_on"
-                contrasts = _shortened(self.contrasts(own, side or 0))
+                contrasts = shortened(self.contrasts(own, side or 0))
                 sentences.append(Message(kind, within=None, name=self.names[side or 0], contrasts=contrasts))
         return sentences or [Message("grade_alike")]
 
@@ -127,21 +128,22 @@ def grade_comparison(
         headline = [Message("grade_both" if same else "grade_and_other", **slots), *pair.level(top)]
         if same and headline[-1].kind != "grade_alike":
             headline.append(Message("grade_no_matter"))
+        for side, name in zip(pair.sides, pair.names, strict=True):
+            if doubtful := side.doubts(top):
+                headline.append(Message("grade_depends_for", name=name, criteria=doubtful))
         inner = pair.differing(lexicon.spec.parts(top))
     return [("", headline), *(pair.beneath(inner, strategy.depth) if strategy.depth > 1 else ())]
 
 
 def grade_effects(before: Graded, after: Graded, outcome: Outcome) -> Message | None:
-    """The concepts, short of the outcome's own, whose levels some changes move."""
-    own = outcome.preference.concept if isinstance(outcome.preference, Grade) else None
+    """The concepts that bear on the outcome, short of its own, whose levels some changes move."""
+    spec, preference = after.lexicon.spec, outcome.preference
+    read = [spec.subjects[column].name for rule in outcome.rules for column in columns_read(rule)]
+    read += preference.weights if isinstance(preference, Weights) else ()
+    read += spec.parts(preference.concept) if isinstance(preference, Grade) else ()
+    bearing = {name for top in read for name in spec.under[top]}
     moved = [
-        name for name in after.grades.levels if name != own and before.values(name) != after.values(name)
+        name for name in after.grades.levels if name in bearing and before.values(name) != after.values(name)
     ]
     moves = [Message("grade_move", **after.slots(name), before=before.values(name)) for name in moved]
     return Message("grade_moves", moves=moves[-MOST_LISTED:]) if moves else None
-
-
-def _shortened(items: list[Message]) -> list[Message]:
-    if len(items) <= MOST_LISTED + 1:
-        return items
-    return [*items[:MOST_LISTED], Message("grade_more_criteria", count=len(items) - MOST_LISTED)]

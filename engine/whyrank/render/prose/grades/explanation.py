@@ -31,7 +31,7 @@ def grade_explanation(
         deeper = inner and graded.criteria_behind(top)
         return [("", headline + ([graded.comes_down_to(top, None)] if deeper else []))]
     paragraphs = [("", headline), *graded.paragraphs(inner, strategy.depth)]
-    if top == outcome.preference.concept and len(graded.values(top)) == 1:
+    if top == outcome.preference.concept and len(graded.values(top)) == 1 and graded.numbers:
         most = None if strategy.depth >= EVERY_LEVEL else MOST_LISTED - 1
         paragraphs.append(("", closeness(graded.lexicon, outcome, changes, graded.cells, graded.row, most)))
     return paragraphs
@@ -44,11 +44,17 @@ def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> l
     row = graded.cells.values[graded.row]
     unknown = [spec.criteria[column].name for column in spec.columns[top] if row[column] != row[column]]
     if len(grades) > 1:
-        doubtful = [lexicon.noun(part) for part in graded.criteria_behind(top, doubtful=True)]
+        doubtful = graded.doubts(top)
         claim = Message("grade_in_doubt", name=name, about=about, grades=grades)
-        return graded.because(top, claim) + ([Message("grade_depends", nouns=doubtful)] if doubtful else [])
-    place = _place(outcome, own[0]) if outcome.ordered else None
+        return graded.because(top, claim) + (
+            [Message("grade_depends", criteria=doubtful)] if doubtful else []
+        )
+    place = _place(outcome, own[0]) if outcome.ordered and graded.numbers else None
     sentences = graded.because(top, Message("grade_is", name=name, about=about, grade=grades[0], place=place))
+    reason = graded.reason(top)
+    if own[0] > 0 and reason.limiting and len(reason.enough) > 1:
+        kind = "grade_kept_down" if len(reason.limiting) < len(reason.enough) else "grade_kept_down_by_all"
+        sentences.append(Message(kind, nouns=[lexicon.noun(part) for part in reason.limiting]))
     if len(unknown) > MOST_LISTED:
         sentences.append(Message("grade_sure_despite_many", count=len(unknown)))
     elif unknown:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
 from whyrank.results.grades import Grades, Reason
 from whyrank.spec import Concept, Criterion
 from whyrank.spec.cells import Cells
-from whyrank.spec.rule_tables import as_typed
-from whyrank.spec.strategies import EVERY_LEVEL
+from whyrank.spec.rule_tables import as_typed, merits
 
 Paragraph = tuple[str, list[Message]]  # the concept that it is about, or "", and its sentences
 
-MOST_STEPS = 8  # tables that are told one by one, short of a strategy that tells every level
+MOST_STEPS = 8  # tables that are told one by one, unless a strategy's depth asks for more
 MOST_MARKS = 11  # a number with no more values than this reads as a label, and needs no limits
 MOST_LISTED = 4  # facts, parts or changes in one sentence
 
@@ -26,6 +27,7 @@ class Graded:
     grades: Grades
     cells: Cells  # as they were given, and not clamped
     row: int
+    numbers: bool = True  # without them, a criterion is named but its value is not told
 
     @property
     def possible_grades(self) -> tuple[int, ...]:
@@ -53,21 +55,37 @@ class Graded:
     def slots(self, name: str) -> Data:
         node = self.lexicon.spec.nodes[name]
         labelled = isinstance(node, Concept) or bool(node.labels)
-        return {"noun": self.lexicon.noun(name), "values": self.values(name), "labelled": labelled}
+        shown = self.numbers or isinstance(node, Concept)
+        return {
+            "noun": self.lexicon.noun(name),
+            "values": self.values(name),
+            "labelled": labelled,
+            "shown": shown,
+        }
 
     def facts(self, concept: str, parts: Sequence[str]) -> list[Message]:
-        """Clauses such as "its safety is low". A number comes with the limits that the table sets."""
-        node, facts = self.lexicon.spec.nodes[concept], []
-        assert isinstance(node, Concept) and node.table
+        """Clauses such as "its safety is low". Parts that have the same label share one."""
+        alike: dict[object, list[str]] = {}
         for part in parts:
-            slots, at, own = self.slots(part), node.parts.index(part), self.lexicon.spec.nodes[part]
-            starts, bands, limits = node.table.starts[at], self.reason(concept).entries[at], []
-            if isinstance(own, Criterion) and not own.labels and len(bands) == 1 and own.count > MOST_MARKS:
-                limits = limits_of(self.lexicon, own, starts, bands[0], bands[0])
-            facts.append(
-                Message("grade_fact" if slots["values"] else "grade_unknown", **slots, limits=limits)
-            )
-        return facts
+            slots = self.slots(part)
+            shared = slots["labelled"] and len(slots["values"]) == 1
+            alike.setdefault(tuple(slots["values"]) if shared else part, []).append(part)
+        return [
+            Message("grade_facts", nouns=list(map(self.lexicon.noun, some)), value=self.values(some[0])[0])
+            if len(some) > 1
+            else self._fact(concept, some[0])
+            for some in alike.values()
+        ]
+
+    def _fact(self, concept: str, part: str) -> Message:
+        """A number comes with the limits that the table sets."""
+        node, own, slots = self.lexicon.spec.nodes[concept], self.lexicon.spec.nodes[part], self.slots(part)
+        assert isinstance(node, Concept) and node.table
+        at, limits = node.parts.index(part), []
+        band, *others = self.reason(concept).entries[at]
+        if isinstance(own, Criterion) and not own.labels and own.count > MOST_MARKS and not others:
+            limits = limits_of(self.lexicon, own, node.table.starts[at], band, band)
+        return Message("grade_fact" if slots["values"] else "grade_unknown", **slots, limits=limits)
 
     def told(self, concept: str) -> list[str]:
         """The parts that its sentence names, those that hold it back first."""
@@ -88,51 +106,71 @@ class Graded:
         return list(seen)
 
     def because(self, concept: str, claim: Message, turn: int = 0) -> list[Message]:
-        """A claim about its level, with the reason. `turn` varies the frame from one sentence to the next."""
+        """A claim about its level, with the reason. `turn` counts the sentences before it, to vary them."""
         reason, parts = self.reason(concept), self.lexicon.spec.parts(concept)
-        kind = ("grade_because", "grade_as")[turn % 2]
+        kind = "grade_left_open" if reason.open else "grade_as" if turn and not turn % 2 else "grade_because"
+        if not (self.numbers or all(map(self.is_concept, self.told(concept)))):
+            return [
+                Message(
+                    "grade_because_of", claim=claim, nouns=list(map(self.lexicon.noun, self.told(concept)))
+                )
+            ]
         if len(reason.alone) > 1:
             alone = Message("grade_either_alone" if len(reason.alone) == 2 else "grade_any_alone")
-            return [Message(kind, claim=claim, facts=self.facts(concept, reason.alone), whatever=None), alone]
-        spared = [self.lexicon.noun(part) for part in parts if part not in reason.enough]
-        whatever = Message("grade_whatever", nouns=spared) if spared else None
-        if len(spared) >= MOST_LISTED:
-            whatever = Message("grade_whatever_else")
-        if len(self.values(concept)) > 1:
-            kind, whatever = "grade_left_open" if reason.open else kind, None
-            return [
-                Message(kind, claim=claim, facts=self.facts(concept, reason.enough or parts), whatever=None)
-            ]
+            told = Message(kind, claim=claim, facts=self.facts(concept, reason.alone), whatever=None)
+            return [told, alone] if turn < 2 else [told]
         if not reason.enough:
             return [Message("grade_constant", claim=claim)]
-        supporting = [part for part in reason.enough if part not in reason.limiting]
-        if supporting and reason.limiting:
-            good, poor = self.facts(concept, supporting), self.facts(concept, reason.limiting)
-            return [Message("grade_but", claim=claim, facts=good, limiting=poor, whatever=whatever)]
-        return [Message(kind, claim=claim, facts=self.facts(concept, reason.enough), whatever=whatever)]
+        spared = [self.lexicon.noun(part) for part in parts if part not in reason.enough]
+        whatever = Message(
+            "grade_whatever" if len(spared) < MOST_LISTED else "grade_whatever_else", nouns=spared
+        )
+        facts = self.facts(concept, reason.enough)
+        return [Message(kind, claim=claim, facts=facts, whatever=whatever if spared else None)]
+
+    def step(self, concept: str, turn: int) -> list[Message]:
+        """Its level with the reason, which leads with the parts that hold it back where only some do."""
+        reason, claim = self.reason(concept), Message("grade_opening", clause=self.level(concept))
+        others = [part for part in reason.enough if part not in reason.limiting]
+        if not (others and reason.limiting and self.numbers):
+            return self.because(concept, claim, turn)
+        limiting = [Message("grade_valued", **self.slots(part)) for part in reason.limiting]
+        return [Message("grade_held_back", claim=claim, limiting=limiting, facts=self.facts(concept, others))]
 
     def comes_down_to(self, concept: str, claim: Message | None) -> Message:
-        """A level with the criteria behind it, and none of the concepts in between."""
-        behind = self.criteria_behind(concept)
-        shown = behind if len(behind) <= MOST_LISTED + 1 else behind[:MOST_LISTED]
-        facts = [Message("grade_valued", **self.slots(name)) for name in shown]
-        if len(behind) > len(shown):
-            facts.append(Message("grade_more_criteria", count=len(behind) - len(shown)))
+        """A level with the criteria behind it: the best first at the best level, and else the worst."""
+        spec, node = self.lexicon.spec, self.lexicon.spec.nodes[concept]
+        assert isinstance(node, Concept) and node.scale
+        levels, level = merits(node.scale), self.grades.level(concept, self.row)
+        best = levels is not None and level is not None and levels[level] == levels.max()
+
+        def merit(name: str) -> float:
+            [column] = spec.columns[name]
+            own = merits(spec.criteria[column], [self.cells.values[self.row, column]])
+            return 0.5 if own is None else float(np.nan_to_num(own[0], nan=0.5))
+
+        behind = sorted(self.criteria_behind(concept), key=merit, reverse=bool(best))
+        facts = shortened([Message("grade_valued", **self.slots(name)) for name in behind])
         return Message("grade_comes_down" if claim else "grade_that_comes_down", claim=claim, facts=facts)
+
+    def doubts(self, concept: str) -> list[Message]:
+        """The criteria whose unknown values leave its level open."""
+        names = self.criteria_behind(concept, doubtful=True)
+        return shortened([Message("own", noun=self.lexicon.noun(name)) for name in names])
 
     def level(self, concept: str) -> Message:
         return Message("grade_fact", **self.slots(concept), limits=[])
 
     def paragraphs(self, concepts: Sequence[str], depth: int) -> Iterator[Paragraph]:
-        """One for each of these concepts. Under them, as many levels are told as keep the text short."""
+        """One for each of these concepts. Past `depth`, as many levels are told as keep the text short."""
         layers, seen = [list(concepts)], set(concepts)
         while layers[-1]:
             inner = (part for name in layers[-1] for part in self.told(name) if self.is_concept(part))
             layers.append([part for part in dict.fromkeys(inner) if part not in seen])
             seen.update(layers[-1])
-        while depth < EVERY_LEVEL and len(layers) > 1 and sum(map(len, layers)) > MOST_STEPS:
+        while len(layers) > max(1, depth - 1) and sum(map(len, layers)) > MOST_STEPS:
             layers.pop()
-        waiting, turn = {name for layer in layers[1:] for name in layer}, 1
+        waiting, turn = {name for layer in layers[1:] for name in layer}, 0
         named = waiting | set(concepts)
         for top in concepts:
             sentences, stack = [], [top]
@@ -140,12 +178,19 @@ class Graded:
                 name, turn = stack.pop(), turn + 1
                 parts = [part for part in self.told(name) if self.is_concept(part)]
                 if named.issuperset(parts) or not self.criteria_behind(name):
-                    sentences += self.because(name, Message("grade_opening", clause=self.level(name)), turn)
+                    sentences += self.step(name, turn)
                     stack += [part for part in reversed(parts) if part in waiting]
                     waiting.difference_update(parts)
                 else:
                     sentences.append(self.comes_down_to(name, Message("grade_valued", **self.slots(name))))
             yield top, sentences
+
+
+def shortened(items: list[Message]) -> list[Message]:
+    """Of many, the first few and a count of the others."""
+    if len(items) <= MOST_LISTED + 1:
+        return items
+    return [*items[:MOST_LISTED], Message("grade_more_criteria", count=len(items) - MOST_LISTED)]
 
 
 def limits_of(
@@ -157,5 +202,8 @@ def limits_of(
         limits.append(("at_least" if as_typed(starts[first]) == starts[first] else "above", starts[first]))
     if last + 1 < len(starts):
         end = starts[last + 1]
-        limits.append(("below" if as_typed(end) == end else "at_most", end))
+        if criterion.step:
+            limits.append(("at_most", float(criterion.snap(np.array(end - criterion.step)))))
+        else:
+            limits.append(("below" if as_typed(end) == end else "at_most", end))
     return [Message(f"grade_{kind}", limit=lexicon.value(criterion, as_typed(at))) for kind, at in limits]
