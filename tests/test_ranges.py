@@ -83,30 +83,75 @@ def listed(rows):
     return f"alternatives: {named}"
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_ranges_hold_every_filling_and_certainty_is_true(seed, load):
-    random = np.random.default_rng(seed)
+def any_model(random, rows, cost=False):
+    """Its text, and a function from columns to the merits before vetoes and whether each veto holds."""
     vetoes = [any_condition(random, True) for _ in range(random.integers(1, 3))]
     scalings = [
         (*any_condition(random, True, 1), random.choice(list("abd"))) for _ in range(random.integers(3))
     ]
     rules = [f"if {text} then veto" for text, _ in vetoes]
     rules += [f"if {text} then scale {target} to 40%" for text, _, target in scalings]
-    cost = seed % 3 == 0
 
-    def merits(x):
+    def worked_out(x):
         scaled = utilities(x)
         for _, truth, target in scalings:
             scaled[target] = scaled[target] * (1 - 0.6 * truth(x))
-        failing = np.array([truth(x) >= 0.5 - 1e-9 for _, truth in vetoes])
         mean = (2 * scaled["a"] + 2 * scaled["b"] + scaled["c"] + 3 * scaled["d"]) / 8
+        return mean, np.array([truth(x) >= 0.5 - 1e-9 for _, truth in vetoes])
+
+    text = f"{listed(rows)}{CRITERIA}preference: {{weights: {{a: 2, b: 2, c: 1, d: 3}}, rules: {rules}}}\n"
+    return (
+        text + f"outcomes: {{score: {{range: [0, 1], better: {'lower' if cost else 'higher'}}}}}",
+        worked_out,
+    )
+
+
+def varied(row, names):
+    """Columns with every combination of legal values of these criteria."""
+    legal = [GRIDS[name][(GRIDS[name] >= 0) & (GRIDS[name] <= 10 + 2 * (name == "b"))] for name in GRIDS]
+    axes = np.meshgrid(
+        *(own if name in names else [row[name]] for name, own in zip(GRIDS, legal, strict=True))
+    )
+    return dict(zip(GRIDS, (axis.ravel() for axis in axes), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_importance_and_the_fewest_changes(seed, load):
+    random = np.random.default_rng(seed)
+    row = {name: random.choice(values).item() for name, values in varied({}, GRIDS).items()}
+    text, worked_out = any_model(
+        random, [{name: str(value) for name, value in row.items()} | {"c": SOILS[row["c"]]}]
+    )
+    model = load(text)
+    found = model.analyse()
+    for node, names in enumerate(["a", "b", "c", "d", "ab"]):
+        merits, slack = worked_out(varied(row, names))[0], 1e-9 if found.exact[0, node] else 0.01
+        assert found.low[0, node] - slack <= merits.min() <= merits.max() <= found.high[0, node] + slack
+
+    x = varied(row, GRIDS)
+    merits, failing = worked_out(x)
+    directed = (x["a"] >= row["a"]) & (x["d"] <= row["d"]) & ~failing.any(axis=0)
+    if directed.any():
+        goal, changes = np.quantile(merits[directed], 0.9), sum(x[name] != row[name] for name in GRIDS)
+        way = model.improve("R0", score=goal).result
+        merit, failing = worked_out(dict(zip(GRIDS, way.rows[1][:, None], strict=True)))
+        assert way.reached
+        assert merit >= goal - 1e-9
+        assert not failing.any()
+        assert len(way.changed) <= changes[directed & (merits >= goal)].min()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_ranges_hold_every_filling_and_certainty_is_true(seed, load):
+    random, cost = np.random.default_rng(seed), seed % 3 == 0
+    typed, fillings = zip(*(any_cells(random) for _ in range(6)), strict=True)
+    text, worked_out = any_model(random, typed, cost)
+
+    def merits(x):
+        mean, failing = worked_out(x)
         return np.where(failing.any(axis=0), 0, mean), failing
 
-    typed, fillings = zip(*(any_cells(random) for _ in range(6)), strict=True)
-    model = load(
-        f"{listed(typed)}{CRITERIA}preference: {{weights: {{a: 2, b: 2, c: 1, d: 3}}, rules: {rules}}}\n"
-        f"outcomes: {{score: {{range: [0, 1], better: {'lower' if cost else 'higher'}}}}}"
-    )
+    model = load(text)
     scorer = Scorer(model.spec, model.spec.outcome(), model.predictors["score"])
     found, ends = scorer.evaluate(model.listed.cells), scorer.fillings(model.listed.cells)
     ranges = 1 - found.ranges[:, ::-1] if cost else found.ranges
@@ -127,7 +172,7 @@ def test_ranges_hold_every_filling_and_certainty_is_true(seed, load):
         states = found.requirements.states[row]
         assert (states == expected).all() or not found.requirements.proved[row]
         assert ((states == expected) | (states == OPEN)).all()
-    assert found.exact.all() or any(word in str(rules) for word in ("ab <", "mid", "high"))
+    assert found.exact.all() or any(word in text for word in ("ab <", "is mid", "is high"))
     for a, b in combinations(range(4), 2):
         gap = model.compare(f"R{a}", f"R{b}").result
         if gap.ahead is not None and gap.ranges_exact:

@@ -30,6 +30,7 @@ class Explainer:
     own_class: bool  # whether each case is explained by its own class, and not by the scorer's
     fit: Fit | None
     neighbours: int  # how many of the closest examples to find
+    upwards: bool = False  # whether a case that has a grade is explained by the next one up
 
     def parts(self, cases: Cases, worded: bool = True) -> Parts:
         """Without their points. Only if they are to be `worded` are they judged against a population."""
@@ -38,7 +39,9 @@ class Explainer:
 
     def explain(self, cases: Cases) -> Explanations:
         scorer, rows, fit = self.scorer, cases.cells.values, self.fit
-        analysis, requirements = analyse_with_requirements(scorer, cases.cells, self.method, self.own_class)
+        analysis, requirements = analyse_with_requirements(
+            scorer, cases.cells, self.method, self.own_class, self.upwards
+        )
         parts, trace = parts_of(scorer, self.outline, cases.cells, analysis), scorer.trace(cases.cells)
         return Explanations(
             cases,

@@ -62,15 +62,18 @@ def analyse(
 
 
 def analyse_with_requirements(
-    scorer: Scorer, given: Cells | Floats, method: str, own_class: bool
+    scorer: Scorer, given: Cells | Floats, method: str, own_class: bool, upwards: bool = False
 ) -> tuple[Analysis, Requirements]:
+    """With `upwards` too, the figures of a grade are about the next one up."""
     scorer, cells = scorer.bound(given)
     if not (own_class and scorer.outcome.classes and len(cells)):
         found = scorer.evaluate(cells)
         return _analyse(scorer, cells, found, method), found.requirements
     classes, pieces = scorer.classify(cells), []
     # Every row has at least the worst grade, so one that has no more is explained by the next.
-    explained = classes.chosen.clip(int(scorer.outcome.ordered and scorer.outcome.outputs > 1))
+    explained, last = classes.chosen, scorer.outcome.outputs - 1
+    if scorer.outcome.ordered:
+        explained = (explained + upwards).clip(1, last)
     for output in np.unique(explained).tolist():
         about, some = replace(scorer, output=output), explained == output
         pieces.append(_analyse(about, cells[some], about.evaluate(cells[some], classes[some]), method))

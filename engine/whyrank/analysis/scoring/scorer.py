@@ -1,4 +1,4 @@
-"""One output of a model, after its vetoes, with the ranges that unknown cells leave open."""
+"""One output of a model: all that the analyses ask of it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -7,38 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.analysis.scoring.classes import Leads, classify
+from whyrank.analysis.scoring.ranges import Evaluation, evaluate
 from whyrank.analysis.scoring.requirements import check_requirements, failing_fillings
 from whyrank.analysis.scoring.statistics import with_statistics
 from whyrank.analysis.scoring.vetoed import AfterVetoes
-from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
+from whyrank.arrays import Bools, Floats, Ints, is_complete
 from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.declared.subjects import Subjects
 from whyrank.predictors.protocols import Predictor, Relative, Traceable
-from whyrank.results.ranking import FAILED, MET, OPEN, Classes, Requirements
+from whyrank.results.ranking import Classes
 from whyrank.results.trace import Trace
-from whyrank.search.fillings import extreme_fillings
 from whyrank.spec import Outcome, Spec
 from whyrank.spec.cells import Cells
-from whyrank.spec.rules import Veto, holds
+from whyrank.spec.rules import Veto
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
 
 Given = Cells | Floats  # without `others`, they are taken to be all the alternatives that are listed
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """Of some rows. A score is NaN where a cell is not known, or where it is only a range."""
-
-    before_vetoes: Floats
-    scores: Floats
-    ranges: Floats  # rows by 2: the lowest and the highest score after vetoes
-    exact: Bools  # whether the range is proved to hold every filling, and to be reached
-    requirements: Requirements
-    classes: Classes | None
-    incomplete: Ints  # the rows that have an unknown cell
-    fillings: Floats  # three by those rows by criteria: the lowest and highest before vetoes, the best after
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +59,11 @@ class Scorer:
 
     @cached_property
     def subjects(self) -> Subjects:
-        return Subjects(
-            self.spec,
-            self.outcome,
-            None if self.others is None else self.others.reshape(-1, self.others.shape[-1]),
-        )
+        return Subjects(self.spec, self.outcome, self.others)
 
     @cached_property
     def after_vetoes(self) -> AfterVetoes:
-        return AfterVetoes(self.subjects, self.predictor, self.before_vetoes)
+        return AfterVetoes(self.subjects, self.predictor, self.output, clamped=not self.declared)
 
     @cached_property
     def leads(self) -> Leads:
@@ -132,31 +114,28 @@ class Scorer:
             return self, cells
         if cells.others is None:
             cells = with_statistics(self.subjects, cells, lambda row: f"alternative {row + 1}")
-        if cells.others is None or cells.others is self.others or not cells.others.size:
+        if cells.others is None or not cells.others.size or not isinstance(self.predictor, Relative):
             return self, cells
-        assert isinstance(self.predictor, Relative)
-        predictor = self.predictor.among(cells.others.reshape(-1, cells.others.shape[-1]))
-        return replace(self, predictor=predictor, others=cells.others), cells
+        others = cells.others.reshape(-1, cells.others.shape[-1])
+        if self.others is not None and np.array_equal(others, self.others):
+            return self, cells
+        return replace(self, predictor=self.predictor.among(others), others=others), cells
 
     # Of complete rows, as `Cells.with_others` gives them.
 
     def seen(self, rows: Floats) -> Floats:
         """As the predictor must get them. A declared one clamps only its utilities, and its rules see all."""
-        return rows if self.declared else self.spec.clamped(rows)
+        return self.after_vetoes.seen(rows)
 
     def before_vetoes(self, rows: Floats) -> Floats:
-        return self.predictor.predict(self.seen(rows))[:, self.output]
+        return self.after_vetoes.before(rows)
 
     def vetoed(self, rows: Floats) -> Bools:
-        read = self.subjects.read(rows, self.subjects.vetoed_concepts)[0]
-        return np.logical_or.reduce(
-            [np.zeros(len(rows), bool), *(holds(v.condition, read) for v in self.vetoes)]
-        )
+        return self.after_vetoes.vetoed(rows)
 
     def after(self, rows: Floats) -> Floats:
         """The scores after vetoes."""
-        scores = self.before_vetoes(rows)
-        return np.where(self.vetoed(rows), self.outcome.worst, scores) if self.vetoes else scores
+        return self.after_vetoes.after(rows)
 
     # Of cells.
 
@@ -210,70 +189,8 @@ class Scorer:
     def evaluate(self, given: Given, classes: Classes | None = None) -> Evaluation:
         """`classes` are those of the same rows, if they are already known."""
         scorer, cells = self.bound(given)
-        found = scorer._evaluate(cells, classes or (self.classify(cells) if self.outcome.classes else None))
-        if cells.others is None or cells.others.shape[1] == 1:
-            return found
-        # The range spans the scenarios, which proves nothing where they differ.
-        each = [
-            scorer._evaluate(replace(cells, others=cells.others[:, [at]]), None)
-            for at in range(1, cells.others.shape[1])
-        ]
-        ends, states = np.array([one.ranges for one in each]), found.requirements.states
-        ranges = np.column_stack([ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)])
-        varies = np.ptp(ranges, axis=1) > self.outcome.tolerance
-        states = np.where(np.all([one.requirements.states == states for one in each], axis=0), states, OPEN)
-        settled = (cells.others == cells.others[:, :1]).all(axis=(1, 2)) | (states == FAILED).any(axis=1)
-        return replace(
-            found,
-            scores=np.where(varies, np.nan, found.scores),
-            ranges=ranges,
-            exact=found.exact & settled,
-            requirements=replace(found.requirements, states=states),
-        )
-
-    def _evaluate(self, cells: Cells, classes: Classes | None) -> Evaluation:
-        outcome, criteria = self.outcome, self.spec.criteria
-        requirements = check_requirements(self.subjects, cells)
-        whole = is_complete(cells.values)
-        incomplete, exact = np.flatnonzero(~whole), requirements.proved.copy()
-        unknown, fillings = cells[incomplete], np.empty((3, len(incomplete), len(criteria)))
-        if classes and classes.degrees is None:
-            above = np.arange(outcome.outputs) - self.output
-            counted = above >= 0 if outcome.ordered else above == 0
-            ranges = np.column_stack([~(classes.possible @ ~counted), classes.possible @ counted]).astype(
-                float
-            )
-            scores = np.where(whole & (ranges[:, 0] == ranges[:, 1]), ranges[:, 0], np.nan)
-            fillings[:] = unknown.summary(criteria)[[0, 2, 2]]
-            return Evaluation(
-                scores, scores, ranges, classes.exact, requirements, classes, incomplete, fillings
-            )
-
-        before = np.full(len(cells), np.nan)
-        if classes and classes.degrees is not None:
-            before[whole] = classes.degrees[whole, self.output]
-        elif whole.any():
-            known = cells[whole] if len(incomplete) else cells
-            before[whole] = self.before_vetoes(known.with_others(known.values))
-        ranges, state = np.column_stack([before, before]), requirements.states.max(axis=1, initial=MET)
-        if len(incomplete):
-            fillings[:2], proved = extreme_fillings(self.predictor, self.output, criteria, unknown, self.seen)
-            ends = [self.before_vetoes(unknown.with_others(rows)) for rows in fillings[:2]]
-            ranges[incomplete], best = np.sort(np.transpose(ends)), int(outcome.better > 0)
-            fillings[2], open_ = fillings[best], state[incomplete] == OPEN
-            # Only where the best filling is itself ruled out must the search heed the vetoes.
-            if len(again := np.flatnonzero(open_ & self.vetoed(unknown.with_others(fillings[2])))):
-                (_, passing), complete = extreme_fillings(self.after_vetoes, 0, criteria, unknown[again])
-                scores = self.after(unknown[again].with_others(passing))
-                unhurt = np.abs(scores - ranges[incomplete[again], best]) <= TOLERANCE * outcome.span
-                proved[again] = complete | (proved[again] & unhurt)
-                fillings[2, again], ranges[incomplete[again], best] = passing, scores
-            ranges[incomplete[open_], 1 - best] = outcome.worst
-            exact[incomplete] &= proved
-        failed = state == FAILED
-        ranges[failed], exact[failed] = outcome.worst, True
-        scores = np.where(whole, ranges[:, 0], np.nan)
-        return Evaluation(before, scores, ranges, exact, requirements, classes, incomplete, fillings)
+        classes = classes or (self.classify(cells) if self.outcome.classes else None)
+        return evaluate(scorer.after_vetoes, cells, classes)
 
 
 def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:

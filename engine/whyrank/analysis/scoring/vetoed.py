@@ -1,26 +1,46 @@
-"""A score after its vetoes, as something to search."""
+"""The scores of complete rows, before and after vetoes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import Bools, Floats
 from whyrank.predictors.declared.breakpoints import crisp_effects, find_axis
 from whyrank.predictors.declared.conditions import tests_to_spare
 from whyrank.predictors.declared.subjects import Subjects
 from whyrank.predictors.protocols import Axis, Predictor
 from whyrank.search.objective import default_axis, known_axes
+from whyrank.spec.rules import holds
 
 
 @dataclass(frozen=True, eq=False)
 class AfterVetoes:
-    """Its one output is the merit, from 0 to 1. Under a veto it is below 0, by the tests that must turn."""
+    """It can be searched as a predictor. Its one output is then the merit, from 0 to 1, which under a veto
+    is below 0 by the tests that must turn. Rows are as `Cells.with_others` gives them.
+    """
 
     subjects: Subjects
     predictor: Predictor
-    scores: Callable[[Floats], Floats]  # before vetoes
+    output: int
+    clamped: bool  # whether the predictor must get clamped values
+
+    def seen(self, rows: Floats) -> Floats:
+        return self.subjects.spec.clamped(rows) if self.clamped else rows
+
+    def before(self, rows: Floats) -> Floats:
+        """The scores before vetoes."""
+        return self.predictor.predict(self.seen(rows))[:, self.output]
+
+    def vetoed(self, rows: Floats) -> Bools:
+        read, vetoed = self.subjects.read(rows, self.subjects.vetoed_concepts)[0], np.zeros(len(rows), bool)
+        return reduce(
+            np.logical_or, (holds(veto.condition, read) for veto in self.subjects.outcome.vetoes), vetoed
+        )
+
+    def after(self, rows: Floats) -> Floats:
+        """The scores after vetoes."""
+        return np.where(self.vetoed(rows), self.subjects.outcome.worst, self.before(rows))
 
     def predict(self, rows: Floats) -> Floats:
         return self.merits(rows)[:, None]
@@ -29,7 +49,7 @@ class AfterVetoes:
         """Those of vetoed rows lie below the `floor`."""
         outcome = self.subjects.outcome
         merits, read = (
-            outcome.merit(self.scores(rows)),
+            outcome.merit(self.before(rows)),
             self.subjects.read(rows, self.subjects.vetoed_concepts)[0],
         )
         failing = sum(np.maximum(tests_to_spare(veto.condition, read), 0) for veto in outcome.vetoes)

@@ -114,7 +114,8 @@ def find_axis(
             values = _knots(spec.subjects[effect.column], effect.limits)
             changes = np.diff(effect.strength(alone(values, effect.column)))
             signs |= set((effect.sign * np.sign(changes[changes != 0])).tolist())
-    graded = any(spec.subjects[i].labels for i in above & {*subjects.shares, *(e.column for e in through)})
+    read = {i for effect in through for i in (effect.column, *subjects.means.get(effect.column, ()))}
+    graded = any(spec.subjects[i].labels for i in above & {*read, *(subjects.shares if weighted else ())})
     bands = [subjects.tables.starts[column].tolist()] if graded else []
     if not (own or signs or bands):
         return Axis(np.array([criterion.low]), True, (criterion.low, criterion.low), 1)

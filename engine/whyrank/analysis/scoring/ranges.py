@@ -1,0 +1,101 @@
+"""Scores after vetoes, and the ranges that unknown cells leave open."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from whyrank.analysis.scoring.requirements import check_requirements
+from whyrank.analysis.scoring.vetoed import AfterVetoes
+from whyrank.arrays import Bools, Floats, Ints, is_complete
+from whyrank.results.ranking import FAILED, MET, OPEN, Classes, Requirements
+from whyrank.search.fillings import extreme_fillings
+from whyrank.spec.cells import Cells
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Of some rows. A score is NaN where a cell is not known, or where it is only a range."""
+
+    before_vetoes: Floats
+    scores: Floats
+    ranges: Floats  # rows by 2: the lowest and the highest score after vetoes
+    exact: Bools  # whether the range is proved to hold every filling, and to be reached
+    requirements: Requirements
+    classes: Classes | None
+    incomplete: Ints  # the rows that have an unknown cell
+    fillings: Floats  # three by those rows by criteria: the lowest and highest before vetoes, the best after
+
+
+def evaluate(model: AfterVetoes, cells: Cells, classes: Classes | None) -> Evaluation:
+    """Where formulas read unknown cells of other rows, a range spans the scenarios, and is not proved."""
+    if classes and classes.degrees is None:
+        return _of_possible_classes(model, cells, classes)
+    found = _evaluate(model, cells, classes)
+    if cells.others is None or cells.others.shape[1] == 1:
+        return found
+    scenarios = (cells.others[:, [at]] for at in range(1, cells.others.shape[1]))
+    each = [_evaluate(model, replace(cells, others=others), None) for others in scenarios]
+    ends, states = np.array([one.ranges for one in each]), found.requirements.states
+    ranges = np.column_stack([ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)])
+    states = np.where(np.all([one.requirements.states == states for one in each], axis=0), states, OPEN)
+    settled = (cells.others == cells.others[:, :1]).all(axis=(1, 2)) | (states == FAILED).any(axis=1)
+    return replace(
+        found,
+        scores=np.where(np.ptp(ranges, axis=1) > model.subjects.outcome.tolerance, np.nan, found.scores),
+        ranges=ranges,
+        exact=found.exact & settled,
+        requirements=replace(found.requirements, states=states),
+    )
+
+
+def _of_possible_classes(model: AfterVetoes, cells: Cells, classes: Classes) -> Evaluation:
+    """A degree is 1 where every possible class counts for it, and 0 where none does."""
+    spec, outcome, whole = model.subjects.spec, model.subjects.outcome, is_complete(cells.values)
+    above = np.arange(outcome.outputs) - model.output
+    counted = above >= 0 if outcome.ordered else above == 0
+    ranges = np.column_stack([~(classes.possible @ ~counted), classes.possible @ counted]).astype(float)
+    scores = np.where(whole & (ranges[:, 0] == ranges[:, 1]), ranges[:, 0], np.nan)
+    requirements, corners = (
+        check_requirements(model.subjects, cells),
+        cells[~whole].summary(spec.criteria)[[0, 2, 2]],
+    )
+    return Evaluation(
+        scores, scores, ranges, classes.exact, requirements, classes, np.flatnonzero(~whole), corners
+    )
+
+
+def _evaluate(model: AfterVetoes, cells: Cells, classes: Classes | None) -> Evaluation:
+    requirements, whole = check_requirements(model.subjects, cells), is_complete(cells.values)
+    state, incomplete = requirements.states.max(axis=1, initial=MET), np.flatnonzero(~whole)
+    before = np.full(len(cells), np.nan)
+    if classes and classes.degrees is not None:
+        before[whole] = classes.degrees[whole, model.output]
+    elif whole.any():
+        known = cells[whole] if len(incomplete) else cells
+        before[whole] = model.before(known.with_others(known.values))
+    ranges, exact = np.column_stack([before, before]), np.ones(len(cells), bool)
+    fillings = np.empty((3, 0, cells.values.shape[1]))
+    if len(incomplete):
+        ranges[incomplete], exact[incomplete], fillings = _searched(
+            model, cells[incomplete], state[incomplete] == OPEN
+        )
+    ranges[state == FAILED] = model.subjects.outcome.worst
+    exact = (exact & requirements.proved) | (state == FAILED)
+    scores = np.where(whole, ranges[:, 0], np.nan)
+    return Evaluation(before, scores, ranges, exact, requirements, classes, incomplete, fillings)
+
+
+def _searched(model: AfterVetoes, cells: Cells, open_: Bools) -> tuple[Floats, Bools, Floats]:
+    """The ranges, whether they are proved, and the fillings. `open_` marks the rows with an open veto."""
+    outcome, criteria = model.subjects.outcome, model.subjects.spec.criteria
+    ends, exact = extreme_fillings(model.predictor, model.output, criteria, cells, model.seen)
+    side = int(outcome.better > 0)
+    ranges, best = np.transpose([model.before(cells.with_others(rows)) for rows in ends]), ends[side].copy()
+    # Only where the best filling is itself ruled out must the search heed the vetoes.
+    if len(again := np.flatnonzero(open_ & model.vetoed(cells.with_others(best)))):
+        (_, best[again]), complete = extreme_fillings(model, 0, criteria, cells[again])
+        scores = model.after(cells[again].with_others(best[again]))
+        as_good = np.abs(scores - ranges[again, side]) <= outcome.tolerance
+        exact[again], ranges[again, side] = complete | (exact[again] & as_good), scores
+    ranges[open_, 1 - side] = outcome.worst
+    return np.sort(ranges), exact, np.array([*ends, best])
