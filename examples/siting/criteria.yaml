@@ -7,6 +7,7 @@ criteria:
     column: Soil
     categories: [clay, marl, rock, sand]
     curve: {clay: 1, marl: 0.7, rock: 0.35, sand: 0}
+    phrases: {poor: lies on ground that would let leaks through}
     fixed: true
   groundwater:
     column: Groundwater depth
@@ -16,7 +17,12 @@ criteria:
     better: higher
     curve: {2: 0, 15: 0.7, 40: 1}
     fixed: true
-  flooding: {column: Flood risk, label: flood risk, levels: [low, medium, high], better: lower}
+  flooding:
+    column: Flood risk
+    label: flood risk
+    levels: [low, medium, high]
+    better: lower
+    phrases: {poor: is liable to flood}
   habitat: {column: Habitat loss, label: habitat loss, levels: [slight, moderate, severe], better: lower}
   housing:
     column: Distance to housing
@@ -26,6 +32,7 @@ criteria:
     step: 10
     better: higher
     terms: {short: [200, 200, 900, 1300], moderate: [900, 1300, 2300, 2700], long: [2300, 2700, 4000, 4000]}
+    phrases: {good: stands well away from housing, poor: stands close to housing}
   neighbours:
     column: People within 3 km
     label: people within 3 km
@@ -41,6 +48,7 @@ criteria:
     range: [0, 5]
     step: 1
     better: lower
+    descriptors: {3: a bypass is advisable, 4: a bypass is needed, 5: a bypass is needed}
   cost:
     column: Building cost
     label: building cost
@@ -48,6 +56,7 @@ criteria:
     range: [4, 16]
     better: lower
     terms: {low: [4, 4, 7, 8.5], moderate: [7, 8.5, 11, 13], high: [11, 13, 16, 16]}
+    phrases: {good: is cheap to build, poor: is dear to build}
   land: {column: Land price, label: land price, unit: €/m², range: [1, 12], better: lower}
   haul: {column: Haul, label: haul distance, unit: km, range: [5, 60], better: lower, fixed: true}
   rail: {column: Rail link, label: rail link, levels: [none, nearby, on site], better: higher}
@@ -60,11 +69,18 @@ criteria:
     terms: {small: [8, 8, 15, 19], moderate: [15, 19, 27, 31], large: [27, 31, 40, 40]}
 
 concepts:
-  water: {label: water protection, parts: [soil, groundwater, flooding]}
+  water:
+    label: water protection
+    parts: [soil, groundwater, flooding]
+    phrases: {good: protects the water well, poor: puts the water at risk}
   environment: {label: the environment, parts: [water, habitat]}
-  nuisance: {label: living conditions, number: plural, parts: [housing, neighbours, villages]}
+  nuisance:
+    label: living conditions
+    number: plural
+    parts: [housing, neighbours, villages]
+    phrases: {good: would disturb few people, poor: would disturb many people}
   operation: {parts: [haul, rail, capacity]}
-  economy: {label: economics, parts: [cost, land, operation]}
+  economy: {label: economics, number: plural, parts: [cost, land, operation], phrases: {good: is economical}}
 
 view: [environment, nuisance, economy]
 

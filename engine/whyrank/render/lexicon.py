@@ -125,7 +125,9 @@ class Lexicon:
         if isinstance(values, Interval):
             ends = values.low, values.high
             low, high = (self.value(criterion, end, beside=ends) for end in ends)
-            return self.language.label("between", low=low, high=high)
+            bare = self.value(criterion, values.low, unit=False, beside=ends)
+            trailing = low and bare and low.startswith(bare)  # a unit that follows is said once
+            return self.language.label("between", low=bare if trailing else low, high=high)
         return None
 
     def cell(self, column: int, row: Floats, beside: Iterable[float] = ()) -> Data:
@@ -208,7 +210,7 @@ class Lexicon:
         text = self.language.with_unit(self.language.number(size, decimals, trim=trim), outcome.unit)
         return {
             "text": text,
-            "points": not outcome.unit,
+            "points": not outcome.unit and not outcome.open,
             "plural": self.language.plural(rounded(size, decimals)),
         }
 

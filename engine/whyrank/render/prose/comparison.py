@@ -62,15 +62,18 @@ class Gap:
         return bool(found.error and self.outcome.tolerance < size < found.error)
 
     def share(self, name: str) -> float:
-        """Of A's score less B's."""
-        return float(self.found.shares[list(self.spec.columns[name])].sum()) + 0.0
+        """Of A's score less B's. NaN within a graded concept that moves as one."""
+        return float(self.found.part_shares[name]) + 0.0
 
     def favours(self, name: str) -> int:
         return int(self.share(name) * self.outcome.better < 0)
 
     def stake(self, name: str) -> float:
         """Shares that cancel within a concept are a trade-off, and as worth telling as any."""
-        return float(np.abs(self.found.shares[list(self.spec.columns[name])]).sum())
+        node = self.spec.nodes[name]
+        if isinstance(node, Criterion) or node.scale:
+            return abs(self.share(name))
+        return sum(map(self.stake, node.parts))
 
     def selected(self, level: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
         """The parts that favour one side and are told, those told as a trade-off, and the rest.
@@ -307,6 +310,7 @@ class ComparisonText:
     def _paragraphs(self) -> Iterator[Paragraph]:
         gap = self.gap
         told, traded, rest = gap.selected([self.concept] if self.concept else self.found.view)
+        told = [name for name in told if abs(gap.share(name)) >= self._least] or told
         if self.concept and not told + traded:
             noun = self.lexicon.noun(self.concept)
             yield Paragraph(
@@ -315,7 +319,7 @@ class ComparisonText:
         paragraphs = [list(self._one_side(names)) for names in grouped(told, gap.favours)]
         paragraphs += [[self._trade_off(name) for name in traded]]
         left = sum(self._shares[name] for name in rest)
-        if abs(left) > gap.negligible and self._figures and self.strategy.template != "brief":
+        if abs(left) >= self._least and self._figures and self.strategy.template != "brief":
             side = self._side(int(left * self.outcome.better < 0))
             last = next(p for p in reversed(paragraphs) if p)
             last.append(
@@ -349,45 +353,64 @@ class ComparisonText:
 
     def _one_side(self, names: Sequence[str]) -> Iterator[Message | None]:
         """Each concept with the criteria behind it, and the other criteria together."""
-        side, nth = self.gap.favours(names[0]), 0
-        for group in grouped(names, lambda name: self._is_leaf(name) or name):
-            for some in batched(group):
-                who = Message("pronoun") if nth else self._side(side, True)
-                kind = "nearer_by" if self.outcome.classes else "gains" if self._figures else "better_on"
-                kind = self.vary(f"{kind}_more", 2) if nth else kind
-                items = [self._item(name, side, bare=n > 0) for n, name in enumerate(some)]
-                within = None if self._is_leaf(some[0]) else self._within(some[0], side)
-                yield Message(kind, side=who, items=items, within=within, target=self._target())
-                nth += 1
+        side = self.gap.favours(names[0])
+        if self.outcome.classes:  # a share of a degree would be no use to a reader
+            leaves = [
+                leaf for name in names for leaf in self._telling(name) if self.gap.favours(leaf) == side
+            ]
+            leaves = sorted(leaves or names, key=lambda name: -abs(self.gap.share(name)))[
+                : self.strategy.limit
+            ]
+            for nth, some in enumerate(batched(leaves)):
+                clauses = self.numbers and all(map(self._is_leaf, some))
+                items = [self._fact(name, side, clause=clauses) for name in some]
+                kind = "further" if nth and clauses else "edge_because" if clauses else "edge_on"
+                yield Message(kind, side=self._side(side), items=items, target=self._target())
+            return
+        groups = [
+            some for group in grouped(names, lambda n: self._is_leaf(n) or n) for some in batched(group)
+        ]
+        for nth, some in enumerate(groups):
+            kind = "gains" if self.numbers else "better_on"
+            items = [self._item(name, side, bare=n > 0) for n, name in enumerate(some)]
+            within = None if self._is_leaf(some[0]) else self._within(some[0], side)
+            kind = self.vary(f"{kind}_more", 2) if nth else kind
+            yield Message(kind, side=self._side(side, True), items=items, within=within)
+
+    def _telling(self, name: str) -> list[str]:
+        """The criteria under it whose shares would not be printed as nothing, the largest first."""
+        sizes = {leaf: round(abs(self.gap.share(leaf)) / self.outcome.span, 9) for leaf in self._leaves(name)}
+        leaves = sorted(sizes, key=lambda leaf: -sizes[leaf])
+        return [leaf for leaf in leaves if abs(self.gap.share(leaf)) >= self._least] or leaves[:1]
+
+    @property
+    def _least(self) -> float:
+        """A share below this is lost in the rounding of the gap."""
+        return (
+            0.01 if self.outcome.classes else 0.5 * 10.0 ** -(self.lexicon.decimals(self.outcome) + self.more)
+        )
 
     def _within(self, concept: str, side: int) -> Message:
-        gap, deep = self.gap, self.strategy.depth > 1 or bool(self.concept)
-        leaves = sorted(
-            self._leaves(concept), key=lambda name: -round(abs(gap.share(name)) / self.outcome.span, 9)
-        )
-        leaves = [name for name in leaves if abs(gap.share(name)) > gap.negligible] or leaves[:1]
+        gap, deep, leaves = self.gap, self.strategy.depth > 1 or bool(self.concept), self._telling(concept)
         most = 1 if not deep else self.strategy.limit and min(self.strategy.limit, AT_ONCE)
         least = WORTH_TELLING * gap.stake(concept) * bool(most)
         own = [name for name in leaves if gap.favours(name) == side] or leaves
         told = [name for name in own if name == own[0] or abs(gap.share(name)) >= least][:most]
         against = [n for n in leaves if n not in own and abs(gap.share(n)) >= least][: most and most - 1]
-        if len(leaves) == 1:
-            return Message("all_for", fact=self._fact(leaves[0], side))
-        figures = self._figures and deep
-        items, less = (
-            [self._item(n, side, bare=True) if figures else self._fact(n, side) for n in some]
-            for some in (told, against)
+        if self.numbers and len(told) == 1 and not against:
+            half = 2 * abs(gap.share(told[0])) > gap.stake(concept)
+            kind = "because_alone" if len(leaves) == 1 else "mostly_because" if half else "above_all_because"
+            return Message(kind, clause=self._fact(told[0], side, clause=True))
+        items, less = ([self._item(name, side, bare=True) for name in some] for some in (told, against))
+        despite = Message("less" if self.numbers else "despite", items=less) if less else None
+        if not self.numbers:
+            return Message(
+                "all_through" if told == own else "above_all_through", items=items, despite=despite
+            )
+        rest = self._shares.get(concept, 0) - sum(self._shares.get(name, 0) for name in (*told, *against))
+        return Message(
+            "made_of" if abs(rest) < self._least else "including_for", items=items, despite=despite
         )
-        despite = Message("less" if figures else "despite", items=less) if less else None
-        whole = len(told) + len(against) == len(leaves)
-        kind = (
-            ("made_of" if whole else "including_for")
-            if figures
-            else "all_through"
-            if told == own
-            else "above_all_through"
-        )
-        return Message(kind, items=items, despite=despite)
 
     def _trade_off(self, concept: str) -> Message:
         gap, leaves = self.gap, self._leaves(concept)
@@ -431,7 +454,7 @@ class ComparisonText:
             "amount_on", amount=self._amount(self._shares.get(name) or self.gap.share(name), bare), fact=fact
         )
 
-    def _fact(self, name: str, side: int) -> Message:
+    def _fact(self, name: str, side: int, clause: bool = False) -> Message:
         """With the value of the side that the sentence is about, and then the other's."""
         if not self.numbers or not self._is_leaf(name):
             return refer.name(self.lexicon, name)
@@ -444,4 +467,5 @@ class ComparisonText:
             or self.lexicon.language.label("not_known")
             for one, value in zip(sides, values, strict=True)
         )
-        return Message("two_values", name=refer.name(self.lexicon, name), own=own, other=other)
+        kind = "two_values" if not clause else "two_labels" if subject.labels else "two_numbers"
+        return Message(kind, noun=self.lexicon.noun(name), own=own, other=other, category=not subject.ordered)

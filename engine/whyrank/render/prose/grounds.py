@@ -61,20 +61,18 @@ def stated(
     criterion = lexicon.spec.subjects[test.column]
     noun, subject = lexicon.noun(criterion.name), references.subject(criterion.name)
     references.stated.add(criterion.name)
-    if briefly and criterion.name in references.mentioned:
-        subject = refer.own(lexicon, criterion.name)
+    if criterion.labels or (briefly and criterion.name in references.mentioned):
+        subject = Message("the", noun=noun)
     if isinstance(test, r.Is):
         term = criterion.words.get(test.term.name, test.term.name)
         return Message("is_term" if positive else "is_not_term", subject=subject, noun=noun, term=term)
     if isinstance(test, r.Among) and not positive:
         options = [lexicon.value(criterion, value) for value in test.values]
-        return Message("is_none_of", subject=subject, noun=noun, options=options)
-    if isinstance(test, r.Among) or criterion.labels or references.values[test.column] == MISSING:
         return Message(
-            "is_value",
-            noun=noun | {"labelled": bool(criterion.labels)},
-            value=references.value(criterion.name),
+            "is_none_of", subject=subject, noun=noun, options=options, category=not criterion.ordered
         )
+    if isinstance(test, r.Among) or criterion.labels or references.values[test.column] == MISSING:
+        return references.clause(criterion.name)
     comparison = COMPARISONS[test.operator if positive else OPPOSITES[test.operator]]
     kind = LIMITS.get((test.operator, positive), comparison) if as_limit else comparison
     return Message(
@@ -196,15 +194,9 @@ def scalings(references: References, trace: Trace | None, whose: Message | None 
         literals = (
             true_literals(rule.condition, _by_values(references, TOLERANCE)) if references.numbers else []
         )
-        clauses = _clauses(references, literals)
+        clauses = _clauses(references, literals, briefly=True)
         if rule.fade and references.numbers:
-            clauses.append(
-                Message(
-                    "is_value",
-                    noun=(cell := lexicon.cell(rule.fade.column, references.values)),
-                    value=cell["text"],
-                )
-            )
+            clauses.append(references.clause(lexicon.spec.subjects[rule.fade.column].name))
         because = Message("because", clauses=clauses) if clauses else None
         if not references.numbers and (read := _read(references, rule)):
             because = Message("because_of", facts=[refer.own(lexicon, name) for name in read])

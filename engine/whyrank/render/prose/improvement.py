@@ -37,9 +37,20 @@ def score_text(lexicon: Lexicon, found: Improvement, score: float) -> str | None
     usual = least = lexicon.decimals(outcome)
     if score in targets and not found.rival:
         least = next((d for d in range(usual, usual + 6) if round(score, d) == score), usual)
-    others = [*found.scores.tolist(), *targets]
+    others = [float(found.scores[0])] + (
+        [] if _by_a_hair(lexicon, found) else [float(found.scores[1]), *targets]
+    )
     decimals = max(decimals_apart([score, other], least, outcome.tolerance) for other in others)
     return lexicon.score(outcome, score, decimals - usual)
+
+
+def _by_a_hair(lexicon: Lexicon, found: Improvement) -> bool:
+    """Whether it would pass its rival by so little that "just above" tells it better than digits."""
+    outcome, after = found.outcome, float(found.scores[1])
+    if not (found.rival and found.reached and found.changed) or found.target is None or outcome.classes:
+        return False
+    usual = lexicon.decimals(outcome)
+    return decimals_apart([after, found.target], usual, outcome.tolerance) > usual + 1
 
 
 def _measure(lexicon: Lexicon, found: Improvement) -> Message:
@@ -53,9 +64,10 @@ def _measure(lexicon: Lexicon, found: Improvement) -> Message:
 
 def _aim(lexicon: Lexicon, found: Improvement) -> Message:
     outcome = found.outcome
-    if found.target_before is None:
+    if found.target_before is None or (found.rival and outcome.classes and found.trace):
         at_least = outcome.ordered and found.output < len(outcome.classes) - 1
-        return Message("be_at_least" if at_least else "be_class", name=lexicon.class_(outcome, found.output))
+        aim = Message("be_at_least" if at_least else "be_class", name=lexicon.class_(outcome, found.output))
+        return Message("overtake_as", rival=refer.alternative(found.rival), aim=aim) if found.rival else aim
     target = score_text(lexicon, found, found.target_before)
     if found.rival:
         kind = "overtake" if found.rival_complete else "overtake_at_best"
@@ -65,6 +77,13 @@ def _aim(lexicon: Lexicon, found: Improvement) -> Message:
 
 def _answer(lexicon: Lexicon, found: Improvement) -> Sentences:
     aim, who, count = _aim(lexicon, found), refer.alternative(found.name), len(found.changed)
+    if found.rival and found.outcome.ordered and found.trace and (found.target_before or 0) >= 1:
+        best = lexicon.class_(found.outcome, found.output)
+        matched = Message("needs_changes", aim=Message("be_class", name=best), alternative=who, count=count)
+        return [
+            Message("rival_at_top", rival=refer.alternative(found.rival, first=True)),
+            matched if count and found.scores[1] >= 1 else None,
+        ]
     if found.reached and count:
         return [Message("needs_changes", aim=aim, alternative=who, count=count)]
     if found.reached:
@@ -89,7 +108,11 @@ def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
     """`again` is for a further way, after the first has told the score that they all start from."""
     outcome, target, told = found.outcome, found.target, list[Message | None]()
     if not (outcome.classes and found.trace):  # rules give a class all or nothing
-        before, after = (score_text(lexicon, found, score) for score in found.scores.tolist())
+        before = score_text(lexicon, found, float(found.scores[0]))
+        after: Message | str | None = score_text(lexicon, found, float(found.scores[1]))
+        if _by_a_hair(lexicon, found) and target is not None:
+            passed = score_text(lexicon, found, target)
+            after = Message("just_above" if outcome.better > 0 else "just_below", score=passed)
         kind = "would_qualify" if found.vetoed[0] else "would_be" if again else "would_go"
         told.append(Message(kind, measure=_measure(lexicon, found), before=before, after=after))
     if found.reached and found.classes is not None and found.classes[1] not in (-1, found.output):

@@ -1,6 +1,7 @@
 """Referring expressions: the noun phrases for alternatives, parts, values and amounts."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
@@ -9,26 +10,27 @@ import numpy as np
 from whyrank.arrays import Floats, Ints
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
-from whyrank.render.prose.terms import GOOD, value_terms
+from whyrank.render.prose.terms import GOOD, MIDDLING, value_terms
 from whyrank.results.explanation import Peers
 from whyrank.results.grades import Grades
 from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.cells import Cells, Labels
-from whyrank.spec.criteria import MISSING
 
 CLOSE = 0.02  # of the range of scores: a gap up to this is "only" so much
 NAMED = 5  # of a longer list of names, the others are counted
 MARKS = (4, 5, 10, 20, 100)  # the tops of the usual scales of marks
-COMPARISONS = 3  # the most values that one text sets against the field
+LITTLE = 0.4  # of a range: a value up to here may be called "only" so much
+COMPARISONS = 2  # the most values that one text sets against the field
 FIELD, POPULATION = 4, 50  # the least other alternatives for "the lowest of", and for a percentile
 TELLING = 0.9  # the least share of a population that a value must pass, for that to be told
 
 
 def alternative(name: str | None, first: bool = False) -> Message:
     """By its name. `first` is for the start of a sentence."""
-    return Message("alternative" if name else "unnamed", name=name, first=first)
+    kind = "unnamed" if not name else "numbered" if name.isdigit() else "alternative"
+    return Message(kind, name=name, first=first)
 
 
 def name(lexicon: Lexicon, part: str) -> Message:
@@ -64,15 +66,6 @@ def class_(lexicon: Lexicon, outcome: Outcome, position: int) -> Message:
     """The class that a degree is about. Of grades, that is this one or a better."""
     at_least = outcome.ordered and position < len(outcome.classes) - 1
     return Message("at_least" if at_least else "class", name=lexicon.class_(outcome, position))
-
-
-def as_subject(fact: Message) -> Data:
-    """The slots for a clause whose verb agrees with this noun phrase."""
-    noun = fact.slots["noun"]
-    return {
-        "fact": fact,
-        "noun": noun | {"number": "singular"} if fact.kind in ("fact_none", "fact_number") else noun,
-    }
 
 
 def margin(lexicon: Lexicon, outcome: Outcome, lead: float, more: int, numbers: bool) -> Message | None:
@@ -132,6 +125,7 @@ class References:
         known = cells.values[row] if values is None else values
         self.values[: len(known)] = known
         self.truths: Sequence[Ints] = ()  # as in Requirements
+        self.said_only = False  # of the last value, so that a list of merits says it only once
         self.grades: Grades | None = None
         self.mentioned: set[str] = set()  # the parts whose values have been given as facts
         self.stated: set[str] = set()  # and those that a clause on a rule is about
@@ -146,47 +140,94 @@ class References:
             )
         self.truths, self.grades = requirements.truths, trace.grades if trace else None
 
-    def fact(self, part: str, verdict: str | None = None, judging: bool = True) -> Message:
-        """A part with its value: "its building cost of 7.4 M€". Its own term must fit the `verdict`."""
-        criterion, value, text = self._cell(part)
-        noun, first = self.lexicon.noun(part), part not in self.mentioned
-        if not self.numbers or text is None:
-            return Message("own", noun=noun)
-        self.mentioned.add(part)
-        meaning = criterion.descriptors.get(value) if first else None
-        field = self._against_field(part) if first and (value or not _is_count(criterion)) else None
-        notes = {
-            "noun": noun,
-            "value": text,
-            "notes": aside(meaning, field),
-            "aside": aside(text, meaning, field),
-        }
-        if criterion.labels or value == MISSING:
-            return Message("fact_labelled", **notes)
-        if len(terms := value_terms(criterion, self.outcome, value, verdict)) == 1:
-            return Message("fact_termed", term=terms[0], **notes)
-        if _is_count(criterion) and math.isfinite(value):
-            # "Thanks to its 3 faults" would sound as if they were welcome.
-            unwelcome = not judging or (verdict == GOOD) == (criterion.direction(self.outcome.name) < 0)
-            return Message(
-                "fact_none" if not value else "fact_number" if value == 1 or unwelcome else "fact_counted",
-                **notes,
-            )
-        return self.subject(part, [meaning, field])
+    def clause(self, part: str, verdict: str | None = None, *more: Message | None) -> Message:
+        """A value as a clause, in words that fit the `verdict`: "the soil is clay". `more` is an aside."""
+        form, slots = self._described(part, verdict, more)
+        return Message(f"clause_{form}", **slots)
 
-    def subject(self, part: str, notes: Iterable[Message | str | None] = ()) -> Message:
-        """As `fact`, but in the plain form that can be the subject of "is below the minimum"."""
+    def fact(self, part: str, verdict: str | None = None) -> Message:
+        """As a noun phrase: "a building cost of 7.4 M€"."""
+        form, slots = self._described(part, verdict, (), termed=False)
+        return Message(
+            f"fact_{form}" if form in ("unknown", "measured", "marked", "none", "counted") else "fact_plain",
+            **slots,
+        )
+
+    def apposition(self, part: str, verdict: str | None = None) -> Message:
+        """As a noun phrase that can end a sentence: "the distance to housing, at only 1,100 m"."""
+        form, slots = self._described(part, verdict, (), termed=False)
+        if form in ("unknown", "none"):
+            return Message(f"fact_{form}", **slots)
+        return Message(f"named_{form}" if form in ("labelled", "marked", "counted") else "named_at", **slots)
+
+    def subject(self, part: str) -> Message:
+        """As the subject of "is below the minimum"."""
         criterion, value, text = self._cell(part)
         noun = self.lexicon.noun(part)
         if not self.numbers or text is None:
             return Message("own", noun=noun)
-        if math.isfinite(value) and not criterion.labels:
-            if (criterion.unit or noun["concept"]) and noun["number"] != "plural":
-                return Message("fact_measured", noun=noun, value=text, notes=aside(*notes))
-            if _is_mark(criterion):
-                mark = Message("out_of", value=text, top=self.lexicon.value(criterion, criterion.high))
-                return Message("fact_plain", noun=noun, aside=aside(mark, *notes))
-        return Message("fact_plain", noun=noun, aside=aside(text, *notes))
+        form = self._form(criterion, value)
+        return Message(
+            f"subject_{form}" if form in ("measured", "marked", "counted") else "subject_plain",
+            noun=noun,
+            value=text,
+        )
+
+    def form(self, part: str) -> str:
+        """How its value is told: measured (with a unit), marked, counted, none, labelled or plain."""
+        criterion, value, _ = self._cell(part)
+        return self._form(criterion, value)
+
+    def _form(self, criterion: Criterion, value: float) -> str:
+        if criterion.labels or not math.isfinite(value):
+            return "labelled"
+        if _is_count(criterion):
+            return "counted" if value else "none"
+        concept = self.lexicon.positions[criterion.name] >= len(self.lexicon.spec.criteria)
+        return "measured" if criterion.unit or concept else "marked" if _is_mark(criterion) else "plain"
+
+    def _described(
+        self, part: str, verdict: str | None, more: Iterable[Message | None], termed: bool = True
+    ) -> tuple[str, Data]:
+        """The form that its value takes, and the slots for any wording of that."""
+        criterion, value, text = self._cell(part)
+        noun, first = self.lexicon.noun(part), part not in self.mentioned
+        if not self.numbers or text is None:
+            return "unknown", {"noun": noun}
+        self.mentioned.add(part)
+        form = self._form(criterion, value)
+        meaning = criterion.descriptors.get(value) if first else None
+        notes = [meaning, self._against_field(part) if first and form != "none" else None, *more]
+        self.said_only = self._is_little(criterion, value, verdict) and not (
+            self.said_only and verdict == GOOD
+        )
+        slots = {
+            "noun": noun,
+            "value": text,
+            "notes": aside(*notes),
+            "aside": aside(text, *notes),
+            "only": self.said_only,
+            "category": not criterion.ordered and math.isfinite(value),
+            "one": value == 1,
+            "top": self.lexicon.value(criterion, criterion.high) if form == "marked" else None,
+        }
+        if (
+            termed
+            and form in ("measured", "plain")
+            and len(terms := value_terms(criterion, self.outcome, value, verdict)) == 1
+        ):
+            return "termed", slots | {"term": terms[0]}
+        return form, slots
+
+    def _is_little(self, criterion: Criterion, value: float, verdict: str | None) -> bool:
+        """Whether "only" fits: the value is low, and its being low is why it has this verdict."""
+        better = 0 if self.outcome.classes else criterion.direction(self.outcome.name)
+        if not better or not verdict or not math.isfinite(value):
+            return False
+        if criterion.labels:
+            return better > 0 and verdict == MIDDLING
+        low = 0 < value <= criterion.low + LITTLE * criterion.span
+        return low and (verdict == GOOD if better < 0 else verdict != GOOD)
 
     def value(self, part: str) -> str | None:
         """Its one value or its possible ones, in words. None if it is unknown."""
@@ -264,7 +305,14 @@ def unknown_cells(references: References, parts: Sequence[str]) -> Message:
     lexicon, values = references.lexicon, {part: references.value(part) for part in parts}
     empty, bounded = [p for p in parts if not values[p]], [p for p in parts if values[p]]
     shown = bounded[:NAMED] if references.numbers else []
-    clauses = [Message("known_within", noun=lexicon.noun(part), values=values[part]) for part in shown]
+    clauses = [
+        Message(
+            "known_among" if lexicon.spec.subjects[lexicon.positions[part]].labels else "known_within",
+            noun=lexicon.noun(part),
+            values=values[part],
+        )
+        for part in shown
+    ]
     for kind, some in (("uncertain", bounded[len(shown) :]), ("unknown", empty)):
         if some:
             clauses.append(
@@ -277,8 +325,9 @@ def _is_mark(criterion: Criterion) -> bool:
     """Whether "4 out of 5" is a fair way to tell its value."""
     if criterion.unit or criterion.quantiles or criterion.better == -1 or criterion.mark is False:
         return False
-    usual = criterion.better == 1 and criterion.high in MARKS and criterion.noun.number != "plural"
-    return criterion.low in (0, 1) and bool(criterion.mark or criterion.descriptors or usual)
+    plural = criterion.noun.number == "plural" or re.search("[^su]s$", criterion.noun.label or criterion.name)
+    usual = criterion.better == 1 and criterion.high in MARKS and not plural  # "bedrooms" may be a count
+    return criterion.low in (0, 1) and bool(criterion.mark or criterion.comment or usual)
 
 
 def _is_count(criterion: Criterion) -> bool:

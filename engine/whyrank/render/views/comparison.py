@@ -54,7 +54,7 @@ class ComparisonView(View[Comparison]):
                 "name": name,
                 "label": spec.nodes[name].noun.label or name,
                 "values": values,
-                "share": None if name in self.gap.taken_as_equal else share,
+                "share": None if name in self.gap.taken_as_equal else figure(share),
                 "parts": [part(inner) for inner in spec.parts(name) if first],
             }
 

@@ -182,7 +182,7 @@ def table_columns(cases: Cases, parts: Parts) -> dict[str, Any]:
         list(cases.names),
         analysis.score,
         *analysis.score_range.T,
-        [position.rank for position in cases.positions] or [None] * len(measures),
+        cases.positions.ranks.tolist() if cases.positions else [None] * len(measures),
         [classes[position] for position in analysis.predicted.tolist()],
         (analysis.requirements == FAILED).any(axis=1).tolist(),
         *measures.T,

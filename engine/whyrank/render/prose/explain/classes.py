@@ -10,14 +10,15 @@ from whyrank.render.prose.explain.content import WORTH_TELLING, Part, by_lost, b
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.explain.standing import subject
 from whyrank.render.prose.grounds import class_grounds
-from whyrank.render.prose.plan import AT_ONCE, batched, grouped, sentence
+from whyrank.render.prose.plan import AT_ONCE, batched, sentence
 from whyrank.render.prose.terms import BAD, GOOD
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.trace import RuleListTrace
-from whyrank.spec import External
+from whyrank.spec import Criterion, External
 
 # How far a degree lies from the one at which the class would change, as a share of the way to certainty.
 CLOSE, CLEAR = 0.25, 0.8
+LEANS = 0.6  # the utility from which a criterion favours a class
 STRONG, SLIGHT = 0.3, 0.05  # how far a part moves the degree
 
 
@@ -53,7 +54,11 @@ class ClassText:
             return self._open()
         why, more = class_grounds(content.refer, self.deciding) if self.deciding >= 0 else (None, None)
         if not why and with_reason and (main := self._main()):
-            why = Message("above_all_for", fact=self._fact(main))
+            why = (
+                Message("above_all_because", clause=self.said.clause(main))
+                if self.said.is_new(main)
+                else Message("above_all_for", fact=self.said.fact(main))
+            )
         asked = not self.reached and not content.found.own_class
         missed = Message("not_class", name=lexicon.class_(outcome, self.explained)) if asked else None
         name = lexicon.class_(outcome, self.own)
@@ -90,14 +95,26 @@ class ClassText:
 
     def _main(self) -> Part | None:
         """The criterion that most accounts for its class."""
-        leaves = self.content.leaves(self.top)
-        first = (by_won(leaves) if self.reached else by_lost(leaves))[0]
-        moved = first.won if self.reached else first.lost
-        return (
-            first
-            if moved >= WORTH_TELLING and not first.doubtful and not self.content.outline.concept
-            else None
-        )
+        side = GOOD if self.reached else BAD
+        leaning = self._leaning(self.content.leaves(self.top), side)
+        return leaning[0] if leaning and not self.content.outline.concept else None
+
+    def _leaning(self, leaves: Sequence[Part], side: str) -> list[Part]:
+        """The criteria that are on a side of the explained class, the most telling first."""
+        found = [
+            p
+            for p in leaves
+            if not p.doubtful and _moved(p, side) >= max(WORTH_TELLING, LEANS * p.importance)
+        ]
+        return sorted((p for p in found if self._fits(p, side)), key=lambda part: -_moved(part, side))
+
+    def _fits(self, part: Part, side: str) -> bool:
+        """Near a degree of 1 even a poor value has a high utility, yet it is no reason for a good grade."""
+        node, outcome = self.content.spec.nodes[part.name], self.outcome
+        if not outcome.ordered or not isinstance(node, Criterion) or not node.direction(outcome.name):
+            return True
+        own = float(node.utility(self.content.refer.values[self.lexicon.positions[part.name]], outcome.name))
+        return not (own < 0.5 if side == GOOD else own > LEANS)
 
     def _confidence(self) -> Message | None:
         """Rules leave no doubt. Of any other model: how near the degree lies to another class."""
@@ -167,64 +184,66 @@ class ClassText:
             return Message("no_single_change" if proved else "no_single_change_found") if whole else None
         names = [self.said.own(leaf) for leaf in turning[: AT_ONCE + 1]]
         names += [Message("more_parts", count=len(turning) - len(names))] if turning[len(names) :] else []
-        kind = "could_reverse" if binary else "could_lose_class" if self.reached else "could_reach_class"
-        return Message(kind, names=names, target=self._target())
+        way = "lose" if self.reached else "reach"
+        kind = (
+            f"could_{way}_grade" if outcome.ordered else "could_reverse" if binary else f"could_{way}_class"
+        )
+        return Message(kind, names=names, name=self.lexicon.class_(outcome, self.explained))
 
     def _side(self, shown: Sequence[Part], side: str) -> Sentences:
-        """The parts on one side, and the criteria on that side within the other parts."""
-        content, said = self.content, self.said
+        """The concepts on one side, with their criteria, and then the other criteria on that side."""
+        content, said, outcome = self.content, self.said, self.outcome
         most = self.strategy.limit and (1 if self.strategy.depth == 1 else AT_ONCE)
-
-        def moved(part: Part) -> float:
-            return round(part.won if side == GOOD else part.lost, 9)
-
-        def leaning(leaves: Sequence[Part]) -> list[Part]:
-            near = [p for p in leaves if not p.doubtful and moved(p) >= max(WORTH_TELLING, p.importance / 2)]
-            return sorted((p for p in near if p.name not in said.told), key=moved, reverse=True)
-
-        subjects: list[tuple[Sequence[Part], Sequence[Part]]] = []  # with the criteria behind a concept
+        # Of two classes, what counts against one is more plainly said to favour the other.
+        other = side == BAD and len(outcome.classes) == 2
+        way, target = (
+            "for" if side == GOOD or other else "against",
+            self._target(1 - self.explained if other else None),
+        )
+        if other and outcome.ordered:
+            way, target = "against", self._target()
+        found: Sentences = []
         loose: list[Part] = []
-        for part in shown:
+        for part in sorted(shown, key=lambda part: -_moved(part, side)):
             leaves = content.leaves([part])
-            if part.leaf or part.side != side or any(leaf.name in said.told for leaf in leaves):
-                loose += leaning(leaves)[:most]
+            behind = self._leaning(leaves, side)
+            whole = not part.leaf and part.side == side and not any(leaf.name in said.told for leaf in leaves)
+            if not whole or (not behind and any(leaf.importance >= WORTH_TELLING for leaf in leaves)):
+                loose += [leaf for leaf in behind if leaf.name not in said.told][:most]
+                continue
+            said.told[part.name], force = part, _force(_moved(part, side))
+            head = Message(
+                "likewise" if found else f"speaks_{way}",
+                name=said.own(part),
+                noun=self.lexicon.noun(part.name),
+                force=Message(force) if force else None,
+                target=target,
+            )
+            together = Message("with_parts", clause=head, parts=self._together(part))
+            found.append(
+                sentence(said.grounds(head, behind[:most], favourable=False) if behind else together)
+            )
+        for some in batched(self._leaning(loose, side)[: self.strategy.limit]):
+            more = bool(found) or (bool(said.told) and (side == GOOD) == self.reached)
+            if content.numbers:
+                kind, items = f"also_{way}" if more else f"weighs_{way}", said.clauses(some)
             else:
-                subjects.append(([part], leaning(leaves)[:most]))
-        for alike in grouped(leaning(loose)[: self.strategy.limit], lambda part: _force(moved(part))):
-            subjects += [(some, ()) for some in batched(alike)]
-        subjects.sort(key=lambda each: -moved(each[0][0]))
-        way, sentences = "for" if side == GOOD else "against", list[Message | None]()
-        accounts = (side == GOOD) == self.reached
-        for nth, (parts, behind) in enumerate(subjects):
-            force, facts = _force(moved(parts[0])), [self._fact(part) for part in parts]
-            turn = (
-                "however"
-                if not accounts and self.own >= 0
-                else "besides"
-                if len(said.told) > len(parts)
-                else None
-            )
-            sentences.append(
-                Message(
-                    said.vary("likewise", 2) if nth else f"speaks_{way}",
-                    subject=Message("list", items=facts),
-                    nouns=[refer.as_subject(fact)["noun"] for fact in facts],
-                    force=force and Message(force),
-                    turn=turn and Message(turn),
-                    target=self._target(),
-                    through=None if parts[0].leaf else self._through(parts[0], behind),
-                )
-            )
-        return sentences
+                kind, items = f"names_{way}", [said.fact(leaf) for leaf in some]
+            kind = "further" if found and found[-1] and found[-1].kind == kind else kind
+            found.append(Message(kind, items=items, target=target))
+        return found
 
-    def _through(self, concept: Part, behind: Sequence[Part]) -> Message | None:
-        """The criteria behind a concept or, where none moves the degree alone, those that do together."""
-        known = [leaf for leaf in self.content.leaves([concept]) if self.content.refer.value(leaf.name)]
-        facts = [self._fact(leaf) for leaf in behind or known[: AT_ONCE + 1]]
-        return (
-            Message("through" if behind or not facts[1:] else "through_together", facts=facts)
-            if facts
-            else None
+    def _together(self, concept: Part) -> Message | None:
+        """The criteria of a concept that moves the degree, though none of them does alone."""
+        said = self.said
+        known = [leaf for leaf in self.content.leaves([concept]) if self.content.refer.value(leaf.name)][
+            : AT_ONCE + 1
+        ]
+        if not known or not self.content.numbers:
+            return Message("through_together", facts=[said.fact(leaf) for leaf in known]) if known else None
+        return Message(
+            "jointly" if known[1:] else "all_because",
+            clause=Message("list", items=said.clauses(known)),
         )
 
     def _one_way(self) -> Sentences:
@@ -239,16 +258,17 @@ class ClassText:
         leaves = [p for p in leaves if p.won >= min(WORTH_TELLING, leaves[0].won)][: self.strategy.limit]
         kind = "favours_most" if wanted_for else "counts_most_against" if self._has(aim) else "stands_between"
         if leaves:
-            first, *others = [self._fact(leaf) for leaf in leaves]
-            following = Message("then_come", facts=others) if others else None
-            return [Message(kind, fact=first, target=self._target(aim)), following]
-        if telling:
-            whole = Message(
-                "as_a_whole", name=self.said.own(telling[0]), through=self._through(telling[0], ())
+            first, others = self.said.apposition(leaves[0]), leaves[1:]
+            following = Message("then_come", facts=[self.said.fact(p) for p in others if not content.numbers])
+            following = (
+                Message("after_that", clauses=self.said.clauses(others)) if content.numbers else following
             )
+            return [Message(kind, fact=first, target=self._target(aim)), following if others else None]
+        if telling:
+            whole = Message("as_a_whole", name=self.said.own(telling[0]), through=self._together(telling[0]))
             return [Message(kind, fact=whole, target=self._target(aim))]
         kind = "nothing_for" if wanted_for else "nothing_against" if self._has(aim) else "no_single_gain"
-        return [Message(kind, target=self._target(aim))]
+        return [Message(kind, target=self._target(aim)), self._decisive()]
 
     def _better_class(self) -> int:
         """The one that was asked about or, of two, the last, unless its name is a word for a refusal."""
@@ -257,10 +277,9 @@ class ClassText:
             return self.explained
         return int(self.outcome.ordered or classes[1].casefold() not in refusals)
 
-    def _fact(self, part: Part) -> Message:
-        again = part.name in self.said.told or not part.leaf
-        self.said.told[part.name] = part
-        return self.said.own(part) if again else self.content.refer.fact(part.name, part.side, judging=False)
+
+def _moved(part: Part, side: str) -> float:
+    return round(part.won if side == GOOD else part.lost, 9)
 
 
 def _force(moved: float) -> str | None:

@@ -16,9 +16,10 @@ from whyrank.render.rounding import apportioned, decimals_apart
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.explanation import Explanations
 from whyrank.results.ranking import FAILED
-from whyrank.spec import Criterion, Strategy
+from whyrank.results.trace import WeightsTrace
+from whyrank.spec import Concept, Criterion, Strategy
 from whyrank.spec.rules import holds
-from whyrank.spec.terms import nearest_terms
+from whyrank.spec.terms import NO_TERM, nearest_terms
 
 WORTH_TELLING = 0.01  # of the range of scores: the least loss that is told unasked
 
@@ -66,7 +67,7 @@ class Content:
     def measures(self) -> Floats:
         """Slots by a strategy's MEASURES."""
         parts, row = self.found.parts, self.row
-        share, utility = parts.share[row], parts.utility[row]
+        share, utility = parts.share[row], parts.judged[row]
         figures = [share, utility, parts.relative[row], share * (1 - utility), parts.prominence[row]]
         return np.column_stack(figures)
 
@@ -81,6 +82,20 @@ class Content:
             verdict = side([scale[term] for term in terms]) if terms else None
             doubtful = verdict is not None and not supported(verdict, *self._interval(slot))
             judged, belied = not math.isnan(utility), self._belied(name, terms)
+            if isinstance(node, Concept) and node.scale and name in self.points:
+                # Its level moves as one, so its points tell what it loses. Its level is its verdict.
+                earned, possible = self.points[name]
+                importance, utility, judged, belied = (
+                    possible / self.outcome.span,
+                    earned / possible,
+                    True,
+                    True,
+                )
+                verdict = (
+                    side([scale[self._terms_of_points[slot]]])
+                    if self._terms_of_points[slot] != NO_TERM
+                    else None
+                )
             found[name] = Part(
                 name,
                 slot,
@@ -100,19 +115,35 @@ class Content:
         return intervals.utility[self.row, self.outline.nodes[slot]].tolist() if intervals else [math.nan] * 2
 
     @cached_property
-    def _terms_of_points(self) -> list[tuple[int, ...]]:
-        """By slot, the terms that fit the share of its points that a part earns."""
-        parts = self.found.parts
-        assert parts.points is not None
-        assert parts.points_possible is not None
-        earned = parts.points[self.row] / np.where(parts.points_possible > 0, parts.points_possible, np.nan)
-        return list(
-            zip(*(t.tolist() for t in nearest_terms(self.outline.utility_terms, earned)), strict=True)
-        )
+    def _terms_of_points(self) -> list[int]:
+        """By slot, the term that best fits the share of its points that a part earns, as they are printed."""
+        shares = np.full(len(self.outline.slots), np.nan)
+        for name, (earned, possible) in self.points.items():
+            shares[self.outline.slots[name]] = earned / possible
+        return nearest_terms(self.outline.utility_terms, shares)[0].tolist()
 
     def _belied(self, name: str, terms: Sequence[int]) -> bool:
         """Whether its points would contradict these terms, as after a rule or on a narrow range."""
-        return name in self.points and set(terms).isdisjoint(self._terms_of_points[self.outline.slots[name]])
+        return name in self.points and self._terms_of_points[self.outline.slots[name]] not in terms
+
+    def side_as_shown(self, part: Part) -> str | None:
+        """Its side, unless its points would put it on another."""
+        if part.name not in self.points or part.terms:
+            return part.side
+        term = self._terms_of_points[part.slot]
+        return (
+            part.side if term != NO_TERM and side([self.outline.utility_terms[term]]) == part.side else None
+        )
+
+    def is_cut(self, part: Part) -> bool:
+        """Whether a rule lowers its points."""
+        trace, columns = (
+            self.found.trace,
+            [self.lexicon.positions[name] for name in self.spec.under[part.name]],
+        )
+        return isinstance(trace, WeightsTrace) and bool(
+            (trace.scaled[self.row] < trace.utilities[self.row])[columns].any()
+        )
 
     @cached_property
     def decimals(self) -> int:
@@ -163,7 +194,11 @@ class Content:
     def through_rule(self, part: Part) -> bool:
         """Whether it loses more than its own points, since it sets off a rule that lowers other parts."""
         parts = self.found.parts
-        if parts.points is None or parts.points_possible is None:
+        if (
+            parts.points is None
+            or parts.points_possible is None
+            or (part.leaf and self.spec.parts(part.name))
+        ):
             return False
         own = parts.points_possible[part.slot] - parts.points[self.row, part.slot]
         return bool(part.lost - own / self.outcome.span > NO_EFFECT)
@@ -205,21 +240,26 @@ class Content:
         """Of the top parts that are good, the one where most is won; or else of the criteria."""
         top = self.level(self.outline.concept)
         good = [p for p in top if p.side == GOOD] or [p for p in self.leaves(top) if p.side == GOOD]
-        return next((part for part in by_won(good) if part is not self.weakness), None)
+        return next((part for part in by_won(good) if part is not self.weakness or not part.leaf), None)
 
     @cached_property
     def weakness(self) -> Part | None:
-        """The criterion where most is lost or, if it does well even there, the top part where most is."""
+        """The criterion where most is lost. If it does well there and another top part loses more, that."""
         top = self.level(self.outline.concept)
-        worst = next(iter(by_lost(self.leaves(top))), None)
+        leaves = self.leaves(top)
+        if any(criterion.quantiles for criterion in self.spec.criteria):  # an outlier's value is no yardstick
+            leaves = [leaf for leaf in leaves if leaf.side != GOOD] or leaves
+        worst = next(iter(by_lost(leaves)), None)
         if worst and not self.is_weak(worst):
-            worst = by_lost(top)[0]
+            whole = by_lost(top)[0]
+            worst = worst if worst.name in self.spec.under[whole.name] else whole
         return worst if worst and worst.lost >= NO_EFFECT else None
 
     def is_weak(self, part: Part) -> bool:
         """Whether "weakness" is a fair word for it."""
-        earned, possible = self.points.get(part.name, (0, 1))
-        return part.side not in (GOOD, None) and (bool(part.terms) or earned < 0.6 * possible)
+        term = self._terms_of_points[part.slot] if part.name in self.points else NO_TERM
+        earns_well = term != NO_TERM and side([self.outline.utility_terms[term]]) == GOOD
+        return part.side not in (GOOD, None) and not earns_well
 
     def is_required(self, name: str) -> bool:
         """Whether a requirement reads it, so that it would be wrong to say that it has no effect."""

@@ -1,11 +1,12 @@
 """The discourse history of one explanation, and the noun phrases that depend on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content, Part
 from whyrank.render.prose.plan import Variation
+from whyrank.render.prose.terms import GOOD
 
 
 class Discourse:
@@ -15,6 +16,7 @@ class Discourse:
         self.content, self.lexicon, self.vary = content, content.lexicon, Variation()
         self.told: dict[str, Part] = {}
         self.phrased: set[str] = set()  # the parts whose author's phrases have been used
+        self.glossed: set[str] = set()
         self.said_points = self.said_weakness = False
 
     def name(self, part: Part) -> Message:
@@ -23,13 +25,55 @@ class Discourse:
     def own(self, part: Part) -> Message:
         return refer.own(self.lexicon, part.name)
 
-    def fact(self, part: Part) -> Message:
-        """With its value, if it has one."""
+    def clause(self, part: Part, *more: Message | None, losing: bool = False) -> Message:
+        """A criterion's value as a clause. Where it is `losing` points, no word may praise it."""
         self.told[part.name] = part
-        return self.content.refer.fact(part.name, part.side) if part.leaf else self.name(part)
+        return self.content.refer.clause(
+            part.name, None if losing and part.side == GOOD else part.side, *more
+        )
 
-    def facts(self, parts: Sequence[Part]) -> list[Message]:
-        return [self.fact(part) for part in parts]
+    def clauses(
+        self, parts: Sequence[Part], more: Callable[[Part], Sequence[Message | None]] = lambda _: ()
+    ) -> list[Message]:
+        """For a list. Of marks on one scale, only the first needs its verb and its scale."""
+        found, top = [], None
+        for clause in (self.clause(part, *more(part)) for part in parts):
+            again, top = top and top == clause.slots.get("top"), clause.slots.get("top")
+            found.append(Message("clause_marked_next", **clause.slots) if again else clause)
+        return found
+
+    def fact(self, part: Part) -> Message:
+        """A noun phrase, with its value if that has not been given."""
+        self.told[part.name] = part
+        return self.content.refer.fact(part.name, part.side) if self.is_new(part) else self.name(part)
+
+    def name_and_value(self, part: Part) -> Message:
+        """As in "capacity (23 years)", which implies no verdict."""
+        value = self.content.refer.value(part.name) if self.is_new(part) else None
+        return Message("name_with", name=self.name(part), aside=refer.aside(value))
+
+    def apposition(self, part: Part) -> Message:
+        self.told[part.name] = part
+        return self.content.refer.apposition(part.name, part.side) if self.is_new(part) else self.own(part)
+
+    def is_new(self, part: Part) -> bool:
+        """Whether it has a value that may be told, and has not been."""
+        references = self.content.refer
+        known = part.leaf and self.content.numbers and references.value(part.name) is not None
+        return known and part.name not in references.mentioned
+
+    def grounds(self, head: Message, parts: Sequence[Part], favourable: bool) -> Message:
+        """A clause with the facts that bear it out: as clauses or, for a change, as noun phrases."""
+        if not parts:
+            return head
+        if self.content.numbers and all(part.leaf for part in parts):
+            measured = favourable and all(
+                self.is_new(p) and self.content.refer.form(p.name) == "measured" for p in parts
+            )
+            if not measured or self.vary("measured", 2).endswith("2"):
+                return Message(self.vary("borne_out", 2), clause=head, clauses=self.clauses(parts))
+        kind = self.vary("thanks_to", 2) if favourable else "given"
+        return Message(kind, clause=head, facts=[self.fact(part) for part in parts])
 
     def phrase(self, part: Part) -> str | None:
         """The author's words for how it does, unless they have been used."""
@@ -39,11 +83,29 @@ class Discourse:
         return phrase
 
     def loss(self, part: Part, bare: bool = False) -> Message:
-        amount = self._amount(self.content.loss(part), bare)
-        return Message("through_rule", amount=amount) if self.content.through_rule(part) else amount
+        """What it would gain at its best. What that is measured from is said once."""
+        amount, content = self._amount(self.content.loss(part), bare), self.content
+        kind = "through_rule" if content.through_rule(part) else None if content.points else "short_of_best"
+        if kind is None or kind in self.glossed or content.strategy.order == "gain":
+            return amount
+        self.glossed.add(kind)
+        return Message(kind, amount=amount)
 
-    def costing(self, clause: Message, part: Part) -> Message:
-        return Message("costing", clause=clause, amount=self.loss(part)) if self.content.numbers else clause
+    def loss_for(self, part: Part, bare: bool, *more: Message | None) -> Message:
+        """As in "4.5 points because the habitat loss is moderate"."""
+        if not self.content.numbers:
+            return self.fact(part)
+        amount = self.loss(part, bare)
+        if not self.is_new(part):
+            return Message("amount_on", amount=amount, fact=self.fact(part))
+        if self.content.strategy.order == "gain":
+            self.told[part.name] = part
+            return Message(
+                "amount_now", amount=amount, name=self.name(part), value=self.content.refer.value(part.name)
+            )
+        if self.content.refer.form(part.name) == "marked":
+            return Message("amount_on_mark", amount=amount, **self.clause(part, *more).slots)
+        return Message("amount_because", amount=amount, clause=self.clause(part, *more, losing=True))
 
     def points(self, *parts: Part) -> Message | None:
         """Those earned of those possible, where they are told. The word "points" is said only once."""
@@ -52,7 +114,13 @@ class Discourse:
             return None
         earned, possible = map(sum, zip(*(known[part.name] for part in parts), strict=True))
         bare, self.said_points = self.said_points, True
-        return Message("of_points", earned=self._amount(earned, True), possible=self._amount(possible, bare))
+        slots = {"earned": self._amount(earned, True), "possible": self._amount(possible, True)}
+        slots |= {
+            "points_earned": self._amount(earned, bare),
+            "points_possible": self._amount(possible, bare),
+        }
+        points = Message("of_points" if earned else "none_of_points", **slots)
+        return Message("after_rule", points=points) if any(map(self.content.is_cut, parts)) else points
 
     def _amount(self, size: float, bare: bool) -> Message:
         # The tenths of a learned figure would claim a precision that it lacks.

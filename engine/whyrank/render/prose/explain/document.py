@@ -97,7 +97,7 @@ def _of_score(said: Discourse) -> Data:
     few = len(content.leaves(content.level(None))) <= 2 if overall else True
     said.said_weakness = few
     if not few and not content.excluded and strategy.template != "paper":
-        text["standing"].append(reason.in_short(said))
+        text["standing"] += reason.in_short(said)
     verdicts = Verdicts(said)
     text["focus"] = [sentence(verdicts.verdict(content.parts[concept]))] if concept else []
     planner = Losses(said) if strategy.order in ("lost", "gain") else verdicts

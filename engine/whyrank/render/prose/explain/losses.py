@@ -46,17 +46,13 @@ class Losses:
         said, order, first, self.begun = self.said, self.strategy.order, not self.begun, True
         if first:
             amount = Message(f"{order}_amount", amount=said.loss(parts[0])) if self.content.numbers else None
-            return Message(f"{order}_most", name=said.fact(parts[0]), amount=amount)
+            return Message(
+                f"{order}_most",
+                name=said.apposition(parts[0]) if parts[0].leaf else said.fact(parts[0]),
+                amount=amount,
+            )
         kind = f"{order}_next" if self.content.numbers else "held_back"
-        return Message(said.vary(kind, 2), facts=[self._lost_on(p, bare=p is not parts[0]) for p in parts])
-
-    def _lost_on(self, part: Part, bare: bool) -> Message:
-        fact = self.said.fact(part)
-        return (
-            Message("amount_on", amount=self.said.loss(part, bare), fact=fact)
-            if self.content.numbers
-            else fact
-        )
+        return Message(said.vary(kind, 2), facts=[said.loss_for(p, bare=p is not parts[0]) for p in parts])
 
     def _within(self, part: Part, inner: Sequence[Part]) -> Message:
         content, said, limit = self.content, self.said, self.strategy.limit
@@ -64,11 +60,17 @@ class Losses:
         losing = by_lost(p for p in inner if p.lost >= NO_EFFECT)
         worst = [p for p in losing if p is losing[0] or content.shown[p.slot]][:most]
         if not worst:
-            return Message("through_together", facts=said.facts(backing(content, part, inner, AT_ONCE)))
+            return Message(
+                "through_together", facts=[said.fact(p) for p in backing(content, part, inner, AT_ONCE)]
+            )
         whole = abs(sum(p.lost for p in worst) - part.lost) < NO_EFFECT
         if whole and len(worst) == 1:
-            return Message("all_for", fact=said.fact(worst[0]))
-        items = [self._lost_on(p, bare=True) for p in worst]
+            return (
+                Message("all_because", clause=said.clause(worst[0], losing=True))
+                if said.is_new(worst[0])
+                else Message("all_for", fact=said.fact(worst[0]))
+            )
+        items = [said.loss_for(p, bare=True) for p in worst]
         if not content.numbers:
             return Message("all_through" if whole else "above_all_through", items=items, despite=None)
         overlapping = sum(p.lost for p in worst) > part.lost + NO_EFFECT

@@ -4,52 +4,63 @@ from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose.explain.content import Content, Part, backing, by_lost, by_won
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.plan import sentence
-from whyrank.render.prose.terms import GOOD
+from whyrank.render.prose.terms import BAD, GOOD
+
+CLEAR_STRENGTH = 0.7  # a utility; below it a part is only the alternative's "best point"
 
 
-def in_short(said: Discourse) -> Message | None:
-    """One sentence, in the author's phrases where there are some. The values follow in the text."""
+def in_short(said: Discourse) -> Sentences:
+    """In the author's phrases where there are some. The text that follows gives the other facts."""
     content = said.content
     strength, weakness = content.strength, content.weakness
+    if strength and strength is weakness:
+        said.said_weakness = True
+        return [sentence(Message("also_loses_most", clause=_strength(said, strength)))]
     praised = strength and _with_phrase(content, strength)
-    praise, blame = praised and said.phrase(praised), weakness and said.phrase(weakness)
+    praise, blame = (
+        praised and said.phrase(praised),
+        said.phrase(weakness) if weakness and weakness.side == BAD else None,
+    )
     if praise and blame:
-        return Message("reason_phrased", good=praise, poor=blame)
-    good = Message("phrase", phrase=praise) if praise else None
-    good = good or (Message("main_strength", part=said.own(strength)) if strength else None)
-    poor = Message("phrase", phrase=blame) if blame else None
-    if weakness and not blame:
-        shown = content.selected(content.level(None))[0]
-        follows = any(weakness.name in content.spec.under[part.name] for part in shown)
-        poor = weakness_clause(said, weakness, said.own(weakness) if follows else said.fact(weakness))
-    if not (good and poor):
-        return sentence(good or poor)
-    if content.outcome.merit(content.analysis.score[content.row]) < 0.5:
-        return Message("weak_although", first=poor, second=good)
-    return Message("strong_but" if praise or blame else "strong_and", first=good, second=poor)
+        return [Message("reason_phrased", good=praise, poor=blame)]
+    good = Message("phrase", phrase=praise) if praise else _strength(said, strength) if strength else None
+    poor = Message("phrase", phrase=blame) if blame else weakness_clause(said, weakness) if weakness else None
+    if good and poor and (praise or blame):
+        return [Message("strong_but", first=good, second=poor)]
+    return _in_order(content, sentence(good), sentence(poor))
 
 
 def with_facts(said: Discourse) -> Sentences:
-    """A sentence for each, where nothing follows."""
-    content, found = said.content, list[Message | None]()
+    """Where nothing follows."""
+    content, good, poor = said.content, None, None
     if part := content.strength:
-        clause = Message("main_strength", part=said.fact(part) if part.leaf else said.own(part))
-        facts = [] if part.leaf else said.facts(backing(content, part, content.leaves([part]), 2))
-        found.append(sentence(Message("thanks_to_1", clause=clause, facts=facts) if facts else clause))
+        behind = [] if part.leaf else backing(content, part, content.leaves([part]), 2)
+        good = said.grounds(_strength(said, part), behind, favourable=True)
     if part := content.weakness:
-        clause = said.costing(
-            weakness_clause(said, part, said.fact(part) if part.leaf else said.own(part)), part
-        )
-        facts = [] if part.leaf else said.facts(by_lost(content.leaves([part]))[:1])
-        found.append(sentence(Message("above_all", clause=clause, facts=facts) if facts else clause))
-    return found[::-1] if content.outcome.merit(content.analysis.before_vetoes[content.row]) < 0.5 else found
+        behind = [] if part.leaf else by_lost(content.leaves([part]))[:1]
+        poor = weakness_clause(said, part, with_cost=True)
+        poor = Message("above_all", clause=poor, part=said.apposition(behind[0])) if behind else poor
+    return list(filter(None, _in_order(content, sentence(good), sentence(poor))))
 
 
-def weakness_clause(said: Discourse, part: Part, words: Message) -> Message:
+def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Message:
     """It is called a weakness only where it is one, and not merely the largest of small losses."""
     said.said_weakness = True
     kind = "seems_to_lose_most" if part.doubtful else "loses_most"
-    return Message("greatest_weakness" if said.content.is_weak(part) else kind, part=words)
+    weak, amount = said.content.is_weak(part), said.loss(part) if with_cost and said.content.numbers else None
+    cost = amount and Message("costing" if weak else "lost_amount", amount=amount)
+    return Message("greatest_weakness" if weak else kind, part=said.apposition(part), cost=cost)
+
+
+def _strength(said: Discourse, part: Part) -> Message:
+    clear = said.content.found.parts.judged[said.content.row, part.slot] >= CLEAR_STRENGTH
+    return Message("main_strength" if clear else "best_point", part=said.apposition(part))
+
+
+def _in_order(content: Content, good: Message | None, poor: Message | None) -> Sentences:
+    """A low score is accounted for by the weakness first."""
+    low = content.outcome.merit(content.analysis.before_vetoes[content.row]) < 0.5
+    return [poor, good] if low else [good, poor]
 
 
 def _with_phrase(content: Content, part: Part) -> Part | None:

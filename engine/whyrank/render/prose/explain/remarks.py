@@ -1,5 +1,6 @@
 """What a reader needs besides the verdicts: why a figure is not what it seems, and what is in doubt."""
 
+import math
 from collections.abc import Sequence
 
 from whyrank.render.messages import Message, Sentences
@@ -8,8 +9,8 @@ from whyrank.render.prose.explain.content import WORTH_TELLING, Content, Part
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.plan import AT_ONCE
 from whyrank.results.analysis import NO_EFFECT
-from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Criterion
+from whyrank.tables.evaluators import far_apart
 
 DIFFERS_MUCH = 0.25  # of a weight: by so much an importance must differ from it, for that to be explained
 NOTICEABLE = 0.02  # and by so much of the whole range
@@ -32,9 +33,48 @@ def remarks(said: Discourse) -> Sentences:
     return [
         about("scored_against_field", [part for part in told if _depends_on_field(content, part)]),
         *weights_explained(content, [p for p in told if whole and (p in top or (everything and p.leaf))]),
-        about("hidden_by_unknown", hidden),
+        about("hidden_by_unknown", [] if content.outcome.classes else hidden),
+        *_marks(content, top),
         _unsettled(said, top, whole),
-        about("no_effect", inert) if whole and (everything or not content.outcome.classes) else None,
+        about("no_effect", inert) if whole and not content.outcome.classes else None,
+    ]
+
+
+def _marks(content: Content, top: Sequence[Part]) -> Sentences:
+    """The evaluators' marks that lie far apart, and those that are missing. `detailed` gives them all."""
+    cases, lexicon = content.found.cases, content.lexicon
+    position = cases.listed[content.row] if cases.evaluations and content.numbers else None
+    if not cases.evaluations or position is None or content.strategy.template == "brief":
+        return []
+    changed = (
+        refer.differing(cases.original[[content.row]], cases.cells[[content.row]]) if cases.original else []
+    )
+    panel = dict.fromkeys(filter(None, cases.evaluations.evaluators))
+    apart, close, absent = [], [], dict[str, list[str]]()
+    for part in content.leaves(top):
+        column = lexicon.positions[part.name]
+        given = cases.evaluations.of(position, column) if column < len(content.spec.criteria) else []
+        marks = {mark.evaluator: mark.value for mark in given if math.isfinite(mark.value)}
+        if not marks or not panel or column in changed:
+            continue
+        criterion, values = content.spec.criteria[column], sorted(marks.values())
+        listed = Message(
+            "marks_of",
+            name=refer.name(lexicon, part.name),
+            marks=[lexicon.value(criterion, v) for v in values],
+        )
+        (apart if far_apart(criterion, values[0], values[-1]) else close).append(listed)
+        for evaluator in (evaluator for evaluator in panel if evaluator not in marks):
+            absent.setdefault(evaluator, []).append(part.name)
+    return [
+        Message("marks_scattered", items=apart) if apart else None,
+        Message("other_marks" if apart else "marks", items=close)
+        if close and content.strategy.template == "detailed"
+        else None,
+        *(
+            Message("no_mark", evaluator=who, names=refer.names(lexicon, names))
+            for who, names in absent.items()
+        ),
     ]
 
 
@@ -47,25 +87,26 @@ def _unsettled(said: Discourse, top: Sequence[Part], whole: bool) -> Message | N
     if not doubtful:
         return None
     first = doubtful[: AT_ONCE + 1]
-    facts = [said.own(p) if p.name in content.refer.mentioned else said.fact(p) for p in first]
+    facts = [said.name_and_value(part) for part in first]
     more = [Message("more_parts", count=len(doubtful) - len(first))] if doubtful[len(first) :] else []
     return Message("unsettled_sides" if content.outcome.classes else "unsettled", facts=[*facts, *more])
 
 
 def weights_explained(content: Content, parts: Sequence[Part]) -> Sentences:
     """Why an importance differs much from the weight: a rule, or a narrow range. Each is said once."""
-    weights, trace = content.found.parts.weight, content.found.trace
-    if weights is None or not isinstance(trace, WeightsTrace) or not content.numbers or content.unknown:
+    weights = content.found.parts.weight
+    if weights is None or not content.numbers or content.unknown:
         return []
-    lowered = trace.scaled[content.row] < trace.utilities[content.row]
     raised, narrow = [], []
     for part in parts:
         excess = part.importance - float(weights[part.slot])
         if abs(excess) > max(NOTICEABLE, DIFFERS_MUCH * float(weights[part.slot])):
-            if excess > 0 and not content.through_rule(part):
+            if excess > 0 and not content.through_rule(part) and not content.is_cut(part):
                 raised.append(part)
-            elif excess < 0 and not any(
-                lowered[content.lexicon.positions[n]] for n in content.spec.under[part.name]
+            elif (
+                excess < 0
+                and not content.is_cut(part)
+                and not any(_depends_on_field(content, leaf) for leaf in content.leaves([part]))
             ):
                 narrow.append(part)
 

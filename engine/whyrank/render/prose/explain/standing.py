@@ -8,6 +8,7 @@ from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.terms import side, supported, told
+from whyrank.render.rounding import rounded
 from whyrank.results.uncertainty import COVERAGE
 from whyrank.spec.terms import nearest_terms
 
@@ -22,8 +23,11 @@ def standing(content: Content) -> Sentences:
         return _range(content, who)
     worded, rank = _score(content, score), _rank(content)
     if rank:
-        return [Message("ranked", subject=who, rank=rank, score=worded, gap=_gap(content, score))]
-    return [Message("scored", subject=who, would=would, score=worded)]
+        return [
+            Message("ranked", subject=who, rank=rank, score=worded, gap=_gap(content, score)),
+            _interval(content),
+        ]
+    return [Message("scored", subject=who, would=would, score=worded), _interval(content)]
 
 
 def subject(content: Content) -> Message:
@@ -47,7 +51,6 @@ def cautions(content: Content) -> Sentences:
     clamped = lexicon.supposing(row, content.spec.clamped(row))
     unranked = found.cases.peers.unranked if found.cases.peers and found.cases.positions else 0
     return [
-        _interval(content),
         *(Message("clamped" if content.numbers else "clamped_unnumbered", noun=cell) for cell in clamped),
         Message("far_from_examples") if found.remote[content.row] else None,
         Message("unranked", count=unranked) if unranked else None,
@@ -71,7 +74,7 @@ def _ends(content: Content) -> list[float]:
 
 def _interval(content: Content) -> Message | None:
     low, high = _ends(content)
-    if content.outcome.classes or not content.numbers or not high > low:
+    if not content.numbers or not high > low:
         return None
     texts = content.lexicon.apart(content.outcome, low, high)
     return Message("score_interval", low=texts[0], high=texts[1], coverage=COVERAGE)
@@ -121,7 +124,10 @@ def _gap(content: Content, score: float) -> Message | None:
     lead, name = (score - rival) * outcome.better, refer.alternative(peers.rivals[content.row])
     if abs(lead) <= outcome.tolerance:
         return Message("level_with", rival=name)
-    by = refer.margin(content.lexicon, outcome, lead, content.more, content.numbers)
+    printed = rounded(score, content.decimals) - rounded(
+        rival, content.decimals
+    )  # as a reader would subtract
+    by = refer.margin(content.lexicon, outcome, printed, content.more, content.numbers)
     return Message("ahead_of" if lead > 0 else "behind" if rank == 2 else "behind_first", by=by, rival=name)
 
 

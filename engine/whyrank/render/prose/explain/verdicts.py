@@ -92,34 +92,28 @@ class Verdicts:
         poor = [] if self.order in ("best", "won") else list({p.name: p for p in [*weakness, *poor]}.values())
         good = [p for p in good if p not in weakness] or good
         verdict = self.verdict(part, foremost)
-        if verdict and part.side == GOOD and part.terms and self.order != "worst":
-            facts = said.facts(backing(content, part, good or inner, most))
-            clause = Message(said.vary("thanks_to"), clause=verdict, facts=facts) if facts else verdict
+        if verdict and content.side_as_shown(part) == GOOD and self.order != "worst":
+            grounds = said.grounds(verdict, backing(content, part, good or inner, most), favourable=True)
             return [
-                sentence(clause),
+                sentence(grounds),
                 *map(sentence, self._losses(weakness if brief else poor[: most - 1 or 1])),
             ]
         if not poor and not good:
-            facts = said.facts(backing(content, part, inner, most))
             return (
-                [sentence(Message("given", clause=verdict, facts=facts) if facts else verdict)]
+                [sentence(said.grounds(verdict, backing(content, part, inner, most), False))]
                 if verdict
                 else []
             )
         good = [p for p in good if p not in poor][: 0 if brief and poor else most - 1 or 1]
-        clauses = self._losses(poor[:most])
-        if good:
-            clauses.append(
-                Message(said.vary("does_better", 2) if poor else "does_well", facts=said.facts(good))
-            )
+        first, *others = [*self._losses(poor[:most]), *([self._favourable(good, bool(poor))] if good else [])]
         if not verdict:
-            return [
-                sentence(Message("on_part", name=said.name(part), clause=clauses[0])),
-                *map(sentence, clauses[1:]),
-            ]
-        if clauses[0].kind == "costing":  # the greatest weakness deserves a sentence of its own
-            return [sentence(verdict), *map(sentence, clauses)]
-        return [sentence(verdict, clauses[0]), *map(sentence, clauses[1:])]
+            return [sentence(Message("on_part", name=said.name(part), clause=first)), *map(sentence, others)]
+        # A colon would claim that these account for the verdict.
+        apart = not poor or "cost" in first.slots or content.is_cut(part) or not part.judged
+        return [
+            *([sentence(verdict), sentence(first)] if apart else [sentence(verdict, first)]),
+            *map(sentence, others),
+        ]
 
     def verdict(self, part: Part, foremost: bool = False) -> Message | None:
         """A clause on a concept as a whole. None where neither a word nor points can be given."""
@@ -132,16 +126,20 @@ class Verdicts:
         points, first = said.points(part), not self.before
         if not part.terms:
             return points and Message("earns_on", name=name, points=points)
-        aside, terms = refer.aside(self._importance_term(part), points), self._terms(part)
-        if foremost:
-            return Message("matters_most", name=name, noun=noun, terms=terms, aside=aside)
-        if self.order == "won" and first and part in self.top:
-            return Message("wins_most_on", name=name, terms=terms, aside=aside)
-        return Message(said.vary("verdict"), name=name, terms=terms, aside=aside)
+        kind = (
+            "matters_most"
+            if foremost
+            else "wins_most_on"
+            if self.order == "won" and first and part in self.top
+            else said.vary("verdict")
+        )
+        return self._judging(kind, [part], name, refer.aside(self._importance_term(part), points))
 
-    def _terms(self, part: Part) -> Message:
-        also, self.before = part.terms == self.before, part.terms
-        return Message("also" if also else "terms", terms=list(part.terms))
+    def _judging(self, kind: str, parts: Sequence[Part], name: Message, aside: Message | None) -> Message:
+        """Of parts that have the same terms."""
+        also, self.before = parts[0].terms == self.before, parts[0].terms
+        nouns = [self.content.lexicon.noun(part.name) for part in parts]
+        return Message(kind, name=name, nouns=nouns, words=list(self.before), also=also, aside=aside)
 
     def _importance_term(self, part: Part) -> Message | None:
         """The author's own term, for a top part, where the terms tell those parts apart."""
@@ -152,6 +150,19 @@ class Verdicts:
         words = [content.lexicon.terms(content.spec.importance_terms)[term] for term in terms[part.name]]
         return Message("terms", terms=words) if words and len(set(terms.values())) > 1 else None
 
+    def _favourable(self, parts: Sequence[Part], turning: bool = False) -> Message:
+        said = self.said
+        if self.content.numbers and all(part.leaf for part in parts):
+            return Message(
+                said.vary("in_favour", 2), clauses=said.clauses(parts, lambda part: [self._own_term(part)])
+            )
+        return Message("does_better" if turning else "does_well", facts=[said.fact(part) for part in parts])
+
+    def _own_term(self, part: Part) -> Message | None:
+        """An author's own terms are there to be said. The built-in ones would only repeat the lead-in."""
+        own = self.content.fuzzy and part.terms and part in self.top
+        return Message("terms", terms=list(part.terms)) if own else None
+
     def _losses(self, parts: Sequence[Part]) -> list[Message]:
         """Clauses on what these cost it. The greatest weakness, and one with a phrase, stand alone."""
         content, said = self.content, self.said
@@ -159,85 +170,120 @@ class Verdicts:
             return []
         first, *others = parts
         if first is content.weakness and not said.said_weakness and self.order == "importance":
-            return [
-                said.costing(weakness_clause(said, first, said.fact(first)), first),
-                *self._losses(others),
-            ]
-        if not others and first.side == BAD and (phrase := said.phrase(first)):
-            return [said.costing(Message("phrase_with_fact", phrase=phrase, fact=said.fact(first)), first)]
+            return [weakness_clause(said, first, with_cost=True), *self._losses(others)]
+        if not others and first.side == BAD and said.is_new(first) and (phrase := said.phrase(first)):
+            return [Message("phrase_as", phrase=phrase, clause=said.clause(first), amount=said.loss(first))]
         if not content.numbers:
-            return [Message(said.vary("held_back", 2), facts=said.facts(parts))]
-        frame = said.vary("loses", 2) if len(parts) < AT_ONCE else "loses_2"
-        items = [
-            Message(
-                f"{frame}_next" if nth else frame,
-                amount=said.loss(p, bare=nth > 0),
-                **refer.as_subject(said.fact(p)),
-            )
-            for nth, p in enumerate(parts)
-        ]
-        return [Message("clauses" if frame == "loses_1" else "list", items=items)]
+            return [Message(said.vary("held_back", 2), facts=[said.fact(part) for part in parts])]
+        if not others and first.side == GOOD and said.is_new(first):
+            return [Message("good_but_heavy", clause=said.clause(first), amount=said.loss(first))]
+        if not others and said.is_new(first) and said.vary("loss", 2).endswith("1"):
+            return [
+                Message(
+                    "which_costs",
+                    clause=said.clause(first, self._own_term(first), losing=True),
+                    amount=said.loss(first),
+                )
+            ]
+        if not others and not said.is_new(first):
+            return [
+                Message(
+                    "costs",
+                    name=said.own(first),
+                    noun=content.lexicon.noun(first.name),
+                    amount=said.loss(first),
+                )
+            ]
+        items = [said.loss_for(part, part is not first, self._own_term(part)) for part in parts]
+        return [Message(said.vary("loses", 2), items=items)]
 
     # Criteria.
 
     def _criteria(self, leaves: Sequence[Part], foremost: Part | None) -> Sentences:
         """Those on one side share a sentence."""
-        content, said, found = self.content, self.said, list[Message | None]()
-        pointed = content.numbers and all(leaf.name in content.points for leaf in leaves)
-        if foremost in leaves and foremost and not pointed:
-            found.append(
-                Message("foremost", name=said.name(foremost), noun=content.lexicon.noun(foremost.name))
-            )
+        content, said = self.content, self.said
         said.told |= {leaf.name: leaf for leaf in leaves}
-        for group in grouped(leaves, lambda part: (part.terms and part.side) if pointed else part.terms):
-            if pointed or group[0].terms:
-                found += [
-                    sentence(self._earned(some) if pointed else self._judged(some)) for some in batched(group)
-                ]
-            elif settled := [leaf for leaf in group if not leaf.doubtful]:
-                found.append(Message("also_weighs", facts=said.facts(settled)))
-        if (
-            content.weakness in leaves
-            and content.weakness
-            and not said.said_weakness
-            and self.order == "importance"
-            and leaves[1:]
-        ):
-            found.append(sentence(weakness_clause(said, content.weakness, said.own(content.weakness))))
+        if not content.numbers:
+            found = [
+                self._foremost_sentence(foremost) if foremost in leaves else None,
+                *self._in_words(leaves),
+            ]
+        elif all(leaf.name in content.points for leaf in leaves):
+            found = list(self._with_points(leaves))
+        else:
+            found = [
+                self._foremost_sentence(foremost) if foremost in leaves else None,
+                *self._without_points(leaves),
+            ]
+        weakness = content.weakness
+        if weakness and weakness in leaves and not said.said_weakness and self.order == "importance":
+            found.append(sentence(weakness_clause(said, weakness)))
         return found
 
-    def _earned(self, leaves: Sequence[Part]) -> Message:
-        """The points of each, and their verdict if they share one."""
-        said, first = self.said, leaves[0]
-        frame = (
-            "earns_only"
-            if first.terms and first.side == BAD and "earns_only" not in said.vary.used
-            else said.vary("earns")
-        )
-        if frame == "earns_only":
-            said.vary(frame)
-        items = [
-            Message(
-                f"{frame}_next" if nth else frame, points=said.points(p), **refer.as_subject(said.fact(p))
-            )
-            for nth, p in enumerate(leaves)
-        ]
-        clause = Message("clauses" if frame == "earns_2" else "list", items=items)
-        if not first.terms or any(leaf.terms != first.terms for leaf in leaves):
-            return clause
-        return Message(
-            f"all_alike_{len(leaves)}", clause=clause, terms=Message("terms", terms=list(first.terms))
-        )
+    def _foremost_sentence(self, part: Part | None) -> Message | None:
+        assert part
+        content, noun = self.content, self.content.lexicon.noun(part.name)
+        size = refer.amount(content.lexicon, content.outcome, part.importance * content.outcome.span)
+        reach = Message("can_move", noun=noun, amount=size) if content.numbers else None
+        return Message("foremost", name=self.said.name(part), noun=noun, reach=reach)
 
-    def _judged(self, leaves: Sequence[Part]) -> Message:
-        """Their one verdict, and what each of the weak ones loses."""
-        said, facts = self.said, Message("list", items=self.said.facts(leaves))
-        aside = refer.aside(self._importance_term(leaves[0])) if not leaves[1:] else None
-        clause = Message(said.vary("verdict"), name=facts, terms=self._terms(leaves[0]), aside=aside)
-        if leaves[0].side == GOOD or not self.content.numbers:
-            return clause
-        amounts = [said.loss(leaf, bare=leaf is not leaves[-1]) for leaf in leaves]
-        return Message(said.vary("losing", 2), clause=clause, amounts=amounts)
+    def _in_words(self, leaves: Sequence[Part]) -> Iterator[Message | None]:
+        for group in grouped((leaf for leaf in leaves if leaf.terms), lambda leaf: leaf.terms):
+            for some in batched(group):
+                names = Message("list", items=[self.said.name(leaf) for leaf in some])
+                yield sentence(self._judging(self.said.vary("verdict"), some, names, None))
+        if others := [leaf for leaf in leaves if not leaf.terms and not leaf.doubtful]:
+            yield Message("also_weighs", facts=[self.said.own(leaf) for leaf in others])
+
+    def _without_points(self, leaves: Sequence[Part]) -> Iterator[Message | None]:
+        said, settled = self.said, [leaf for leaf in leaves if not leaf.doubtful]
+        for group in grouped(settled, lambda leaf: leaf.side == GOOD):
+            if group[0].side != GOOD:
+                yield from (
+                    sentence(clause) for some in batched(by_lost(group)) for clause in self._losses(some)
+                )
+            else:
+                yield from (
+                    sentence(self._favourable(some)) for some in batched(list(filter(said.is_new, group)))
+                )
+
+    def _with_points(self, leaves: Sequence[Part]) -> Iterator[Message | None]:
+        """Those whose values have been given need only their points."""
+        content, said = self.content, self.said
+        said.said_points &= not leaves or leaves[0] not in self.top  # they start a paragraph of their own
+        for group in grouped(
+            leaves, lambda leaf: content.side_as_shown(leaf) if said.is_new(leaf) else "given"
+        ):
+            side, new = content.side_as_shown(group[0]), said.is_new(group[0])
+            for some in batched(group):
+                if not new:
+                    items = [
+                        Message(
+                            "earns_next" if leaf is not some[0] else "earns",
+                            name=said.own(leaf),
+                            noun=content.lexicon.noun(leaf.name),
+                            points=said.points(leaf),
+                            aside=refer.aside(self._own_term(leaf), self._importance_term(leaf)),
+                        )
+                        for leaf in some
+                    ]
+                    yield sentence(Message("clauses", items=items))
+                elif side in (GOOD, BAD):
+                    clauses = said.clauses(
+                        some, lambda p: [self._own_term(p), self._importance_term(p), said.points(p)]
+                    )
+                    yield sentence(
+                        Message(said.vary("in_favour" if side == GOOD else "against", 2), clauses=clauses)
+                    )
+                else:
+                    items = [Message("points_for", points=said.points(p), fact=said.fact(p)) for p in some]
+                    alike = some[0].terms and all(leaf.terms == some[0].terms for leaf in some)
+                    verdict = (
+                        Message(f"all_alike_{len(some)}", terms=Message("terms", terms=list(some[0].terms)))
+                        if alike
+                        else None
+                    )
+                    yield sentence(Message(said.vary("takes", 2), items=items, verdict=verdict))
 
     def _reach(self, level: Sequence[Part]) -> Message | None:
         """For `detailed`: how far the most important of these criteria could move the score."""
