@@ -551,7 +551,8 @@ class Model:
         scorer = self._scorer(outcome).about(class_)
         about, fit = scorer.outcome, self._fit(scorer.outcome)
         outline = Outline(self.spec, about, self._view(strategy, about), self._concept(concept))
-        explainer = Explainer(scorer, outline, method, class_ is None, fit, strategy.similar)
+        upwards = strategy.order in ("worst", "lost", "gain")  # weaknesses bar the next grade up
+        explainer = Explainer(scorer, outline, method, class_ is None, fit, strategy.similar, upwards)
         return Batch(explainer, self.lexicon, strategy)
 
 
