@@ -43,7 +43,9 @@ class Listing:
         names = table.names[rows] if isinstance(rows, slice) else [table.names[row] for row in rows]
         own = np.array(range(len(table.rows))[rows] if isinstance(rows, slice) else rows, np.intp)
         found = Cases(
-            names, self._cells[rows if isinstance(rows, slice) else own], ranked and ranked.places(own)
+            names,
+            self._cells[rows if isinstance(rows, slice) else own],
+            ranked.places(own) if ranked else None,
         )
         if not peers:
             return found

@@ -82,8 +82,8 @@ def _judged(scorer: Scorer, cells: Cells, analysis: Analysis) -> Floats:
         scores = analysis.before_vetoes[some]
         scores = objective.scores(rows[some]) if np.isnan(scores).any() else scores
         leads = outcome.better * (scores[:, None, None] - _usual_scores(objective, rows[some], columns))
-        shares[np.ix_(some, columns)] = (1 + (np.sign(leads) * (np.abs(leads) >= least)).mean(axis=2)) / 2
-        spreads[np.ix_(some, columns)] = leads.max(axis=2, initial=least) - leads.min(axis=2, initial=0)
+        shares[some[:, None], columns] = (1 + (np.sign(leads) * (np.abs(leads) >= least)).mean(axis=2)) / 2
+        spreads[some[:, None], columns] = leads.max(axis=2, initial=least) - leads.min(axis=2, initial=0)
     judged = analysis.utility.copy()
     for node, under in enumerate(spec.columns.values()):
         if not set(under).isdisjoint(columns):

@@ -121,7 +121,7 @@ class Standings:
     def place(self, merit: float, instead_of: int | None = None) -> Positions:
         """The place that a newcomer would have."""
         others = self.merits if instead_of is None else np.delete(self.merits, instead_of)
-        tied = (np.abs(others - merit) <= TOLERANCE).any(keepdims=True)
+        tied = np.array([(np.abs(others - merit) <= TOLERANCE).any()])
         return Positions(1 + (others > merit + TOLERANCE).sum(keepdims=True), len(others) + 1, tied)
 
 
