@@ -59,10 +59,11 @@ class ArrowColumn:
         return list(map(as_text if "'" in self.signs else str.strip, cells))
 
     def blank(self) -> Bools:
-        return _numbers(pc.binary_length(pc.utf8_trim_whitespace(self.cells)), np.int32) == 0
+        empty = _numbers(pc.binary_length(self.cells), np.int32) == 0
+        return empty | _numbers(pc.utf8_is_space(self.cells).cast(pa.uint8()), np.uint8).astype(bool)
 
     def matches(self, pattern: str) -> Bools:
-        return _found(pc.utf8_trim_whitespace(self.cells), f"^(?:{pattern})$")
+        return _found(self.cells, rf"^[\s\pZ]*(?:{pattern})[\s\pZ]*$")
 
     def take(self, kept: Bools) -> "ArrowColumn":
         if kept.all():

@@ -40,8 +40,13 @@ def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> 
         from whyrank.tables.formats.workbooks import read_workbook  # slow to import, and seldom needed
 
         return trim(read_workbook(data, source.file, source.sheet, find))
-    data = decode(data, source.file, source.encoding)[0].encode(errors="replace")
+    data = _as_utf8(decode(data, source.file, source.encoding)[0], data)
     return trim(read_delimited(data, source.file, find))
+
+
+def _as_utf8(text: str, data: bytes) -> bytes:
+    """A long table in ASCII is not copied."""
+    return data if text.isascii() and len(text) == len(data) else text.encode(errors="replace")
 
 
 def _inline(source: Source, wanted: Sequence[Sequence[str]], empty: Collection[str]) -> RawTable:
