@@ -14,7 +14,8 @@ RATE = 0.01
 BATCH = 128
 ROUND = 64  # batches between two looks at what is still missed
 MOST_ROUNDS = 32
-DRAG = 3e-4  # on each weight, for each pattern: keeps Adam from learning noise first
+LASSO = 3e-4  # the penalty on each weight, for each pattern: keeps Adam from learning noise first
+MOST_INPUTS = 400  # of more, the half with the least weights is dropped after each round
 FEW = 0.02  # the share of missed examples below which they are taken for rare cases, not noise
 
 BLUR = 0.02  # the price of h (1 - h), for each example
@@ -43,7 +44,7 @@ def learn(
         np.array([n.output_weights for n in networks], dtype=SINGLE),
     ]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    rare, steps = np.arange(0), 0
+    rare, steps, live = np.arange(0), 0, np.arange(len(inputs))
     for _ in range(MOST_ROUNDS):
         batches = random.integers(len(rows), size=(ROUND, BATCH))
         if len(rare):
@@ -51,8 +52,8 @@ def learn(
         for batch in batches:
             steps += 1
             shares = matter[..., batch] / np.array(BATCH, SINGLE)
-            _, *slopes = gradient(inputs[:, batch], targets[..., batch], shares, *layers)
-            slopes[0][:, :-1] += DRAG * np.sign(layers[0][:, :-1])
+            _, *slopes = gradient(inputs.take(batch, axis=1), targets[..., batch], shares, *layers)
+            slopes[0][:, :-1] += LASSO * np.sign(layers[0][:, :-1])
             rate = RATE * (1 - 0.999**steps) ** 0.5 / (1 - 0.9**steps)
             for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
                 mean += 0.1 * (slope - mean)
@@ -63,12 +64,19 @@ def learn(
         counts = misses.sum(axis=1)
         if not counts.min():
             break
+        if len(live) > MOST_INPUTS + 1:
+            strengths = np.abs(layers[0][:, :-1]).max(axis=(0, 2)) * inputs[:-1].std(axis=1)
+            kept = np.append(np.sort(np.argsort(-strengths)[: max(MOST_INPUTS, len(live) // 2)]), -1)
+            live, inputs = live[kept], inputs[kept]
+            layers[0], means[0], squares[0] = (np.ascontiguousarray(each[0][:, kept]) for each in (layers, means, squares))
         rare = np.flatnonzero(misses[counts <= FEW * len(rows)].any(axis=0))
-    layers[0][:, -1] -= centres @ layers[0][:, :-1]
+    hidden = np.zeros((len(networks), *networks[0].hidden_weights.shape), SINGLE)
+    hidden[:, live] = layers[0]
+    hidden[:, -1] -= centres @ hidden[:, :-1]
     return [
         replace(
             networks[i],
-            hidden_weights=layers[0][i].astype(float),
+            hidden_weights=hidden[i].astype(float),
             output_weights=layers[1][i].astype(float),
             sweeps=np.array(-(-steps * BATCH // len(rows))),
             converged=np.array(not counts[i]),
@@ -77,10 +85,10 @@ def learn(
     ]
 
 
-def thin(network: ValueUnits, rows: Floats, classes: Ints, stress: Floats, penalty: float) -> ValueUnits:
+def thin(network: ValueUnits, rows: Floats, classes: Ints, emphasis: Floats, penalty: float) -> ValueUnits:
     """Refit with a price on weights that is steepest for small ones, and drop those that vanish.
 
-    Each example counts by its `stress`. A weight of zero stays so.
+    Each example counts by its `emphasis`. A weight of zero stays so.
     """
     from scipy.optimize import Bounds, minimize
 
@@ -88,7 +96,7 @@ def thin(network: ValueUnits, rows: Floats, classes: Ints, stress: Floats, penal
     coded, (targets, matter) = network.inputs(rows), aims(network.queue, classes)
     keys = coded @ np.sqrt(np.arange(coded.shape[1]) + np.pi) + np.e * targets.sum(axis=0, dtype=float)
     _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    counts = np.bincount(kind, stress).astype(SINGLE)
+    counts = np.bincount(kind, emphasis).astype(SINGLE)
     inputs, targets, shares = with_ones(coded[first]), targets[:, first], matter[:, first] * counts
 
     # Weights keep their signs, so that the price is linear and the bounds do the pruning.

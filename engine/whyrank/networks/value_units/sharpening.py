@@ -39,13 +39,13 @@ def sharpen(network: ValueUnits, rows: Floats, classes: Ints) -> Iterator[tuple[
 
 def polish(network: ValueUnits, rows: Floats, classes: Ints) -> ValueUnits:
     """Refit with next to no penalty and, where no example is wrong, press on the near misses."""
-    stress = np.ones(len(rows))
+    emphasis = np.ones(len(rows))
     for _ in range(4):
-        network = thin(network, rows, classes, stress, LIGHTEST)
+        network = thin(network, rows, classes, emphasis, LIGHTEST)
         misses = missed(network, rows, classes)
         if not misses.any() or wrong(network, rows, classes):
             break
-        stress[misses] *= 4
+        emphasis[misses] *= 4
     return replace(network, converged=np.array(not misses.any()))
 
 
