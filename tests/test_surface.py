@@ -2,6 +2,7 @@
 
 import pickle
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,23 @@ def test_bulk_outputs_follow_the_formula(inka, rows):
     wanted = formula(features, inka.centroids, inka.widths) @ inka.weights + features @ inka.trend
     assert inka.predict(rows) == pytest.approx(wanted.clip(0, 1), abs=1e-7)
     assert inka.surface(1).values(rows) == pytest.approx(wanted[:, 1], abs=1e-4)
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_moving_one_criterion_gives_what_the_whole_row_does(inka, rows, degree):
+    random = np.random.default_rng(2)
+    inka = replace(inka, trend=random.normal(0, 0.03, (11 * degree, 2)))
+    rows, columns = rows.repeat(2, axis=0), np.tile(np.arange(8), 2)[None]
+    points = np.hstack([draw(len(rows), random), rows])
+    trials = np.where(columns[..., None] == np.arange(8), points[..., None], rows[:, None]).reshape(-1, 8)
+    wanted = inka.parameters.outputs(encode(CRITERIA, trials))[:, 1].reshape(points.shape)
+    assert inka.predict(trials)[:, 1] == pytest.approx(wanted.clip(0, 1).ravel(), abs=1e-7)
+    assert inka.scores_along(rows, columns, points, 1) == pytest.approx(wanted.clip(0, 1), abs=1e-7)
+    assert inka.surface(1).along(rows, columns, points) == pytest.approx(wanted, abs=1e-4)
+    assert np.array_equal(
+        inka.surface(1).along(rows[3:4], columns, points[3:4])[0],
+        inka.surface(1).along(rows, columns, points)[3],
+    )
 
 
 def test_slopes_match_differences(inka, rows):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from whyrank.arrays import Bools, Floats
+from whyrank.arrays import Bools, Floats, Ints
 
 BLOCKS = {4: 8, 8: 32}  # points, by the bytes in a number: OpenBLAS rounds wider blocks of singles unevenly
 CELLS = 1 << 16  # points times neurons worked on at once, to stay in the cache
@@ -75,6 +75,7 @@ class Layers:
 
     def __init__(self, parameters: Parameters, dtype: type) -> None:
         centroids, widths, weights, trend = parameters
+        self._by_power = trend.reshape(-1, *centroids.shape[1:], weights.shape[1])
         self.dtype, self.centres, self.precisions = dtype, centroids - 0.5, widths**-2.0
         level = weights.mean(axis=0)  # activities sum to 1, so a common weight is a constant
         self.weights = weights - level
@@ -118,6 +119,34 @@ class Layers:
         terms = self.terms(offsets)
         sums = blockwise(self.distances, terms, self._sum, len(self.sums))
         return (sums[1:] / sums[0] + self.trend(terms)).T[: len(offsets)].astype(float)
+
+    def moved(self, offsets: Floats, row: Ints, features: Ints, after: Floats) -> Floats:
+        """The first output of trials, each of which sets a few `features` of its `row` to new offsets.
+
+        Only those features' shares of the squared distances are worked out again. `features` and `after`
+        are changes by trials.
+        """
+        terms, before = self.terms(offsets), offsets[row, features]
+        squares = blockwise(
+            self.distances, terms, lambda found, out: np.copyto(out, found), len(self.centres)
+        )
+        squares, centres = np.ascontiguousarray(squares.T), np.ascontiguousarray(self.centres.T, self.dtype)
+        outputs = self.trend(terms)[0, row].astype(float)
+        for power, coefficients in enumerate(self._by_power[..., 0], 1):
+            outputs += (coefficients[features] * ((after + 0.5) ** power - (before + 0.5) ** power)).sum(
+                axis=0
+            )
+        slopes = 2 * (before - after) * self.precisions[features]  # of the squares, by a centre's offset
+        constants = (slopes * (before + after) / -2).sum(axis=0)
+        slopes, constants = slopes.astype(self.dtype)[..., None], constants.astype(self.dtype)[:, None]
+        size = max(1, CELLS // len(self.centres))
+        for some in (slice(at, at + size) for at in range(0, len(row), size)):
+            hidden = squares[row[some]] + constants[some]
+            for feature, slope in zip(features[:, some], slopes[:, some], strict=True):
+                hidden += slope * centres[feature]
+            total, weighted = np.einsum("tn,sn->st", kernels(hidden), self.sums[:2])
+            outputs[some] += weighted / total
+        return outputs
 
 
 def blockwise(matrix: Reals, terms: Reals, reduce: Callable[[Reals, Reals], object], count: int) -> Reals:

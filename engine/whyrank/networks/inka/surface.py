@@ -24,7 +24,7 @@ class InkaSurface:
         self._ordered = all(c.ordered for c in criteria)
         self._middle, self._span = np.array([(c.low + (c.span or 1) / 2, c.span or 1) for c in criteria]).T
         double = Layers(parameters, np.float64)
-        self.layers = double
+        self.layers = self._double = double
         if double.precisions.sum() < 1e5:  # or else rounding could take a squared distance below zero
             single = Layers(parameters, np.float32)
             self.layers = single if _precise_enough(single, double) else double
@@ -52,6 +52,33 @@ class InkaSurface:
 
     def values(self, rows: Floats) -> Floats:
         return self.layers.outputs(self._offsets(rows))[:, 0]
+
+    def along(self, rows: Floats, columns: Ints, points: Floats, precise: bool = False) -> Floats:
+        """Rows by trials, each of which sets one criterion. Its cost does not grow with the criteria."""
+        fresh = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[
+            : len(rows)
+        ]  # a row may come once for each column
+        row, columns, points = np.broadcast_arrays(fresh.cumsum()[:, None] - 1, columns, points)
+        shape, rows, (row, columns, points) = (
+            row.shape,
+            rows[fresh],
+            (row.ravel(), columns.ravel(), points.ravel()),
+        )
+        features, after = (
+            self._owner.searchsorted(columns)[None],
+            ((points - self._middle[columns]) / self._span[columns])[None],
+        )
+        offsets = self._offsets(rows)
+        if not self._ordered:  # one flag goes up and another down, or else the second change is none
+            labelled = np.array([not c.ordered for c in self._criteria])[columns]
+            new, old = (
+                features[0] + (labelled * value).astype(np.intp) for value in (points, rows[row, columns])
+            )
+            features = np.array([new, old])
+            after = np.array(
+                [np.where(labelled, 0.5, after[0]), np.where(new == old, offsets[row, old], -0.5)]
+            )
+        return (self._double if precise else self.layers).moved(offsets, row, features, after).reshape(shape)
 
     def _moments(self, features: Ints) -> Reals:
         plain = np.vstack([np.ones(len(self._peaks)), self.layers.centres.T[features]])

@@ -68,7 +68,9 @@ def learn(
             strengths = np.abs(layers[0][:, :-1]).max(axis=(0, 2)) * inputs[:-1].std(axis=1)
             kept = np.append(np.sort(np.argsort(-strengths)[: max(MOST_INPUTS, len(live) // 2)]), -1)
             live, inputs = live[kept], inputs[kept]
-            layers[0], means[0], squares[0] = (np.ascontiguousarray(each[0][:, kept]) for each in (layers, means, squares))
+            layers[0], means[0], squares[0] = (
+                np.ascontiguousarray(each[0][:, kept]) for each in (layers, means, squares)
+            )
         rare = np.flatnonzero(misses[counts <= FEW * len(rows)].any(axis=0))
     hidden = np.zeros((len(networks), *networks[0].hidden_weights.shape), SINGLE)
     hidden[:, live] = layers[0]
