@@ -7,7 +7,7 @@ the limits that the table's entries name.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class RuleTable:
         """With an axis for each part, and a last one for the levels: whether that is a result."""
         cells = np.zeros((*self.shape, self.levels), bool)
         for row in self.rows:
-            cells[np.ix_(*row.entries, row.result)] = True
+            cells[covered((*row.entries, row.result))] = True
         return cells
 
     def results(self, entries: Sequence[Entry | None]) -> Entry:
@@ -57,6 +57,16 @@ class RuleTable:
         for axis, entry in enumerate(entries):
             cells = cells if entry is None else cells.take(entry, axis)
         return tuple(np.flatnonzero(cells.reshape(-1, self.levels).any(axis=0)).tolist())
+
+
+def covered(entries: Sequence[Entry]) -> tuple[Ints, ...]:
+    """The index of the combinations that a row with these entries covers: `np.ix_`, in far less time."""
+    return tuple(_along(entry, len(entries) - 1 - axis) for axis, entry in enumerate(entries))
+
+
+@lru_cache(maxsize=4096)
+def _along(entry: Entry, later_axes: int) -> Ints:
+    return np.array(entry, np.intp).reshape(-1, *[1] * later_axes)
 
 
 def band_of(starts: Sequence[float], values: Floats) -> Ints:
@@ -78,10 +88,13 @@ def widest_entries(region: Bools, combination: Sequence[int]) -> tuple[Entry, ..
     entries: list[Entry] = [(int(band),) for band in combination]
     for wholly in (True, False):
         for axis, size in enumerate(region.shape):
-            box = region[np.ix_(*entries[:axis], range(size), *entries[axis + 1 :])]
+            if len(entries[axis]) == size:
+                continue
+            box = region[covered((*entries[:axis], tuple(range(size)), *entries[axis + 1 :]))]
             fits = box.all(axis=tuple(other for other in range(region.ndim) if other != axis))
-            if fits.all() or not wholly:
-                entries[axis] = tuple(np.flatnonzero(fits).tolist())
+            fitting = tuple(fits.nonzero()[0].tolist())
+            if len(fitting) == size or not wholly:
+                entries[axis] = fitting
     return tuple(entries)
 
 
@@ -93,11 +106,11 @@ def merged_rows(results: Ints) -> list[tuple[tuple[Entry, ...], int]]:
         for combination in np.argwhere(region).tolist():
             if not covers[tuple(combination)]:
                 rows.append((widest_entries(region, combination), result))
-                covers[np.ix_(*rows[-1][0])] += 1
+                covers[covered(rows[-1][0])] += 1
     needed = []
     for entries, result in rows:
-        if covers[np.ix_(*entries)].min() > 1:
-            covers[np.ix_(*entries)] -= 1
+        if covers[covered(entries)].min() > 1:
+            covers[covered(entries)] -= 1
         else:
             needed.append((entries, result))
     return needed

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from xml.etree.ElementTree import Element, ParseError
@@ -39,7 +40,8 @@ class Attribute:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [value.findtext("NAME") or "" for value in self.element.iterfind("SCALE/SCALEVALUE")]
+        labelled = self.element.iterfind("SCALE/SCALEVALUE")
+        return numbered((value.findtext("NAME") or "" for value in labelled), "unnamed")
 
     @property
     def continuous(self) -> bool:
@@ -171,6 +173,20 @@ def read_file(data: bytes) -> DexiFile:
     if (root.findtext("SETTINGS/LINKING") or root.findtext("LINKING") or "").strip().lower() == "true":
         _link(attributes)
     return DexiFile(root, attributes)
+
+
+def numbered(texts: Iterable[str], blank: str, key: Callable[[str], str] = values.folded) -> list[str]:
+    """With a number after each that repeats an earlier one."""
+    texts = [text if text.strip() else blank for text in texts]
+    taken, counts, found = set(map(key, texts)), Counter[str](), []
+    for text in texts:
+        counts[key(text)] += 1
+        own = text
+        while counts[key(text)] > 1 and key(own := f"{text} ({counts[key(text)]})") in taken:
+            counts[key(text)] += 1
+        taken.add(key(own))
+        found.append(own)
+    return found
 
 
 def description(element: Element) -> str:

@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from whyrank.language.dexi.attributes import Attribute, DexiError, DexiFile, description
+from whyrank.language.dexi.attributes import Attribute, DexiError, DexiFile, description, numbered
 from whyrank.language.values import folded
 from whyrank.spec.rule_tables import Entry, merged_rows
 
@@ -59,26 +59,12 @@ def _filled(data: Data) -> Data:
     return {key: value for key, value in data.items() if value}
 
 
-def _distinct(texts: Iterable[str], blank: str, key: Callable[[str], str] = folded) -> list[str]:
-    """With a number after each that repeats an earlier one."""
-    texts = [text if text.strip() else blank for text in texts]
-    taken, counts, found = set(map(key, texts)), Counter[str](), []
-    for text in texts:
-        counts[key(text)] += 1
-        own = text
-        while counts[key(text)] > 1 and key(own := f"{text} ({counts[key(text)]})") in taken:
-            counts[key(text)] += 1
-        taken.add(key(own))
-        found.append(own)
-    return found
-
-
 def _names(inputs: list[Attribute], aggregates: list[Attribute]) -> dict[Attribute, str]:
     """Each goes by its name or, where that repeats, by its path. An input gives way only to another input."""
     among_inputs, among_all = (Counter(a.name for a in some) for some in (inputs, inputs + aggregates))
     names = [a.name if among_inputs[a.name] == 1 else a.path for a in inputs]
     names += [a.name if among_all[a.name] == 1 else a.path for a in aggregates]
-    return dict(zip(inputs + aggregates, _distinct(names, "attribute", str), strict=True))
+    return dict(zip(inputs + aggregates, numbered(names, "attribute", str), strict=True))
 
 
 def _label(attribute: Attribute, namesakes: list[Attribute]) -> str:
@@ -89,12 +75,8 @@ def _label(attribute: Attribute, namesakes: list[Attribute]) -> str:
     return attribute.name.strip() if len(namesakes) == 1 else ""
 
 
-def _labels(attribute: Attribute) -> list[str]:
-    return _distinct(attribute.labels, "unnamed")
-
-
 def _scale(attribute: Attribute) -> Data:
-    labels = _labels(attribute)
+    labels = attribute.labels
     words = {label: label.strip() for label in labels if label != label.strip()}
     if attribute.order == "NONE":
         return {"categories": labels, "words": words}
@@ -102,7 +84,7 @@ def _scale(attribute: Attribute) -> Data:
 
 
 def _outcome(root: Attribute) -> Data:
-    labels = _labels(root)
+    labels = root.labels
     return (
         {"classes": labels}
         if root.order == "NONE"
@@ -142,7 +124,7 @@ def _table(aggregate: Attribute, parts: list[Attribute], cells: list[Entry]) -> 
 
 
 def _entry(attribute: Attribute, positions: Sequence[int]) -> Any:
-    labels = _labels(attribute)
+    labels = attribute.labels
     own = [labels[position] for position in positions]
     if len(own) == 1:
         return own[0] if folded(own[0]) != "any" else own
@@ -155,10 +137,10 @@ def _entry(attribute: Attribute, positions: Sequence[int]) -> Any:
 
 def _alternatives(file: DexiFile, inputs: dict[str, Attribute]) -> Data:
     """A cell that may be anything is left empty."""
-    column = _distinct([*inputs, "name"], "")[-1]
-    rows = [{column: name} for name in _distinct(file.alternatives, "alternative")]
+    column = numbered([*inputs, "name"], "")[-1]
+    rows = [{column: name} for name in numbered(file.alternatives, "alternative")]
     for name, attribute in inputs.items():
-        labels = _labels(attribute)
+        labels = attribute.labels
         for row, value in zip(rows, [*attribute.stored(), *[None] * len(rows)], strict=False):
             if isinstance(value, float):
                 row[name] = _typed(value)

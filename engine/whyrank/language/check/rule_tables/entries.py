@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -97,7 +98,8 @@ class Column:
 
 
 def bands(ranges: Ranges, starts: Sequence[float]) -> Entry:
-    return tuple(band for band, at in enumerate(starts) if any(start <= at < end for start, end in ranges))
+    stretches = (range(bisect_left(starts, start), bisect_left(starts, end)) for start, end in ranges)
+    return tuple(sorted({band for stretch in stretches for band in stretch}))
 
 
 def _compared(sign: str | None, number: float) -> tuple[float, float]:

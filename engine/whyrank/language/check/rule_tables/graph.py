@@ -9,7 +9,7 @@ from whyrank.arrays import Bools, Ints
 from whyrank.errors import either, quoted
 from whyrank.language.check.checker import Checker
 from whyrank.spec import Concept, Spec, Weights
-from whyrank.spec.rule_tables import MOST_COMBINATIONS, RuleTable, band_of
+from whyrank.spec.rule_tables import MOST_COMBINATIONS, RuleTable, band_of, covered
 from whyrank.spec.rules import columns_read
 
 
@@ -20,7 +20,7 @@ def check_tables(check: Checker, spec: Spec) -> None:
         met = _combinations_met(spec, concept, table, given)
         given[name] = np.asarray(table.cells[met].any(axis=0))
         for position, row in enumerate(table.rows):
-            if not met[np.ix_(*row.entries)].any():
+            if not met[covered(row.entries)].any():
                 causes = [*_causes(spec, concept, row.entries, given), "its entries never hold together"]
                 message = f"row {position + 1} of {quoted(name)} can never apply: {causes[0]}."
                 check.notice(("concepts", name, "table", position), message)

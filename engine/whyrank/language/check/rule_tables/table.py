@@ -18,6 +18,7 @@ from whyrank.spec.rule_tables import (
     MOST_PARTS,
     RuleTable,
     TableRow,
+    covered,
     merits,
     widest_entries,
 )
@@ -103,7 +104,7 @@ class _Table:
         results = np.array([kinds[row.result] for row in rows])
         owners = np.full(self.table.shape, NO_ROW)
         for position, row in enumerate(rows):
-            box = np.ix_(*row.entries)
+            box = covered(row.entries)
             owners[box] = first = np.where(owners[box] == NO_ROW, position, owners[box])
             if (differs := results[first] != results[position]).any():
                 at = tuple(np.argwhere(differs)[0])
@@ -125,7 +126,7 @@ class _Table:
             if not untold.any():
                 break
             box = widest_entries(gaps, np.argwhere(untold)[0])
-            untold[np.ix_(*box)] = False
+            untold[covered(box)] = False
             message = f"the table of {quoted(self.scale.name)} has a gap: no row applies where "
             message += f"{self.combination(box)}. Add a row for that."
             if count == MOST_GAPS and untold.any():
