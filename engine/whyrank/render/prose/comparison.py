@@ -165,7 +165,7 @@ class ComparisonText:
         found = self.found
         if not (grades := found.trace and found.trace.grades):
             return None
-        a, b = (Graded(self.lexicon, grades, found.cells, row) for row in (0, 1))
+        a, b = (Graded(self.lexicon, grades, found.cells, row, self.numbers) for row in (0, 1))
         return GradedPair((a, b), found.names, found.partings)
 
     # Who is ahead.
@@ -264,7 +264,9 @@ class ComparisonText:
             a, b = (float(found.scores[i]) for i in (first, 1 - first))
             kind = "probabilities" if isinstance(outcome.preference, External) else "supports"
             detail = Message(kind, a=degree(lexicon, outcome, a, [b]), b=degree(lexicon, outcome, b, [a]))
-        nearer = Message("equally_near" if level else "nearer", **pair, detail=detail)
+        nearer = Message(
+            ("both_as_near" if classed else "equally_near") if level else "nearer", **pair, detail=detail
+        )
         return [classed, nearer, None if level else self._doubt()]
 
     def _reservations(self) -> Sentences:

@@ -124,6 +124,6 @@ def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
         if abs(target - (found.target_before or 0)) > outcome.tolerance:
             rival = refer.alternative(found.rival)
             told.append(Message("rival_moves", rival=rival, score=score_text(lexicon, found, target)))
-        if abs(found.scores[1] - target) <= outcome.tolerance:
+        if abs(found.scores[1] - target) <= outcome.tolerance and not (outcome.ordered and found.trace):
             told.append(Message("only_level"))
     return [*told, Message("would_be_far") if found.remote else None]

@@ -50,6 +50,11 @@ def names(lexicon: Lexicon, parts: Sequence[str]) -> Message:
     return Message("list", items=[name(lexicon, part) for part in parts])
 
 
+def the_others(lexicon: Lexicon, parts: Sequence[str]) -> Message:
+    """By name if they are few, and otherwise by their number."""
+    return names(lexicon, parts) if len(parts) <= NAMED else Message("so_many_others", count=len(parts))
+
+
 def amount(lexicon: Lexicon, outcome: Outcome, size: float, more: int = 0, bare: bool = False) -> Message:
     """A difference of scores: "4.5 points" or "£300". With `bare`, "points" goes without saying."""
     figures = lexicon.amount(outcome, size, more)

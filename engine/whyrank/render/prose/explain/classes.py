@@ -96,15 +96,16 @@ class ClassText:
     def _main(self) -> Part | None:
         """The criterion that most accounts for its class."""
         side = GOOD if self.reached else BAD
-        leaning = self._leaning(self.content.leaves(self.top), side)
+        leaves = self.content.leaves(self.top)
+        leaning = self._leaning(leaves, side) or self._leaning(leaves, side, least=0)
         return leaning[0] if leaning and not self.content.outline.concept else None
 
-    def _leaning(self, leaves: Sequence[Part], side: str) -> list[Part]:
+    def _leaning(self, leaves: Sequence[Part], side: str, least: float = LEANS) -> list[Part]:
         """The criteria that are on a side of the explained class, the most telling first."""
         found = [
             p
             for p in leaves
-            if not p.doubtful and _moved(p, side) >= max(WORTH_TELLING, LEANS * p.importance)
+            if not p.doubtful and _moved(p, side) >= max(WORTH_TELLING, least * p.importance)
         ]
         return sorted((p for p in found if self._fits(p, side)), key=lambda part: -_moved(part, side))
 

@@ -50,17 +50,19 @@ class Discourse:
     def name_and_value(self, part: Part) -> Message:
         """As in "capacity (23 years)", which implies no verdict."""
         value = self.content.refer.value(part.name) if self.is_new(part) else None
+        self.content.refer.mentioned.update([part.name] if value else [])
         return Message("name_with", name=self.name(part), aside=refer.aside(value))
 
-    def apposition(self, part: Part) -> Message:
-        self.told[part.name] = part
-        return self.content.refer.apposition(part.name, part.side) if self.is_new(part) else self.own(part)
+    def apposition(self, part: Part, losing: bool = False) -> Message:
+        self.told[part.name], side = part, None if losing and part.side == GOOD else part.side
+        return self.content.refer.apposition(part.name, side) if self.is_new(part) else self.own(part)
 
     def is_new(self, part: Part) -> bool:
         """Whether it has a value that may be told, and has not been."""
-        references = self.content.refer
-        known = part.leaf and self.content.numbers and references.value(part.name) is not None
-        return known and part.name not in references.mentioned
+        return part.name not in self.content.refer.mentioned and self.has_value(part)
+
+    def has_value(self, part: Part) -> bool:
+        return part.leaf and self.content.numbers and self.content.refer.value(part.name) is not None
 
     def grounds(self, head: Message, parts: Sequence[Part], favourable: bool) -> Message:
         """A clause with the facts that bear it out: as clauses or, for a change, as noun phrases."""
@@ -85,7 +87,8 @@ class Discourse:
     def loss(self, part: Part, bare: bool = False) -> Message:
         """What it would gain at its best. What that is measured from is said once."""
         amount, content = self._amount(self.content.loss(part), bare), self.content
-        kind = "through_rule" if content.through_rule(part) else None if content.points else "short_of_best"
+        unbounded = content.outcome.unit or content.outcome.open  # with no top score to fall short of
+        kind = "through_rule" if content.through_rule(part) else "short_of_best" if unbounded else None
         if kind is None or kind in self.glossed or content.strategy.order == "gain":
             return amount
         self.glossed.add(kind)
@@ -96,7 +99,7 @@ class Discourse:
         if not self.content.numbers:
             return self.fact(part)
         amount = self.loss(part, bare)
-        if not self.is_new(part):
+        if not self.has_value(part):
             return Message("amount_on", amount=amount, fact=self.fact(part))
         if self.content.strategy.order == "gain":
             self.told[part.name] = part
@@ -107,8 +110,8 @@ class Discourse:
             return Message("amount_on_mark", amount=amount, **self.clause(part, *more).slots)
         return Message("amount_because", amount=amount, clause=self.clause(part, *more, losing=True))
 
-    def points(self, *parts: Part) -> Message | None:
-        """Those earned of those possible, where they are told. The word "points" is said only once."""
+    def points(self, *parts: Part, running: bool = False) -> Message | None:
+        """Those earned of those possible, where they are told. `running` is for outside brackets."""
         known = self.content.points
         if not self.content.numbers or any(part.name not in known for part in parts):
             return None
@@ -119,7 +122,7 @@ class Discourse:
             "points_earned": self._amount(earned, bare),
             "points_possible": self._amount(possible, bare),
         }
-        points = Message("of_points" if earned else "none_of_points", **slots)
+        points = Message("none_of_points" if running and not earned else "of_points", **slots)
         return Message("after_rule", points=points) if any(map(self.content.is_cut, parts)) else points
 
     def _amount(self, size: float, bare: bool) -> Message:

@@ -106,4 +106,8 @@ def _of_score(said: Discourse) -> Data:
 
 def _graded(content: Content) -> Graded | None:
     grades = content.found.trace and content.found.trace.grades
-    return Graded(content.lexicon, grades, content.found.cases.cells, content.row) if grades else None
+    return (
+        Graded(content.lexicon, grades, content.found.cases.cells, content.row, content.numbers)
+        if grades
+        else None
+    )

@@ -48,7 +48,7 @@ class Losses:
             amount = Message(f"{order}_amount", amount=said.loss(parts[0])) if self.content.numbers else None
             return Message(
                 f"{order}_most",
-                name=said.apposition(parts[0]) if parts[0].leaf else said.fact(parts[0]),
+                name=said.apposition(parts[0], losing=True) if parts[0].leaf else said.fact(parts[0]),
                 amount=amount,
             )
         kind = f"{order}_next" if self.content.numbers else "held_back"

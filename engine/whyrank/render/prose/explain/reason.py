@@ -39,7 +39,11 @@ def with_facts(said: Discourse) -> Sentences:
     if part := content.weakness:
         behind = [] if part.leaf else by_lost(content.leaves([part]))[:1]
         poor = weakness_clause(said, part, with_cost=True)
-        poor = Message("above_all", clause=poor, part=said.apposition(behind[0])) if behind else poor
+        poor = (
+            Message("above_all", clause=poor, part=said.apposition(behind[0], losing=True))
+            if behind
+            else poor
+        )
     return list(filter(None, _in_order(content, sentence(good), sentence(poor))))
 
 
@@ -49,7 +53,7 @@ def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Mes
     kind = "seems_to_lose_most" if part.doubtful else "loses_most"
     weak, amount = said.content.is_weak(part), said.loss(part) if with_cost and said.content.numbers else None
     cost = amount and Message("costing" if weak else "lost_amount", amount=amount)
-    return Message("greatest_weakness" if weak else kind, part=said.apposition(part), cost=cost)
+    return Message("greatest_weakness" if weak else kind, part=said.apposition(part, losing=True), cost=cost)
 
 
 def _strength(said: Discourse, part: Part) -> Message:

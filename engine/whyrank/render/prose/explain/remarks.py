@@ -28,7 +28,8 @@ def remarks(said: Discourse) -> Sentences:
 
     def about(kind: str, parts: Sequence[Part]) -> Message | None:
         nouns, names = [lexicon.noun(part.name) for part in parts[:2]], [part.name for part in parts]
-        return Message(kind, names=refer.names(lexicon, names), nouns=nouns) if parts else None
+        listed = refer.the_others if kind == "no_effect" and not everything else refer.names
+        return Message(kind, names=listed(lexicon, names), nouns=nouns) if parts else None
 
     return [
         about("scored_against_field", [part for part in told if _depends_on_field(content, part)]),

@@ -13,6 +13,7 @@ from whyrank.render.prose.terms import BAD, GOOD, told
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.spec.rules import ALWAYS
 
+COMPARABLE = 1 / 3  # of the largest loss in a concept: the least that is told beside it
 CLEARLY_MORE = 1.1  # times the next part's importance, for a part to "matter most"
 
 
@@ -48,6 +49,7 @@ class Verdicts:
                 yield Paragraph([*self._criteria(parts, foremost), self._reach(parts)])
             for part in () if are_leaves else parts:
                 yield from self._concept(part, 1, part is foremost)
+        rest = rest if content.points else [part for part in rest if part.name not in self.said.told]
         if self.order == "importance" and rest:
             least = min(part.importance for part in shown)
             kind = "others" if all(part.importance <= least for part in rest) else "other_parts"
@@ -55,7 +57,7 @@ class Verdicts:
             aside = refer.aside(self.said.points(*rest))
             if aside or kind == "others":
                 yield Paragraph(
-                    [Message(kind, names=refer.names(content.lexicon, names), nouns=nouns, aside=aside)]
+                    [Message(kind, names=refer.the_others(content.lexicon, names), nouns=nouns, aside=aside)]
                 )
 
     def _foremost(self) -> Part | None:
@@ -90,13 +92,13 @@ class Verdicts:
         weakness = [p for p in inner if p is content.weakness and self.order == "importance"]
         weakness = by_lost(inner)[:1] if part is content.weakness and self.order == "importance" else weakness
         poor = [] if self.order in ("best", "won") else list({p.name: p for p in [*weakness, *poor]}.values())
-        good = [p for p in good if p not in weakness] or good
+        poor = [p for p in poor if p.lost >= COMPARABLE * poor[0].lost]
         verdict = self.verdict(part, foremost)
         if verdict and content.side_as_shown(part) == GOOD and self.order != "worst":
             grounds = said.grounds(verdict, backing(content, part, good or inner, most), favourable=True)
             return [
                 sentence(grounds),
-                *map(sentence, self._losses(weakness if brief else poor[: most - 1 or 1])),
+                *map(sentence, self._losses(weakness if brief else poor[:1])),
             ]
         if not poor and not good:
             return (
@@ -104,12 +106,18 @@ class Verdicts:
                 if verdict
                 else []
             )
-        good = [p for p in good if p not in poor][: 0 if brief and poor else most - 1 or 1]
+        good = [p for p in good if p not in poor][: 0 if brief and poor else 1 if poor[1:] else 2]
         first, *others = [*self._losses(poor[:most]), *([self._favourable(good, bool(poor))] if good else [])]
         if not verdict:
             return [sentence(Message("on_part", name=said.name(part), clause=first)), *map(sentence, others)]
         # A colon would claim that these account for the verdict.
-        apart = not poor or "cost" in first.slots or content.is_cut(part) or not part.judged
+        apart = (
+            not poor
+            or "cost" in first.slots
+            or first.kind == "phrase_as"
+            or content.is_cut(part)
+            or not part.judged
+        )
         return [
             *([sentence(verdict), sentence(first)] if apart else [sentence(verdict, first)]),
             *map(sentence, others),
@@ -175,8 +183,18 @@ class Verdicts:
             return [Message("phrase_as", phrase=phrase, clause=said.clause(first), amount=said.loss(first))]
         if not content.numbers:
             return [Message(said.vary("held_back", 2), facts=[said.fact(part) for part in parts])]
-        if not others and first.side == GOOD and said.is_new(first):
-            return [Message("good_but_heavy", clause=said.clause(first), amount=said.loss(first))]
+        if not others and first.side == GOOD and first.leaf:
+            words = said.clause(first) if said.is_new(first) else None
+            name, noun = said.name(first), content.lexicon.noun(first.name)
+            return [
+                Message(
+                    "good_but_heavy" if words else "so_heavy",
+                    clause=words,
+                    name=name,
+                    noun=noun,
+                    amount=said.loss(first),
+                )
+            ]
         if not others and said.is_new(first) and said.vary("loss", 2).endswith("1"):
             return [
                 Message(
@@ -262,7 +280,7 @@ class Verdicts:
                             "earns_next" if leaf is not some[0] else "earns",
                             name=said.own(leaf),
                             noun=content.lexicon.noun(leaf.name),
-                            points=said.points(leaf),
+                            points=said.points(leaf, running=True),
                             aside=refer.aside(self._own_term(leaf), self._importance_term(leaf)),
                         )
                         for leaf in some
@@ -276,7 +294,10 @@ class Verdicts:
                         Message(said.vary("in_favour" if side == GOOD else "against", 2), clauses=clauses)
                     )
                 else:
-                    items = [Message("points_for", points=said.points(p), fact=said.fact(p)) for p in some]
+                    items = [
+                        Message("points_for", points=said.points(p, running=True), fact=said.fact(p))
+                        for p in some
+                    ]
                     alike = some[0].terms and all(leaf.terms == some[0].terms for leaf in some)
                     verdict = (
                         Message(f"all_alike_{len(some)}", terms=Message("terms", terms=list(some[0].terms)))
