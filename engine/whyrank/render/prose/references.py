@@ -203,15 +203,14 @@ class References:
         form = self._form(criterion, value)
         meaning = criterion.descriptors.get(value) if first else None
         notes = [meaning, self._against_field(part) if first and form != "none" else None, *more]
-        self.said_only = self._is_little(criterion, value, verdict) and not (
-            self.said_only and verdict == GOOD
-        )
+        only = self._is_little(criterion, value, verdict) and not (self.said_only and verdict == GOOD)
+        self.said_only = only and verdict == GOOD
         slots = {
             "noun": noun,
             "value": text,
             "notes": aside(*notes),
             "aside": aside(text, *notes),
-            "only": self.said_only,
+            "only": only,
             "category": not criterion.ordered and math.isfinite(value),
             "one": value == 1,
             "top": self.lexicon.value(criterion, criterion.high) if form == "marked" else None,

@@ -214,13 +214,18 @@ class ClassText:
                 continue
             said.told[part.name], force = part, _force(_moved(part, side))
             head = Message(
-                "likewise" if found else f"speaks_{way}",
+                "likewise"
+                if any(each and each.slots["clause"].kind != "with_parts" for each in found)
+                else f"speaks_{way}",
                 name=said.own(part),
                 noun=self.lexicon.noun(part.name),
                 force=Message(force) if force else None,
                 target=target,
             )
-            together = Message("with_parts", clause=head, parts=self._together(part))
+            whole_only = Message("only_as_a_whole", name=said.own(part), noun=self.lexicon.noun(part.name))
+            together = (
+                None if behind else Message("with_parts", clause=whole_only, parts=self._together(part))
+            )
             found.append(
                 sentence(said.grounds(head, behind[:most], favourable=False) if behind else together)
             )
@@ -242,10 +247,7 @@ class ClassText:
         ]
         if not known or not self.content.numbers:
             return Message("through_together", facts=[said.fact(leaf) for leaf in known]) if known else None
-        return Message(
-            "jointly" if known[1:] else "all_because",
-            clause=Message("list", items=said.clauses(known)),
-        )
+        return Message("jointly", clauses=said.clauses(known))
 
     def _one_way(self) -> Sentences:
         """Strengths favour the better class, and weaknesses stand between the alternative and it."""

@@ -124,10 +124,10 @@ def _gap(content: Content, score: float) -> Message | None:
     lead, name = (score - rival) * outcome.better, refer.alternative(peers.rivals[content.row])
     if abs(lead) <= outcome.tolerance:
         return Message("level_with", rival=name)
-    printed = rounded(score, content.decimals) - rounded(
-        rival, content.decimals
-    )  # as a reader would subtract
-    by = refer.margin(content.lexicon, outcome, printed, content.more, content.numbers)
+    # Where a reader's subtraction of the two scores would miss by a last digit, one more shows why.
+    places = content.decimals
+    agrees = rounded(abs(lead), places) == round(abs(rounded(score, places) - rounded(rival, places)), places)
+    by = refer.margin(content.lexicon, outcome, lead, content.more + (not agrees), content.numbers)
     return Message("ahead_of" if lead > 0 else "behind" if rank == 2 else "behind_first", by=by, rival=name)
 
 
