@@ -66,7 +66,11 @@ def _reason(lookup: Lookup, entries: tuple[Entry, ...], result: Entry) -> Reason
     enough = [max(alone, key=order.index)] if alone else minimal(order, lambda kept: given(kept) == result)
     limiting: list[int] = []
     if levels is not None and not best:
-        limiting = minimal(enough, lambda kept: levels[list(given(kept))].max() <= levels[result[0]])
+
+        def caps(kept: Collection[int]) -> bool:
+            return bool(levels[list(given(kept))].max() <= levels[result[0]])
+
+        limiting = [at for at in enough if caps([at])] or minimal(enough, caps)
     return Reason(entries, named(sorted(enough)), named(alone), named(limiting[::-1]))
 
 
