@@ -269,7 +269,7 @@ def test_no_damage_to_a_file_gives_anything_but_a_clear_error(put, run, tmp_path
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("a.yaml", "# " + "x" * 500_000, "limit of 300,000 bytes"),
+        ("a.yaml", "# " + "x" * 1_000_000, "limit of 1,000,000 bytes"),
         ("a.yaml", "a: " + "[" * 100_000, "limit of 30 levels"),
         ("a.why", "words " + "[" * 100_000, "limit of 30 levels"),
         ("a.yaml", BASE + f"  rules: [if {'not ' * 5000} doors > 2 then veto]", "limit of 30 levels"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 
-from whyrank import check
+from whyrank import WhyrankError, check
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Node
 from whyrank.language.faults import Faults, Place
@@ -314,6 +314,11 @@ def test_a_criterion_in_another_letter_case_comes_before_a_concept():
     text = "criteria: {Cost: {range: [0, 9]}}\nconcepts: {cost: [Cost]}\n"
     text += "preference: {rules: [if cost > 1 then veto]}"
     assert spec_of(text).rules[0].condition.column == 0
+
+
+def test_no_file_is_written_that_is_too_large_to_read():
+    with pytest.raises(WhyrankError, match="a model file may have"):
+        model_text(Node.of({"title": "x" * 1_000_000}, Place(Path("m.dxi"))), Path("m.why"))
 
 
 def test_a_region_is_kept():

@@ -51,7 +51,7 @@ def read_templates(folder: Path) -> dict[str, str]:
         raise WhyrankError(
             f"{folder}: this folder holds more than the limit of {limits.TEMPLATES} templates."
         )
-    return {path.relative_to(folder).as_posix(): read_text(path, limits.BYTES) for path in paths}
+    return {path.relative_to(folder).as_posix(): read_text(path, limits.TEMPLATE_BYTES) for path in paths}
 
 
 def _lineage(document: Node, faults: Faults) -> list[Node]:

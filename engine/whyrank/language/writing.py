@@ -9,7 +9,8 @@ from typing import Any
 
 import yaml
 
-from whyrank.errors import plain
+from whyrank.errors import WhyrankError, plain
+from whyrank.language import limits
 from whyrank.language.document import Node
 from whyrank.language.reading import is_dsl
 from whyrank.language.syntax.grids import cell_of, entry_of
@@ -24,7 +25,13 @@ PREFERENCE = ("grade", "weights", "rules")  # the keys of an outcome that the DS
 def model_text(document: Node, path: Path) -> str:
     """The document as the file at `path` should hold it, in the form that its ending asks for."""
     data = _without_blanks(document.moved(path.parent).plain())
-    return "\n".join(dsl_statements(data)) + "\n" if is_dsl(path) else _yaml(data)
+    text = "\n".join(dsl_statements(data)) + "\n" if is_dsl(path) else _yaml(data)
+    if (size := len(text.encode(errors="replace"))) > limits.BYTES:  # it could not be read again
+        raise WhyrankError(
+            f"{path}: this model would take {size:,} bytes, and a model file may have {limits.BYTES:,}. "
+            "Keep its alternatives in a table of their own, or use the file that it came from."
+        )
+    return text
 
 
 def as_rules(

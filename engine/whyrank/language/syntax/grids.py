@@ -36,11 +36,9 @@ def with_tables(document: Node, faults: Faults) -> tuple[Node, list[Path]]:
                 faults.stop(
                     table.place, f"there is no file {quoted(files[-1])}. Paths are relative to this file."
                 )
-            if sum(file.stat().st_size for file in files) > limits.TABLE_BYTES:
-                faults.stop(
-                    table.place, f"the tables' files are past the limit of {limits.TABLE_BYTES:,} bytes."
-                )
-            grid = _csv_rows(Text(files[-1], read_text(files[-1], limits.TABLE_BYTES)), faults)
+            if sum(file.stat().st_size for file in files) > limits.BYTES:
+                faults.stop(table.place, f"the tables' files are past the limit of {limits.BYTES:,} bytes.")
+            grid = _csv_rows(Text(files[-1], read_text(files[-1], limits.BYTES)), faults)
         elif GRID in table.entries:
             grid = table.entries[GRID].items
         else:
