@@ -131,6 +131,12 @@ def test_a_classifier_gives_its_own_answers_by_every_way_in(load, tmp_path, kind
         CatBoostRegressor(**CAT),
         HistGradientBoostingRegressor(max_iter=10),
         imputing(RandomForestRegressor(5)),
+        make_pipeline(
+            make_column_transformer((StandardScaler(), ["months"]), remainder="passthrough").set_output(
+                transform="pandas"
+            ),
+            LGBMRegressor(**QUIET),
+        ),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )

@@ -15,6 +15,7 @@ from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
@@ -150,6 +151,14 @@ def test_thresholds_alone_make_every_criterion_exact(estimator):
     assert checked(fit(estimator, PLAIN), PLAIN, [0, 1])[0] == [*ALL, "site"]
 
 
+@pytest.mark.parametrize(
+    "last", [LogisticRegression(), TransformedTargetRegressor(Ridge(), func=np.log, inverse_func=np.exp)]
+)
+def test_a_linear_model_is_exact_in_closed_form(last):
+    numbers = make_pipeline(SimpleImputer(add_indicator=True), StandardScaler())
+    assert checked(fit(piped(last, numbers), GAPS), GAPS)[0] == [*ALL, "site"]
+
+
 def with_total(frame):
     return frame.assign(total=frame.area + frame.year / 40)
 
@@ -180,11 +189,13 @@ LAST_STEPS = [
     XGBRegressor(**XGB),
     ensemble.RandomForestClassifier(5, random_state=0),
     ensemble.GradientBoostingRegressor(n_estimators=10, random_state=0),
+    Lasso(0.01),
+    LogisticRegression(),
 ]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(36))
 def test_exact_implies_equal_to_brute_force(seed):
     random = np.random.default_rng(seed)
 

@@ -15,7 +15,7 @@ from whyrank.language.faults import Faults, Place
 from whyrank.predictors.external.columns.encodings import Encoding, encodings
 from whyrank.predictors.external.columns.inputs import is_frame
 from whyrank.predictors.external.columns.types import fitted_names
-from whyrank.predictors.external.estimators import Estimator, as_estimator, ignored_columns
+from whyrank.predictors.external.estimators import Estimator, as_estimator, ignored_columns, library
 from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.tables.values.text import as_text
 
@@ -177,7 +177,8 @@ def _outcomes(
 ) -> dict[str, Entry]:
     """A score gets its range later, from the population's scores."""
     known: list[list[str]] = [list(map(as_text, own)) for own in estimator.classes]
-    known = known or _answered(estimator, frame, classes)
+    single = library(estimator.model) == "lightgbm"  # which has no regressor of several outputs
+    known = known or ([[]] if single else _answered(estimator, frame, classes))
     stem = name or ("class" if known[0] else "prediction")
     stem = f"predicted {stem}" if stem in criteria else stem
     outcomes: dict[str, Entry] = {}

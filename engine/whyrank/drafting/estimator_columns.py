@@ -37,14 +37,9 @@ def numbers_of(column: Any) -> Any:
 def labels_of(column: Any) -> list[str]:
     """In the order of a pandas categorical, and otherwise sorted."""
     values = [value for value in distinct(column) if as_text(value)]
-    if getattr(column.dtype, "name", "") == "category":
-        met = set(values)
-        return [as_text(value) for value in column.cat.categories.tolist() if value in met]
-    return list(map(as_text, _in_order(values)))
-
-
-def _in_order(values: Sequence[Any]) -> list[Any]:
-    return sorted(values, key=lambda value: (str(type(value)) if isinstance(value, str) else "", value))
+    if getattr(column.dtype, "name", "") != "category":
+        values.sort(key=lambda value: (isinstance(value, str), value))
+    return list(map(as_text, values))
 
 
 def criterion_entry(name: str, column: Any, record: Encoding) -> Entry:

@@ -16,9 +16,11 @@ from whyrank.predictors.external.columns.inputs import Inputs, function_inputs
 from whyrank.predictors.external.columns.labels import matches
 from whyrank.predictors.external.columns.types import estimator_inputs
 from whyrank.predictors.external.estimators import Estimator, as_estimator
+from whyrank.predictors.external.linear import Linear, LinearPredictor, read_linear
 from whyrank.predictors.external.missing import fitted_with_gaps, with_missing
 from whyrank.predictors.external.population import scaled, with_population
-from whyrank.predictors.external.predictor import Deciding, DecidingTrees, ExternalPredictor, TreePredictor
+from whyrank.predictors.external.predictor import ExternalPredictor
+from whyrank.predictors.external.trees.predictor import TreePredictor
 from whyrank.predictors.external.trees.reading import Trees, read_trees
 from whyrank.predictors.external.verification import verify
 from whyrank.predictors.protocols import Predictor
@@ -71,6 +73,7 @@ class _Fitted:
     inputs: Inputs
     records: Mapping[int, Encoding]  # by criterion
     trees: Trees | None = None
+    linear: Linear | None = None
 
     @classmethod
     def of(cls, model: Any, spec: Spec, frame: Any, form: str) -> "_Fitted":
@@ -78,9 +81,9 @@ class _Fitted:
         if estimator.is_function and form == "columns" and not estimator.count:
             return cls(estimator, function_inputs(spec.criteria), {})
         fitted = cls(estimator, *estimator_inputs(estimator, spec.criteria, frame, form == "frame"))
-        # Trees that are not fitted, or are laid out in a way that is new, are left to the search.
+        # An estimator that is not fitted, or is laid out in a way that is new, is known only by its answers.
         with suppress(AttributeError, LookupError, TypeError, ValueError):
-            return fitted if estimator.is_function else replace(fitted, trees=read_trees(estimator.model))
+            return replace(fitted, trees=read_trees(estimator.model), linear=read_linear(estimator.model))
         return fitted
 
     def predictors(self, spec: Spec) -> dict[str, ExternalPredictor]:
@@ -91,11 +94,11 @@ class _Fitted:
             reader = AnswerReader(spec.criteria, spec.outcomes, place, order)
             parts = self.estimator, self.inputs, reader, proposed
             if self.trees:
-                predictors[outcome.name] = (DecidingTrees if order else TreePredictor)(
-                    *parts, trees=self.trees
-                )
+                predictors[outcome.name] = TreePredictor(*parts, trees=self.trees)
+            elif self.linear:
+                predictors[outcome.name] = LinearPredictor(*parts, linear=self.linear)
             else:
-                predictors[outcome.name] = (Deciding if order else ExternalPredictor)(*parts)
+                predictors[outcome.name] = ExternalPredictor(*parts)
         return predictors
 
 

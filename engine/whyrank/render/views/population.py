@@ -93,7 +93,11 @@ class ReasonsView(View[Reasons]):
             None if found.exact[~np.isnan(found.scores)].all() else Message("reasons_searched"),
         )
         scores = lexicon.scores(outcome, np.nan_to_num(found.scores[rows[:TOLD]]))
-        lines = [line for row, score in zip(rows, scores, strict=False) for line in self._lines(row, score)]
+        lines = [
+            line
+            for row, score in zip(rows[:TOLD].tolist(), scores, strict=False)
+            for line in self._lines(row, score)
+        ]
         heading = lexicon.class_(outcome, found.output) or lexicon.outcome(outcome)["label"]
         header = [*map(language.label, ("alternative", "class")), heading[:1].upper() + heading[1:]]
         header += map(language.label, ("reason", "value", "gain"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ def _recorded(model: Any, columns: dict[int, str], kinds: Kinds) -> Iterator[tup
             ):
                 found = Encoding([value for value in found.categories if value not in filled], gaps=[np.nan])
             yield position, found if len(steps) == len(steps_of(model)) else replace(found, strict=False)
+        if len(steps) > 1 and hasattr(steps[0], "output_indices_"):
+            yield from _passed_on(steps[0], SimpleNamespace(steps=list(enumerate(steps[1:]))), columns, kinds)
     elif hasattr(model, "transformer_list"):
         for _, inner in model.transformer_list:
             yield from _recorded(inner, columns, kinds)
@@ -71,6 +74,21 @@ def _recorded(model: Any, columns: dict[int, str], kinds: Kinds) -> Iterator[tup
         for inner in wrapped(model):
             if getattr(inner, "n_features_in_", None) in (None, 0, len(columns)):
                 yield from _recorded(inner, columns, kinds)
+
+
+def _passed_on(
+    transformer: Any, rest: Any, columns: dict[int, str], kinds: Kinds
+) -> Iterator[tuple[int, Encoding]]:
+    """What the `rest` of a pipeline has recorded of the columns that a ColumnTransformer passes on."""
+    positions, kept = list(columns), dict[int, int]()
+    for name, inner, _ in transformer.transformers_:
+        if type(inner).__name__ == "FunctionTransformer" and inner.func is None:
+            given = (positions[place] for place in selected(transformer, name))
+            kept |= dict(enumerate(given, transformer.output_indices_[name].start))
+    features = range(max(place.stop for place in transformer.output_indices_.values()))
+    own = [kinds[kept[feature]] if feature in kept else None for feature in features]
+    found = _recorded(rest, dict.fromkeys(features, ""), own)
+    return ((kept[feature], record) for feature, record in found if feature in kept)
 
 
 def _lightgbm(model: Any, kinds: Kinds) -> Iterator[tuple[int, Encoding]]:

@@ -27,6 +27,9 @@ TRIALS = 64  # rows on which two types of a column are compared
 
 def distinct(column: Any) -> list[Any]:
     """The different values in a pandas or polars column, an empty one included."""
+    if getattr(column.dtype, "name", "") == "category":
+        values, codes = [np.nan, *column.dtype.categories.tolist()], column.array.codes
+        return [values[code] for code in np.flatnonzero(np.bincount(codes.astype(np.intp) + 1)).tolist()]
     return (
         column.unique().tolist() if hasattr(column, "iloc") else column.unique(maintain_order=True).to_list()
     )
@@ -176,9 +179,12 @@ def _typed(column: Column, dummy: int | None, record: Encoding, given: Any) -> C
     if categorical:
         import pandas as pd
 
-        own = record.categories if record.categorical_dtype else getattr(dtype, "categories", ())
-        categories = list(dict.fromkeys([*(own if own is not None else ()), *values]))
-        return replace(column, values=pd.Categorical(values, categories, getattr(dtype, "ordered", False)))
+        given_order = dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else None
+        own = record.categories if record.categorical_dtype else given_order
+        codes = {value: code for code, value in enumerate(dict.fromkeys([*(own or ()), *values]))}
+        if list(codes) != given_order:
+            dtype = pd.CategoricalDtype(list(codes), getattr(dtype, "ordered", False))
+        return replace(column, values=pd.Categorical.from_codes([codes[v] for v in values], dtype=dtype))
     if (
         dtype is not None
         and hasattr(given, "iloc")

@@ -13,17 +13,14 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
+from whyrank.predictors.external.links import Link, identity, logistic, softmax
+from whyrank.predictors.external.pipelines import as_floats
 from whyrank.predictors.external.trees.ensemble import (
     Ensemble,
-    Link,
-    as_floats,
     by_output,
     for_doubles,
-    identity,
     joined,
-    logistic,
     set_bits,
-    softmax,
 )
 
 # By objective. With any other, only the thresholds are used.

@@ -9,28 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyrank.arrays import Bools, Floats, Ints
-
-# From the sums of the leaves, along the last axis, to the estimator's answers. Of one sum, it is monotone.
-Link = Callable[[Floats], Floats]
-
-
-def identity(sums: Floats) -> Floats:
-    return sums
-
-
-def logistic(sums: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(sums / 2)
-
-
-def softmax(sums: Floats) -> Floats:
-    powers = np.exp(sums - sums.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
-
-
-def as_floats(inputs: Any) -> Floats:
-    if hasattr(inputs, "iloc"):
-        return inputs.to_numpy(dtype=float, na_value=np.nan, copy=True)
-    return np.array(inputs.toarray() if hasattr(inputs, "toarray") else inputs, dtype=float)
+from whyrank.predictors.external.links import Link
+from whyrank.predictors.external.pipelines import as_floats
 
 
 def for_doubles(thresholds: NDArray[np.floating], strictly: bool = False) -> Floats:
@@ -44,18 +24,6 @@ def for_doubles(thresholds: NDArray[np.floating], strictly: bool = False) -> Flo
         last = np.where(beyond, np.nextafter(single, np.float32(-np.inf)), single)
         halfway = (last.astype(float) + np.nextafter(last, np.float32(np.inf))) / 2
         return np.where(halfway.astype(np.float32) > last, np.nextafter(halfway, -np.inf), halfway)
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The estimator's columns that a feature is computed from."""
-
-    columns: frozenset[int]
-    monotone: bool = False  # it never rises, or never falls, along its one column
-    proved: bool = True  # False where it may read fewer of them, and in any way
-    bordered: frozenset[int] = (
-        frozenset()
-    )  # others, which it reads only by the side of a border that they lie on
 
 
 @dataclass(frozen=True, eq=False)

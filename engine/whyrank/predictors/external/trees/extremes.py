@@ -8,8 +8,9 @@ from math import prod
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.external.trees.cells import CriterionCells
-from whyrank.predictors.external.trees.ensemble import Ensemble, identity
+from whyrank.predictors.external.cells import CriterionCells
+from whyrank.predictors.external.links import identity
+from whyrank.predictors.external.trees.ensemble import Ensemble
 from whyrank.predictors.external.trees.walk import NUMBERS, Branches, Walk, find_branches
 from whyrank.predictors.protocols import Group
 

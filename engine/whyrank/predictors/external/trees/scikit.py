@@ -8,17 +8,14 @@ import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints
 from whyrank.predictors.external.estimators import selected
+from whyrank.predictors.external.links import Link, identity, logistic, softmax
+from whyrank.predictors.external.pipelines import as_floats
 from whyrank.predictors.external.trees.ensemble import (
     Ensemble,
-    Link,
-    as_floats,
     by_output,
     for_doubles,
-    identity,
     joined,
-    logistic,
     set_bits,
-    softmax,
 )
 
 AVERAGED = ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees")

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from whyrank.arrays import Floats, Ints
-from whyrank.predictors.external.trees.cells import CriterionCells
+from whyrank.predictors.external.cells import CriterionCells
 from whyrank.predictors.external.trees.ensemble import Ensemble
 
 PATHS = 1 << 13  # rows times trees walked at once, which keeps the arrays in the cache

@@ -1,7 +1,7 @@
-"""A value of each criterion in every cell between the trees' thresholds.
+"""A value of each criterion in every cell between the thresholds of its features.
 
-The answer is constant within a cell. That the values meet every cell is proved where the criterion reaches
-the trees alone, and either its feature is monotone or its values are few enough to be listed.
+Trees are constant within a cell. That the values meet every cell is proved where the criterion has
+its features alone, and either its feature is monotone or its values are few enough to be listed.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.predictors.external.trees.ensemble import Ensemble, Origin
+from whyrank.predictors.external.pipelines import Origin
 from whyrank.spec import Criterion
 from whyrank.spec.criteria import MISSING
 from whyrank.spec.sampling import draw
@@ -20,14 +20,14 @@ BATCH = 4096  # rows put through it at once
 ROUNDS = 100  # of refinement; halving an interval down to two neighbouring doubles takes about 60
 PROBES = 16  # rows that show which features an unknown transformer makes of a criterion
 
-Features = Callable[[Floats], Floats]  # rows to the trees' features
+Features = Callable[[Floats], Floats]  # rows to the features of the estimator's last step
 
 
 @dataclass(frozen=True, eq=False)
 class CriterionCells:
     values: Floats  # rising, within the range, and with MISSING first where that is tried
     beyond: Floats  # in the cells outside the range
-    features: list[int]  # those that the trees split on, and that it alone gives
+    features: list[int]  # those that are used, and that it alone gives
     table: Floats  # values by those features
     monotone: bool  # whether each of them is, but for values at which it is NaN
     proved: bool
@@ -40,11 +40,18 @@ def reach(criterion: Criterion) -> Criterion:
 
 
 def find_cells(
-    ensemble: Ensemble, features: Features, origins: Sequence[Origin], criteria: Sequence[Criterion]
+    limits: Mapping[int, Floats],
+    missing: float | None,
+    features: Features,
+    origins: Sequence[Origin],
+    criteria: Sequence[Criterion],
 ) -> dict[int, CriterionCells]:
-    """By the position of the criterion, which is also what `origins` name."""
-    used = sorted({*ensemble.splits, *ensemble.borders})
-    limits = {feature: ensemble.thresholds(feature) for feature in used}
+    """By the position of the criterion, which is also what `origins` name.
+
+    limits: the rising thresholds of each feature that is used. With NaN, each of its values is a cell.
+    missing: a number that may be turned to NaN among the features.
+    """
+    used = sorted(limits)
     read: dict[int, list[int]] = {column: [] for column in range(len(criteria))}
     for feature in used:
         for column in origins[feature].columns:
@@ -73,7 +80,7 @@ def find_cells(
         more = {}
         for c in pending:
             thresholds = [limits[feature] for feature in read[c]]
-            new = _skipped(reach(criteria[c]), values[c], tables[c], thresholds, ensemble.missing_number)
+            new = _skipped(reach(criteria[c]), values[c], tables[c], thresholds, missing)
             if new is None:
                 proved.discard(c)
             elif len(new):
@@ -82,10 +89,8 @@ def find_cells(
             break
         for c, table in along(more).items():
             order = np.argsort(np.concatenate([values[c], more[c]]))
-            values[c], tables[c] = (
-                np.concatenate([values[c], more[c]])[order],
-                np.vstack([tables[c], table])[order],
-            )
+            values[c] = np.concatenate([values[c], more[c]])[order]
+            tables[c] = np.vstack([tables[c], table])[order]
     gaps = along({c: np.array([MISSING]) for c in values if criteria[c].tries_missing})
     return {
         c: _thinned(

@@ -1,0 +1,86 @@
+"""Linear models, whose extremes have a closed form: each criterion adds a term of its own to one sum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyrank.arrays import Floats
+from whyrank.predictors.external.cells import find_cells
+from whyrank.predictors.external.links import Link, followed_by, identity, logistic
+from whyrank.predictors.external.pipelines import as_floats, class_name, origins, transformed, unwrap
+from whyrank.predictors.external.readable import ReadablePredictor
+from whyrank.predictors.protocols import Extremes, Group
+
+REGRESSORS = ("LinearRegression", "Ridge", "Lasso", "ElasticNet", "SGDRegressor", "HuberRegressor")
+LINKS: dict[str, Link] = {
+    **dict.fromkeys([*REGRESSORS, "BayesianRidge", "QuantileRegressor"], identity),
+    **dict.fromkeys(["PoissonRegressor", "GammaRegressor"], np.exp),
+    "LogisticRegression": logistic,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    steps: tuple[Any, ...]  # the transformers before it
+    weights: Floats
+    intercept: float
+    link: Link
+
+
+def read_linear(model: Any) -> Linear | None:
+    """None unless it is one of scikit-learn's, with a single sum."""
+    steps, last, inverses = unwrap(model)
+    if not (link := LINKS.get(class_name(last).removesuffix("CV"))) or np.size(last.intercept_) > 1:
+        return None
+    weights = as_floats(last.coef_).reshape(last.n_features_in_)
+    return Linear(steps, weights, float(np.ravel(last.intercept_)[0]), followed_by(link, inverses))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearPredictor(ReadablePredictor):
+    linear: Linear
+
+    def encode(self, inputs: Any) -> Floats:
+        return as_floats(transformed(self.linear.steps, inputs))
+
+    def _outputs(self, sums: Floats, output: int) -> Floats:
+        combination = self.combination(output, 1)
+        assert combination
+        return self.linear.link(sums + self.linear.intercept) * combination[0][0] + combination[1]
+
+    @cached_property
+    def _terms(self) -> dict[int, tuple[list[int], float, float]]:
+        """For each criterion that has features of its own: those, and the least and most that they add."""
+        weights = self.linear.weights
+        if not (self.combination(0, 1) and self.agrees(lambda rows, at: self._outputs(rows @ weights, at))):
+            return {}
+        found = self.by_criteria(origins(self.linear.steps, len(self.inputs.columns), len(weights)))
+        # A monotone feature is at its extremes at the ends of the range. Other criteria are listed.
+        used = np.flatnonzero(weights).tolist()
+        listed = {c for f in used if not found[f].monotone for c in found[f].columns}
+        listed |= {column for column, criterion in enumerate(self.criteria) if criterion.labels}
+        limits = {f: np.array([np.nan] * bool(listed & found[f].columns)) for f in used}
+        cells = find_cells(limits, None, self.features, found, self.criteria)
+        added = {column: own.table @ weights[own.features] for column, own in cells.items() if own.proved}
+        return {column: (cells[column].features, own.min(), own.max()) for column, own in added.items()}
+
+    def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
+        ends = np.full((2, len(rows), len(groups)), np.nan)
+        if self._terms:
+            terms = self.features(rows) * self.linear.weights
+            sums = terms.sum(axis=1)
+            for place, group in enumerate(groups):
+                if set(group) <= self._terms.keys():
+                    own = [self._terms[column] for column in group]
+                    moves = [
+                        np.array([[low], [high]]) - terms[:, some].sum(axis=1) for some, low, high in own
+                    ]
+                    # A row beyond the range may keep its own value.
+                    ends[:, :, place] = sums + np.clip(moves, [[-np.inf], [0.0]], [[0.0], [np.inf]]).sum(
+                        axis=0
+                    )
+            ends = np.sort(self._outputs(ends, output), axis=0)
+        return Extremes(ends[0], ends[1], ~np.isnan(ends[0]))
