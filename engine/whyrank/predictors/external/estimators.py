@@ -104,7 +104,9 @@ def wrapped(model: Any) -> Iterator[Any]:
     """The estimators inside a search, a calibration, a vote and the like."""
     for attribute in WRAPPED:
         if (inner := vars(model).get(attribute) if hasattr(model, "__dict__") else None) is not None:
-            yield from inner if isinstance(inner, list) else [inner]
+            yield from (
+                inner if isinstance(inner, list) else inner.flat if isinstance(inner, np.ndarray) else [inner]
+            )
             return
 
 

@@ -69,18 +69,14 @@ class LinearPredictor(ReadablePredictor):
 
     def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
         ends = np.full((2, len(rows), len(groups)), np.nan)
-        if self._terms:
+        if known := [
+            place for place, group in enumerate(groups) if group and set(group) <= self._terms.keys()
+        ]:
             terms = self.features(rows) * self.linear.weights
-            sums = terms.sum(axis=1)
-            for place, group in enumerate(groups):
-                if set(group) <= self._terms.keys():
-                    own = [self._terms[column] for column in group]
-                    moves = [
-                        np.array([[low], [high]]) - terms[:, some].sum(axis=1) for some, low, high in own
-                    ]
-                    # A row beyond the range may keep its own value.
-                    ends[:, :, place] = sums + np.clip(moves, [[-np.inf], [0.0]], [[0.0], [np.inf]]).sum(
-                        axis=0
-                    )
-            ends = np.sort(self._outputs(ends, output), axis=0)
+            moves = {}
+            for column, (features, least, most) in self._terms.items():
+                own = terms[:, features].sum(axis=1)  # which a row beyond the range may keep
+                moves[column] = np.minimum(least - own, 0), np.maximum(most - own, 0)
+            sums = np.stack([np.sum([moves[c] for c in groups[place]], axis=0) for place in known], axis=2)
+            ends[:, :, known] = np.sort(self._outputs(sums + terms.sum(axis=1)[:, None], output), axis=0)
         return Extremes(ends[0], ends[1], ~np.isnan(ends[0]))

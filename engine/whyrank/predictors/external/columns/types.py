@@ -130,7 +130,7 @@ def trial(estimator: Estimator, inputs: Inputs, rows: Floats) -> Any:
 def transforms(model: Any) -> bool:
     """Whether it may treat each column in its own way. A bare estimator takes them all as numbers."""
     if hasattr(model, "steps") or library(model) in ("", "statsmodels"):
-        return not isinstance(model, np.ndarray)
+        return True
     return any(transforms(inner) for inner in wrapped(model))
 
 
@@ -146,57 +146,61 @@ def _typed(column: Column, dummy: int | None, record: Encoding, given: Any) -> C
     """`given` is the column in the user's frame."""
     criterion, dtype = column.criterion, None if given is None else given.dtype
     if dummy is not None:
-        plainly = dtype if isinstance(dtype, np.dtype) else np.int64
-        return replace(column, values=np.eye(len(criterion.labels), dtype=plainly)[dummy], dtype=dtype)
+        flags = np.eye(len(criterion.labels), dtype=dtype if isinstance(dtype, np.dtype) else np.int64)
+        return replace(column, values=flags[dummy], dtype=dtype)
     categorical = record.categorical_dtype or getattr(dtype, "name", "") == "category"
-    labels = criterion.labels
-    if not labels:
-        if not (categorical or any(isinstance(value, str) for value in record.categories or ())):
-            return replace(column, dtype=dtype)
-        if criterion.count > MOST_ENCODED:
-            raise WhyrankError(
-                f"the predictor takes {quoted(criterion.name)} as categories. Declare them so."
-            )
-        labels = tuple(map(plain, criterion.grid(MOST_ENCODED)))
+    if not (criterion.labels or categorical or any(isinstance(v, str) for v in record.categories or ())):
+        return replace(column, dtype=dtype)
     seen = [] if given is None else distinct(given)
-    gaps = [value for value in (*seen, *record.gaps) if not as_text(value)]
+    gap = next((value for value in (*seen, *record.gaps) if not as_text(value)), np.nan)
     seen = [value for value in seen if as_text(value)]
-    if record.categories and set(matches(labels, record.categories)) == {None}:
+    if seen and record.categories and isinstance(seen[0], str) != isinstance(record.categories[0], str):
+        seen, dtype = [], None  # the estimator's own record comes first
+    values = _values(criterion, seen, record.categories or ())
+    array = _categorical(values, record, dtype) if categorical else _array(values, dtype)
+    return replace(column, values=array, dtype=dtype, gap=gap)
+
+
+def _values(criterion: Criterion, seen: Sequence[Any], recorded: Sequence[Any]) -> list[Any]:
+    """For each label, or each step of a number, the value `seen` in the frame or `recorded` that it names."""
+    if not criterion.labels and criterion.count > MOST_ENCODED:
+        raise WhyrankError(f"the predictor takes {quoted(criterion.name)} as categories. Declare them so.")
+    labels = criterion.labels or tuple(map(plain, criterion.grid(MOST_ENCODED)))
+    if recorded and set(matches(labels, recorded)) == {None}:
         raise WhyrankError(
             f"the predictor knows none of the values of {quoted(criterion.name)}. "
-            f"It was fitted on {either([quoted(value) for value in record.categories], 'and')}."
+            f"It was fitted on {either([quoted(value) for value in recorded], 'and')}."
         )
-    known = [*seen, *(record.categories or ())]
-    text = any(isinstance(value, str) for value in record.categories or seen) or not known
-    if seen and text != isinstance(seen[0], str):
-        known, dtype = list(record.categories or ()), None
+    known = [*seen, *recorded]
+    text = not known or any(isinstance(value, str) for value in known)
     values: list[Any] = list(labels if text else as_numbers(labels) or labels)
     written = set(map(as_text, known))
     for place, value in zip(matches(labels, known), known, strict=True):
         if place is not None and (labels[place] not in written or as_text(value) == labels[place]):
             values[place] = value
-    column = replace(column, dtype=dtype, gap=gaps[0] if gaps else np.nan)
-    if categorical:
+    return values
+
+
+def _categorical(values: list[Any], record: Encoding, dtype: Any) -> Any:
+    """With the categories in the order that was fitted on, and any new ones after them."""
+    import pandas as pd
+
+    given = dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else None
+    fitted = record.categories if record.categorical_dtype else given
+    codes = {value: code for code, value in enumerate(dict.fromkeys([*(fitted or ()), *values]))}
+    if list(codes) != given:
+        dtype = pd.CategoricalDtype(list(codes), getattr(dtype, "ordered", False))
+    return pd.Categorical.from_codes([codes[value] for value in values], dtype=dtype)
+
+
+def _array(values: list[Any], dtype: Any) -> Any:
+    kind = getattr(dtype, "kind", "")
+    if hasattr(dtype, "na_value") or kind in ("m", "M"):  # one of pandas' own types, or times
         import pandas as pd
 
-        given_order = dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else None
-        own = record.categories if record.categorical_dtype else given_order
-        codes = {value: code for code, value in enumerate(dict.fromkeys([*(own or ()), *values]))}
-        if list(codes) != given_order:
-            dtype = pd.CategoricalDtype(list(codes), getattr(dtype, "ordered", False))
-        return replace(column, values=pd.Categorical.from_codes([codes[v] for v in values], dtype=dtype))
-    if (
-        dtype is not None
-        and hasattr(given, "iloc")
-        and (not isinstance(dtype, np.dtype) or dtype.kind in "mM")
-    ):
-        import pandas as pd
-
-        return replace(column, values=pd.array(values, dtype=dtype))
-    objects = dtype == np.dtype(object) if isinstance(dtype, np.dtype) else False
-    objects |= not all(isinstance(value, int | float | np.number | np.bool_) for value in values)
-    floats = isinstance(dtype, np.dtype) and dtype.kind == "f"
-    return replace(column, values=np.array(values, dtype=object if objects else dtype if floats else None))
+        return pd.array(values, dtype=dtype)
+    numbers = kind != "O" and all(isinstance(value, int | float | np.number | np.bool_) for value in values)
+    return np.array(values, dtype=object if not numbers else dtype if kind == "f" else None)
 
 
 def _by_elimination(estimator: Estimator, text: Inputs, doubtful: Sequence[int], rows: Floats) -> Inputs:
