@@ -8,7 +8,6 @@ import numpy as np
 
 from whyrank.arrays import Bools, Floats
 from whyrank.render.charts import Chart
-from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose.terms import side, supported
@@ -18,7 +17,7 @@ from whyrank.render.views.firmness import NAMED, FirmnessView, some_names
 from whyrank.render.views.marks import flagged
 from whyrank.results.comparison import Comparison
 from whyrank.results.report import OPEN_ROWS, Report, Survey
-from whyrank.spec import Concept
+from whyrank.spec import Concept, Grade
 from whyrank.spec.rule_tables import merits
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
@@ -55,6 +54,8 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool, reason: str) -> Summ
     if not found.robustness:
         title, why, chart = _classes(lexicon, found, numbers)
         paragraphs = [lexicon.words(*each) for each in (why, others) if each]
+        if found.ranking.outcome.ordered:
+            paragraphs[: bool(why)] = [" ".join([reason, *paragraphs[: bool(why)]])]
         return Summary(lexicon.words(title), paragraphs, cautions=cautions, classes=chart)
     firm = FirmnessView(found.robustness.firmness, lexicon, numbers)
     title = firm.who()
@@ -114,6 +115,7 @@ def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, S
     ranking, outcome, language = found.ranking, found.ranking.outcome, lexicon.language
     assert ranking.classes is not None and ranking.possible is not None and found.classification
     unsettled, *counts = np.bincount(ranking.classes + 1, minlength=outcome.outputs + 1).tolist()
+    graded = isinstance(outcome.preference, Grade)  # then one change at a time says little
     grounds, total = found.classification.grounds, len(ranking.classes)
     lines = [
         (
@@ -124,7 +126,7 @@ def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, S
         for at in reversed(range(outcome.outputs))
     ] + [(language.label("not_settled"), unsettled, [])] * bool(unsettled)
     columns = {
-        "grade" if outcome.ordered else "class": [capital(name) for name, _, _ in lines],
+        "grade" if outcome.ordered else "class": [name for name, _, _ in lines],
         "count": [language.number(count) for _, count, _ in lines],
         "grounds": [language.listed(noun["label"] for noun in nouns) for _, _, nouns in lines],
     }
@@ -139,7 +141,9 @@ def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, S
         Message("summary_counts", total=total, counts=filled),
         _grounds(lexicon, counts @ grounds),
     )
-    why: Sentences = [Message("summary_deciding", nouns=deciding, total=total)] if deciding else []
+    why: Sentences = (
+        [Message("summary_deciding", nouns=deciding, total=total)] if deciding and not graded else []
+    )
     why += [Message("summary_unsettled", count=unsettled)] * bool(unsettled)
     if len(filled) > GROUNDS:
         title = Message("summary_many", total=total, count=int(np.count_nonzero(counts)))
@@ -161,8 +165,10 @@ def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, S
 
 
 def _grounds(lexicon: Lexicon, effects: Floats) -> list[Data]:
-    columns = np.argsort(-effects.round(9), kind="stable")[:GROUNDS].tolist()
-    weighty = (column for column in columns if effects[column] > max(WEIGHTY * effects.max(), 0.01))
+    """The criteria that stand out. Of several that are level at the cut, none does."""
+    order = np.argsort(-(effects := effects.round(6)), kind="stable").tolist()
+    least = max(WEIGHTY * effects.max(), 0.01, *effects[order[GROUNDS : GROUNDS + 1]])
+    weighty = (column for column in order if effects[column] > least)
     return [lexicon.noun(lexicon.spec.criteria[column].name) for column in weighty]
 
 
