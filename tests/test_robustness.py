@@ -141,6 +141,60 @@ def test_chances_and_winning_weights_against_brute_force(kind, load):
             assert model.winner(np.array([free["weights"][name] for name in NAMES]) + 1e-30) == free["name"]
 
 
+MIXED = """
+criteria:
+  a: {range: [0, 1], better: higher, outside: clamp}
+  b: {range: [0, 1], better: lower}
+  c: {range: [0.01, 1], utility: "mean / (value + mean)"}
+  d: {range: [0, 1], curve: {0: 0, 0.3: 0.9, 1: 1}}
+  e: {levels: [low, high], better: higher}
+  f: {levels: [low, high], better: higher}
+concepts:
+  pair: [a, b]
+  safety:
+    parts: [e, f]
+    levels: [poor, fair, strong]
+    better: higher
+    table: [[low, any, poor], [high, low, fair], [high, high, strong]]
+outcomes: {cost: {range: [10, 50], better: lower}}
+"""
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["if safety is poor and d < 0.5 then veto", "if a > 1 then scale safety to 20%"],
+        ["if pair < 40% then veto"],
+        ["if pair is good then scale d to 30%"],
+    ],
+)
+@pytest.mark.parametrize("weights", [[4, 3, 2, 3], [0, 3, 2, 3], [4, 3, 0, 0]])
+def test_a_weight_moved_past_its_limit_changes_the_model_s_own_ranking(weights, rules, load):
+    random = np.random.default_rng(sum(weights))
+    rows = dict(zip("abcd", random.uniform(0.05, [[1.2], [1], [1], [1]], (4, 8)), strict=True))
+    rows |= dict(zip("ef", random.choice(["low", "high"], (2, 8)), strict=True))
+    declared = dict(zip(["pair", "c", "d", "safety"], weights, strict=True))
+
+    def model(**changed):
+        return load(f"{MIXED}preference: {json.dumps({'weights': declared | changed, 'rules': rules})}")
+
+    def first(name, weight):
+        return next(iter(model(**{name: weight}).rank(rows)))["name"]
+
+    found = model().firmness(rows).to_dict()
+    assert found["exact"] == ("is good" not in rules[0])
+    limits = 0
+    for switch in (switch for switch in found["switches"] if switch["name"] in declared):
+        for way, end, taker in zip(
+            (-1, 1), switch["declared"], (switch["below"], switch["above"]), strict=True
+        ):
+            if end:
+                assert first(switch["name"], end * (1 - way * 1e-5)) == found["winner"]
+                assert first(switch["name"], end * (1 + way * 1e-5)) == taker != found["winner"]
+                limits += 1
+    assert limits
+
+
 def test_who_can_win_is_what_a_linear_programme_says(load):
     model = load(linear([5, 1, 2, 3]))
     for seed in range(4):

@@ -144,7 +144,7 @@ def _classes(lexicon: Lexicon, found: Report, numbers: bool) -> tuple[Message, S
     why: Sentences = (
         [Message("summary_deciding", nouns=deciding, total=total)] if deciding and not graded else []
     )
-    why += [Message("summary_unsettled", count=unsettled)] * bool(unsettled)
+    why += [Message("summary_unsettled", count=unsettled, total=total)] * bool(unsettled)
     if len(filled) > GROUNDS:
         title = Message("summary_many", total=total, count=int(np.count_nonzero(counts)))
     if outcome.ordered and (best := int(ranking.classes.max())) > 0:
