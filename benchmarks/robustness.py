@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 from subjects import table, timed
 from whyrank import Model
 from whyrank.analysis.ranking import rank
-from whyrank.analysis.robustness.acceptability import DRAWS, Simulation, chances
+from whyrank.analysis.robustness.acceptability import chances
 from whyrank.analysis.robustness.reweighting import Reweighting
 from whyrank.analysis.robustness.robustness import firmness
+from whyrank.analysis.robustness.simulation import DRAWS, Simulation
 from whyrank.analysis.scoring import Scorer
 from whyrank.predictors.declared import declared_predictors
 from whyrank.spec import Criterion, Spec, Weights

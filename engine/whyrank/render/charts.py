@@ -75,7 +75,7 @@ def density(lexicon: Lexicon, found: Inspection) -> Data:
         "units": [
             {
                 "bands": unit.bands,
-                "dots": dots(activity, found.classes[some] % 6.0),
+                "dots": dots(activity, (found.classes[some] % 6).astype(float)),
             }
             for unit, activity in zip(found.units, found.activity[some].T, strict=True)
         ],

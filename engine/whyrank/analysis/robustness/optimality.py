@@ -7,14 +7,14 @@ or shows to have no solution (Lawson and Hanson, 1974, chapter 23).
 
 import numpy as np
 
-from whyrank.analysis.robustness.acceptability import Simulation
 from whyrank.analysis.robustness.reweighting import UNWEIGHTED, Reweighting, leading
+from whyrank.analysis.robustness.simulation import Simulation
 from whyrank.arrays import TOLERANCE, Bools, Floats
 from whyrank.results.robustness import AnyWeights
 from whyrank.spec.rules import Compare, literals
 
 MARGIN = 1e-7  # by which a lead or a threshold is cleared
-MOST_SOLVED = 2_000_000  # alternatives times those for which weights are sought
+MOST_SOLVED = 1_000_000  # alternatives times those for which weights are sought
 ACTIVE = 64  # constraints taken in at a time
 
 
@@ -35,7 +35,7 @@ def any_weights(simulation: Simulation, worst: Floats, best: Floats) -> AnyWeigh
     rivals, own = (model.utilities(rows[None], declared) for rows in (worst, best))
     possible = simulation.ranking.standings.order
     possible = possible[~own.excluded[0, possible]] if model.linear else possible
-    tried, passing = possible[: MOST_SOLVED // len(worst) // 2], ~rivals.excluded[0]
+    tried, passing = possible[: MOST_SOLVED // len(worst)], ~rivals.excluded[0]
     for row in tried.tolist():
         leads = own.scaled[0, row] - rivals.scaled[0, passing & (everyone != row)]
         shares = _nearest(

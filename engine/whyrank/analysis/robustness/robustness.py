@@ -6,10 +6,12 @@ from numbers import Real
 import numpy as np
 
 from whyrank.analysis.learning import Fit
-from whyrank.analysis.robustness.acceptability import Simulation, chances, posterior_draws, worth_knowing
+from whyrank.analysis.robustness.acceptability import chances, worth_knowing
+from whyrank.analysis.robustness.joint_shift import joint_shift
 from whyrank.analysis.robustness.optimality import any_weights
 from whyrank.analysis.robustness.reweighting import EXCLUDED, Reweighting, leading
-from whyrank.analysis.robustness.switching import along, directions, joint_shift, switches
+from whyrank.analysis.robustness.simulation import Simulation, posterior_draws
+from whyrank.analysis.robustness.switching import along, directions, switches
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, quoted

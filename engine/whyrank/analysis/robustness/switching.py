@@ -1,18 +1,18 @@
-"""Switching weights (weight stability intervals), and the smallest joint shift that changes the winner.
+"""Switching weights, also called weight stability intervals.
 
 With a share t on one part, the weighting is t * inside + (1 - t) * outside. A linear merit is then a straight
 line in t, and the winner changes where two lines cross. A concept's mean passes a limit at the root of such a
 line too, so with thresholds the merits are straight between known points.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from whyrank.analysis.robustness.reweighting import Reweighting, leader, leading
 from whyrank.arrays import TOLERANCE, Bools, Floats
-from whyrank.results.robustness import JointShift, Switch
-from whyrank.spec.rules import Compare, Is, columns_read, tests
+from whyrank.results.robustness import Switch
+from whyrank.spec.rules import Compare, Is, Test, columns_read, tests
 from whyrank.spec.weights import TOP
 
 STEP = 1e-8  # to either side of a threshold, and in from each end of the scale
@@ -20,7 +20,6 @@ HUGE = 1e40  # a factor that leaves a weight's siblings nothing
 GRID = 64  # steps at which curved merits are looked at
 MOST_SCORED = 2_000_000  # merits along one weight
 HALVINGS = 36
-RIVALS = 20  # whose ways up are tried, where the smallest shift has no closed form
 
 
 def directions(model: Reweighting) -> tuple[Floats, Floats]:
@@ -98,17 +97,7 @@ def _scanned(
     exact = not any(
         model.relative or r.fade or any(isinstance(t, Is) for t in tests(r.condition)) for r in scalings
     )
-    limits = {
-        (test.column, limit)
-        for test in read
-        for limit in (
-            [test.value]
-            if isinstance(test, Compare)
-            else _halves(test)
-            if isinstance(test, Is)
-            else test.values
-        )
-    }
+    limits = {(test.column, limit) for test in read for limit in _limits(test)}
     plain = model.utilities(rows[None], model.shares[None]).plain[0]
     excess = [(plain - limit) * model.members[spec.subjects[column].name] for column, limit in limits]
     excesses = np.concatenate(excess) if excess else plain[:0]
@@ -126,23 +115,15 @@ def _scanned(
         )
         exact &= len(points) <= most
         points = points[np.linspace(0, len(points) - 1, min(most, len(points))).round().astype(np.intp)]
-        lost = points[~stays(along(one, zero, points))]
-        for way, side in ((-1, lost[lost < weight][::-1]), (1, lost[lost > weight])):
-            kept = np.append(points[way * (points - weight) > 0], weight)
-            if len(side):
-                brackets.append((way * (way * kept[way * (kept - side[0]) < 0]).max(), side[0]))
-            else:
-                brackets.append((max(way, 0),) * 2)
-    inside, outside, (near, far) = (
-        inside.repeat(2, axis=0),
-        outside.repeat(2, axis=0),
-        np.array(brackets, float).T,
-    )
+        kept, lower, higher = stays(along(one, zero, points)), points < weight, points > weight
+        brackets.append(_bracket(points[lower][::-1], kept[lower][::-1], weight, 0))
+        brackets.append(_bracket(points[higher], kept[higher], weight, 1))
+    near, far = np.array(brackets, float).T
     lost = np.flatnonzero(near != far)
     takers: list[int | None] = [None] * len(near)
     if len(lost):
-        inside, outside = inside[lost], outside[lost]
-        near[lost], far[lost] = _bisected(lambda t: stays(along(inside, outside, t)), near[lost], far[lost])
+        inside, outside = inside[lost // 2], outside[lost // 2]
+        near[lost], far[lost] = bisected(lambda t: stays(along(inside, outside, t)), near[lost], far[lost])
         for side, merits in zip(
             lost, model.merits(rows[None], along(inside, outside, far[lost])), strict=True
         ):
@@ -150,90 +131,25 @@ def _scanned(
     return near[::2], near[1::2], takers[::2], takers[1::2], exact
 
 
-def _halves(test: Is) -> list[float]:
+def _limits(test: Test) -> Sequence[float]:
     """Where its truth passes a half."""
-    term = test.term
-    return [(term.start + term.top_start) / 2, (term.top_end + term.end) / 2]
+    if isinstance(test, Is):
+        return (test.term.start + test.term.top_start) / 2, (test.term.top_end + test.term.end) / 2
+    return [test.value] if isinstance(test, Compare) else test.values
 
 
-def _bisected(holds: Callable[[Floats], Bools], true: Floats, false: Floats) -> tuple[Floats, Floats]:
+def _bracket(points: Floats, kept: Bools, start: float, end: float) -> tuple[float, float]:
+    """On the way from `start` through the points: the last at which the lead is kept, and the next."""
+    if kept.all():
+        return end, end
+    at = int(kept.argmin())
+    return points[at - 1] if at else start, points[at]
+
+
+def bisected(holds: Callable[[Floats], Bools], true: Floats, false: Floats) -> tuple[Floats, Floats]:
+    """Narrows each pair of points, between which a condition stops holding."""
     for _ in range(HALVINGS):
         middle = (true + false) / 2
         held = holds(middle)
         true, false = np.where(held, middle, true), np.where(held, false, middle)
     return true, false
-
-
-def joint_shift(model: Reweighting, rows: Floats, winner: int) -> JointShift | None:
-    """By bisection on its size. With thresholds, only some likely ways to shift the weights are tried."""
-    found = model.utilities(rows[None], model.shares[None])
-    leads = found.scaled[0, winner] - found.scaled[0]
-    if model.linear:
-        leads = leads[~found.excluded[0]]
-
-        def all_kept(size: Floats) -> Bools:
-            nonlocal leads
-            lost = _least(model, leads, size[0])[0] < -TOLERANCE
-            leads = leads[lost] if lost.any() else leads  # a smaller shift can lose no other lead
-            return np.array([not lost.any()])
-
-        if all_kept(np.array([1 - STEP]))[0]:
-            return None
-        size = _bisected(all_kept, np.zeros(1), np.array([1 - STEP]))[1]
-        signs = _least(model, leads[:1], size[0])[1]
-    else:
-        near = np.union1d(np.argsort(leads @ model.shares)[:RIVALS], [winner])
-        aims = [leads[near]]
-        for column in model.means_read(model.scorer.outcome.rules):
-            own = model.members[model.spec.subjects[column].name]
-            mean = found.plain[0, near] @ (model.shares * own) / (model.shares @ own)
-            aims += [way * (found.plain[0, near] - mean[:, None]) * own for way in (-1, 1)]
-        signs = _least(model, np.concatenate(aims), 0.1)[1]
-
-        def kept(size: Floats) -> Bools:
-            shares = model.shifted({name: 1 + size * sign for name, sign in signs.items()})
-            return leading(model.merits(rows[None], shares))[:, winner]
-
-        ways = np.ones(sum(map(len, aims)))
-        end = next((s for s in np.linspace(0, 1 - STEP, GRID + 1)[1:] if not kept(s * ways).all()), None)
-        if end is None:
-            return None
-        lost = ~kept(end * ways)
-        signs = {name: sign[lost] for name, sign in signs.items()}
-        size = _bisected(kept, (end - 1 / GRID).clip(0) * ways[lost], end * ways[lost])[1]
-    factors = {name: float((1 + size * sign)[size.argmin()]) for name, sign in signs.items()}
-    rival = leader(model.merits(rows[None], model.shifted(factors)[None])[0])
-    weights = {name: weight * factors[name] for name, weight in model.preference.declared.items()}
-    return JointShift(float(size.min()), rival, weights, model.linear)
-
-
-def _least(
-    model: Reweighting, values: Floats, size: float, whole: str = TOP
-) -> tuple[Floats, dict[str, Floats]]:
-    """The least weighted mean of each row of leaves' values, and which way each declared weight then moves.
-
-    The lowest levels come first. On each, weights go up where the value is below the mean, and down where it
-    is above, until the mean falls no further (Dinkelbach's method).
-    """
-    preference, means = model.preference, []
-    signs: dict[str, Floats] = {}
-    level = preference.tree[whole]
-    for name in level:
-        if name in preference.tree:
-            mean, inner = _least(model, values, size, name)
-            signs |= inner
-        else:
-            mean = values[:, [leaf.name for leaf in model.leaves.values()].index(name)]
-        means.append(mean)
-    parts, free = np.column_stack(means), np.array([name in preference.declared for name in level])
-    weights, ways = np.array(list(level.values())) + np.finfo(float).tiny, np.zeros((1, len(level)))
-    least = np.full(len(values), np.inf)
-    while True:
-        shifted = weights * (1 + size * ways)
-        mean = (parts * shifted).sum(axis=1) / shifted.sum(axis=1)
-        ways = np.sign(mean[:, None] - parts) * free
-        if not (mean < least - 1e-15).any():
-            return mean, signs | {
-                name: way for name, way in zip(level, ways.T, strict=True) if name in preference.declared
-            }
-        least = np.minimum(least, mean)

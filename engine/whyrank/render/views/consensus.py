@@ -19,7 +19,7 @@ from whyrank.render.views.description import printed_weights
 from whyrank.render.views.firmness import NAMED, some_names
 from whyrank.render.views.ranking import score_texts
 from whyrank.results.consensus import Consensus, Disagreement
-from whyrank.spec import Weights
+from whyrank.spec import Outcome, Weights
 
 CAUSES, ENOUGH = 3, 2 / 3  # the most parts that are told of a disagreement, and the share of it that suffices
 PAIRS = 6  # of outcomes, whose disagreements are told
@@ -33,11 +33,6 @@ class ConsensusView(View[Consensus]):
     @cached_property
     def names(self) -> Sequence[str]:
         return self.result.rankings[0].table.names
-
-    def holder(self, at: int) -> Data:
-        """An outcome, as a noun."""
-        outcome = self.result.rankings[at].outcome
-        return vars(outcome.noun) | {"label": outcome.noun.label or outcome.name}
 
     def _scores(self) -> list[list[Any]]:
         """By outcome and then by alternative: its score or its grade, or None where that is not settled."""
@@ -106,7 +101,7 @@ class ConsensusView(View[Consensus]):
         holders: dict[tuple[int, ...], list[Data]] = {}
         for at, ranking in enumerate(found.rankings):
             firsts = np.flatnonzero((ranking.standings.ranks == 1) & ~ranking.standings.vetoed)
-            holders.setdefault(tuple(firsts.tolist()), []).append(self.holder(at))
+            holders.setdefault(tuple(firsts.tolist()), []).append(holder(found.rankings[at].outcome))
         clauses = [
             Message(
                 "agree_choice" if rows else "agree_no_choice",
@@ -151,13 +146,16 @@ class ConsensusView(View[Consensus]):
             found.rows,
             [self.result.rankings[at] for at in found.outcomes],
         )
-        holders, names = [self.holder(at) for at in found.outcomes], [self.names[row] for row in found.rows]
+        holders, names = (
+            [holder(ranking.outcome) for ranking in rankings],
+            [self.names[row] for row in found.rows],
+        )
         level = np.ptp(rankings[1].standings.ranks[[a, b]]) == 0
         told: Sentences = [Message("agree_level" if level else "agree_reverse", holders=holders, names=names)]
-        for ranking, other, holder in zip(rankings, rankings[::-1], holders, strict=True):
+        for ranking, other, whose in zip(rankings, rankings[::-1], holders, strict=True):
             for row, name in zip(found.rows, names, strict=True):
                 if ranking.standings.vetoed[row] and not other.standings.vetoed[row]:
-                    return [*told, Message("agree_veto", holder=holder, name=name)]
+                    return [*told, Message("agree_veto", holder=whose, name=name)]
         weights = [printed_weights(lexicon, ranking.outcome) for ranking in rankings]
         for part in self._causes(found):
             assert found.shares is not None
@@ -204,9 +202,14 @@ class ConsensusView(View[Consensus]):
         columns.append(
             ["–" if veto else language.ordinal(rank) for rank, veto in zip(worst, excluded, strict=True)]
         )
-        holders = [capital(self.holder(at)["label"]) for at in range(len(found.rankings))]
+        holders = [capital(holder(found.rankings[at].outcome)["label"]) for at in range(len(found.rankings))]
         header = [language.label("alternative"), *holders, language.label("worst_rank")]
         return Chart(header, columns, "<" + ">" * (len(columns) - 1), kind="consensus", tones=tones)
+
+
+def holder(outcome: Outcome) -> Data:
+    """An outcome as the noun for whose view it is."""
+    return vars(outcome.noun) | {"label": outcome.noun.label or outcome.name}
 
 
 def _share(preference: object, under: frozenset[str]) -> float:

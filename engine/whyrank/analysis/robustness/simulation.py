@@ -1,0 +1,192 @@
+"""Merits under random draws of all that is in doubt: declared weights, uncertain cells and a learned network.
+
+Each has its own seed, so a draw is the same whichever alternatives are scored.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from whyrank.analysis.learning import Fit
+from whyrank.analysis.robustness.reweighting import CHUNK, EXCLUDED, Reweighting, merits_of
+from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.uncertainty import score_draws
+from whyrank.arrays import Bools, Floats, Ints, is_complete
+from whyrank.results.ranking import Ranking
+from whyrank.results.robustness import Doubt
+from whyrank.spec import Outcome
+
+DRAWS, FEWEST = 10_000, 200
+BUDGET = 200_000_000  # numbers worked out, beyond which there are fewer draws
+PREDICTED = 1000  # the cost of a row that a predictor scores, in such numbers
+PILOT_ROWS = 8_000  # at a time
+PILOT = 64  # draws that show who is out of reach of the top ranks
+BLOCK = 1 << 15  # merits ranked at a time, which then stay in the processor's cache
+POOL = 5_000  # filled rows that a posterior scores
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    scorer: Scorer
+    ranking: Ranking
+    model: Reweighting | None
+    fit: Fit | None  # only one with a posterior
+    spread: float | None  # None for weights that are even over the simplex
+
+    @cached_property
+    def complete(self) -> Bools:
+        return is_complete(self.ranking.table.rows)
+
+    @cached_property
+    def scale(self) -> Outcome:
+        """The outcome, widened to hold any score that lies beyond its range."""
+        outcome, ranges = self.scorer.outcome, self.ranking.standings.ranges
+        return replace(outcome, low=min(outcome.low, ranges.min()), high=max(outcome.high, ranges.max()))
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        found: dict[Doubt, object] = {
+            "weights": self.model,
+            "cells": not self.complete.all(),
+            "network": self.fit,
+        }
+        return tuple(doubt for doubt, there in found.items() if there)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Draws by leaves."""
+        assert self.model
+        random, preference = np.random.default_rng(0), self.model.preference
+        if self.spread is None:
+            weighted = np.array([leaf.name in preference.weights for leaf in self.model.leaves.values()])
+            weights = random.standard_exponential((DRAWS, len(weighted))) * weighted
+            return weights / weights.sum(axis=1, keepdims=True)
+        factors = random.random((len(preference.declared), DRAWS))
+        factors *= 2 * self.spread
+        factors += 1 - self.spread
+        return self.model.shifted(dict(zip(preference.declared, factors, strict=True)))
+
+    def filled(self, rows: Ints, count: int) -> Iterator[tuple[slice, Floats]]:
+        """A chunk of draws at a time: these rows, with a value drawn for each uncertain cell."""
+        cells, criteria = self.ranking.table.cells, self.scorer.spec.criteria
+        values = cells.values[rows]
+        places = np.argwhere(np.isnan(values)).tolist()
+        drawn = np.array([self.cell(int(rows[at]), column, count) for at, column in places]).T
+        step = max(CHUNK // (len(rows) * len(criteria)), 1)
+        for some in (slice(start, min(start + step, count)) for start in range(0, count, step)):
+            chunk = np.repeat(values[None], some.stop - some.start, axis=0)
+            if places:
+                chunk[:, *np.transpose(places)] = drawn[some]
+            yield some, chunk
+
+    def cell(self, row: int, column: int, count: int) -> Floats:
+        criterion, random = self.scorer.spec.criteria[column], np.random.default_rng([row, column, 1])
+        drawn = self.ranking.table.cells.draw(criterion, row, column, min(count, self._pool), random)
+        return np.resize(drawn, count)
+
+    def affordable(self, rows: Ints) -> int:
+        """How many draws to make of these rows."""
+        if not self.doubts:
+            return 1
+        uncertain, width = int(np.count_nonzero(~self.complete[rows])), len(self.scorer.spec.criteria)
+        if not self.model:
+            cost = len(rows) + PREDICTED * uncertain
+        elif self._coupled:
+            cost = 4 * width * len(self.complete)
+        else:
+            cost = len(rows) + 4 * width * (uncertain if self.model.linear else len(rows))
+        return int(np.clip(round(BUDGET // max(cost, 1), -2), FEWEST, DRAWS))
+
+    @property
+    def _coupled(self) -> bool:
+        """Whether a draw of one alternative can change another's utility."""
+        return bool(self.model and self.model.relative and not (self.model.linear and self.complete.all()))
+
+    def merits(self, rows: Ints, count: int) -> Iterator[Floats]:
+        """Draws by rows, a block of draws at a time. A posterior gives as many draws as it has."""
+        if self.fit:
+            yield self._posterior(rows)
+            return
+        model, values, uncertain = self.model, self.ranking.table.rows, ~self.complete[rows]
+        if model and self._coupled:
+            for some, chunk in self.filled(np.arange(len(values)), count):
+                yield model.merits(chunk, self.shares[some])[:, rows]
+            return
+        if uncertain.any():
+            varied = np.concatenate([self._scored(*each) for each in self.filled(rows[uncertain], count)])
+        known = rows[~uncertain]
+        if model and model.linear:
+            found = model.utilities(
+                values[None] if model.relative else values[None, known], model.shares[None]
+            )
+            if model.relative:
+                found = replace(found, scaled=found.scaled[:, known], excluded=found.excluded[:, known])
+        step = max(BLOCK // len(rows), 16)
+        for some in (slice(start, min(start + step, count)) for start in range(0, count, step)):
+            if not model:
+                standings = self.ranking.standings
+                fixed = np.where(
+                    standings.vetoed[known], EXCLUDED, self.scale.merit(standings.ranges[known, 0])
+                )
+                merits = np.tile(fixed, (some.stop - some.start, 1))
+            elif model.linear:
+                merits = merits_of(found, self.shares[some])
+            else:
+                merits = model.merits(values[None, known], self.shares[some])
+            if uncertain.any():
+                merits, others = np.empty((len(merits), len(rows))), merits
+                merits[:, ~uncertain], merits[:, uncertain] = others, varied[some]
+            yield merits
+
+    def _scored(self, some: slice, rows: Floats) -> Floats:
+        if self.model:
+            return self.model.merits(rows, self.shares[some])
+        scores = self.scorer.after(rows.reshape(-1, rows.shape[-1]))
+        return self._merits(scores.reshape(rows.shape[:2]), rows)
+
+    def _posterior(self, rows: Ints) -> Floats:
+        output, values, uncertain = self.scorer.output, self.ranking.table.rows, ~self.complete[rows]
+        count = posterior_draws(self.fit, self.scorer)
+        merits, draws = np.empty((count, len(rows))), np.arange(count)
+        if not uncertain.all():
+            known = values[rows[~uncertain]]
+            merits[:, ~uncertain] = self._merits(score_draws(self.fit, output, known), known[None])
+        for at in np.flatnonzero(uncertain):
+            drawn = np.concatenate([chunk[:, 0] for _, chunk in self.filled(rows[at : at + 1], self._pool)])
+            merits[:, at] = self._merits(score_draws(self.fit, output, drawn), drawn[None])[
+                draws, draws % len(drawn)
+            ]
+        return merits
+
+    @cached_property
+    def _pool(self) -> int:
+        """How many values of a cell are drawn, to be used in turn. A posterior scores each in all draws."""
+        return int(np.clip(POOL // max(int((~self.complete).sum()), 1), 10, 500)) if self.fit else DRAWS
+
+    def _merits(self, scores: Floats | None, rows: Floats) -> Floats:
+        assert scores is not None
+        failed = self.scorer.vetoed(rows.reshape(-1, rows.shape[-1])).reshape(rows.shape[:2])
+        return np.where(failed, EXCLUDED, self.scale.merit(scores).clip(0, 1))
+
+    def within_reach(self, ranks: int) -> Ints:
+        """The rows that would take one of the first ranks with twice the range that a few draws give."""
+        everyone, standings = np.arange(len(self.complete)), self.ranking.standings
+        if len(everyone) <= max(ranks, PILOT) or (self.model and (self._coupled or not self.model.linear)):
+            return everyone
+        size = len(everyone) if self.model and self.model.relative else PILOT_ROWS
+        pilots = (
+            np.concatenate(list(self.merits(some, PILOT)))
+            for some in np.split(everyone, everyone[size::size])
+        )
+        low, high = np.concatenate([[pilot.min(axis=0), pilot.max(axis=0)] for pilot in pilots], axis=1)
+        best = self.scale.merit(standings.ranges).max(axis=1)
+        reach = np.maximum(2 * high - low, np.where(self.complete, EXCLUDED, best))
+        return everyone[reach >= np.partition(low, -ranks)[-ranks] - 1e-6]
+
+
+def posterior_draws(fit: Fit | None, scorer: Scorer) -> int:
+    """How many its network gives; 0 where it has no posterior."""
+    draws = score_draws(fit, scorer.output, fit.examples.rows[:1]) if fit else None
+    return 0 if draws is None else len(draws)
