@@ -85,10 +85,10 @@ def read_document(path: Path, faults: Faults, text: str | None = None) -> Node:
         from whyrank.language.dexi import read_dexi
 
         return read_dexi(read_bytes(path, limits.DEXI_BYTES), path, faults)
-    is_dsl(path)  # refuses any other kind of file before it is read
+    dsl = is_dsl(path)
     if text is not None and len(text.encode(errors="replace")) > limits.BYTES:
         faults.stop(Place(path), f"the text is larger than the limit of {limits.BYTES:,} bytes.")
-    document, own = _parsed(path, read_text(path, limits.BYTES) if text is None else text)
+    document, own = _parsed(path, read_text(path, limits.BYTES) if text is None else text, dsl)
     faults.found += own.found
     faults.unread |= own.unread
     if not isinstance(document.value, dict):
@@ -97,9 +97,9 @@ def read_document(path: Path, faults: Faults, text: str | None = None) -> Node:
 
 
 @lru_cache(maxsize=4)  # an edit reads one text several times
-def _parsed(path: Path, text: str) -> tuple[Node, Faults]:
+def _parsed(path: Path, text: str, dsl: bool) -> tuple[Node, Faults]:
     # Each parser is slow to import, and most files need only one.
-    if is_dsl(path):
+    if dsl:
         from whyrank.language.syntax.dsl_reader import read_dsl as read
     else:
         from whyrank.language.syntax.yaml_reader import read_yaml as read
