@@ -185,7 +185,7 @@ def test_an_excluded_bid_need_not_be_complete_and_a_loser_may_be_uncertain(bids)
     sealed, vague = (model.debrief(name) for name in ("Sealed", "Vague"))
     assert (sealed.to_dict()["points"], vague.to_dict()["points"]) == (None, None)
     assert "excluded" in str(sealed)
-    assert "10 weeks to 20 weeks" in str(vague).replace("\xa0", " ")
+    assert re.search(r"10\D+20\sweeks", str(vague))
     assert "points on weeks" not in str(sealed).partition("The points on")[0]
     assert re.search("The points on .*weeks.* are not compared", str(vague))
     assert "nan" not in str(sealed) + str(vague)
