@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import TOLERANCE, Floats, Ints
 from whyrank.results.ranking import MET, Ranking
 from whyrank.results.uncertainty import FIRM
 from whyrank.spec import Outcome
@@ -78,7 +78,9 @@ class Firmness:
             return "alone"
         if set(self.chances.doubts) <= {"cells"}:
             return "unmeasured"
-        return "firm" if self.chances.first[self.winner] >= FIRM and not self.ranking.guessing else "close"
+        own = self.chances.first[self.winner]
+        unshared = min(own, 1 - (self.chances.first.sum() - own))  # scores can tie at the end of their range
+        return "firm" if unshared >= FIRM - TOLERANCE and not self.ranking.guessing else "close"
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,13 @@ class FirmnessView(View[Firmness]):
         )
         return [layout.Prose("paragraph", each) for each in [*caution, text]]
 
+    @property
+    def basis(self) -> Message:
+        """What a learned preference rests on."""
+        learning = self.lexicon.spec.learning
+        scored = learning and (learning.examples.file or learning.examples.rows)
+        return Message("firm_examples" if scored else "firm_choices")
+
     def who(self) -> Message:
         """As a heading, with no full stop."""
         found = self.result
@@ -123,7 +130,7 @@ class FirmnessView(View[Firmness]):
         if verdict not in ("firm", "close"):
             return Message(f"firm_{verdict}_verdict")
         if found.ranking.guessing:
-            return Message("firm_guessing")
+            return Message("firm_guessing", basis=self.basis)
         rivals = np.where(np.arange(len(table.rows)) == found.winner, -1, chances.first)
         slots = {"name": self.name(found.winner), "rival": self.name(int(rivals.argmax()))}
         if "network" in chances.doubts:
@@ -131,7 +138,12 @@ class FirmnessView(View[Firmness]):
                 "chance": chance(lexicon, float(chances.first[found.leaders[0]])),
                 "other": chance(lexicon, rivals.max()),
             }
-            return Message(f"firm_{verdict}_learned{'' if self.numbers else '_bare'}", **slots, **shares)
+            return Message(
+                f"firm_{verdict}_learned{'' if self.numbers else '_bare'}",
+                **slots,
+                **shares,
+                basis=self.basis,
+            )
         if not (nearest := self.nearest()):
             return Message(
                 f"firm_{verdict}_jointly" if found.exact or verdict == "close" else "firm_firm_so_far",

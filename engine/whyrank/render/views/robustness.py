@@ -116,7 +116,8 @@ class RobustnessView(View[Robustness]):
             for cell in found.cells[:1]
         ]
         if found.next_example is not None:
-            told.append(Message("robust_score_next", name=name(found.next_example)))
+            kind = "robust_score_next" if self.firmness.basis.kind == "firm_examples" else "robust_ask_pairs"
+            told.append(Message(kind, name=name(found.next_example)))
         if found.error is not None:
             told.append(Message("robust_error", error=amount(lexicon, outcome, found.error)))
         return told
@@ -179,7 +180,10 @@ class RobustnessView(View[Robustness]):
             [f"share-{round(4 * share + 0.4)}" for share in column] for column in shares.T[:RANKS].tolist()
         ]
         spread = language.with_unit(language.number(100 * firm.spread, 6), "%")
-        assumed = [Message(f"robust_doubt_{doubt}", spread=spread) for doubt in firm.chances.doubts]
+        assumed = [
+            Message(f"robust_doubt_{doubt}", spread=spread, basis=self.firmness.basis)
+            for doubt in firm.chances.doubts
+        ]
         names = [self.firmness.name(row) or "" for row in rows]
         return [
             self._heading("chances"),
