@@ -168,6 +168,9 @@ class Surface(Protocol):
     def values(self, rows: Floats) -> Floats:
         """By row. Ordered criteria may lie between their steps."""
 
+    def along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
+        """The values of single changes, as `Incremental.scores_along` gives their scores."""
+
     def value_and_gradient(self, rows: Floats, columns: Ints) -> tuple[Floats, Floats]:
         """The values, and their derivatives over the whole ranges of ordered `columns`."""
 

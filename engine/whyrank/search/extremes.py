@@ -46,14 +46,15 @@ def find_extremes(
         own = predictor.extremes(rows, distinct, output)
         low, high, exact = own.low.copy(), own.high.copy(), own.exact.copy()
     if len(rest := np.flatnonzero(np.isnan(low).any(axis=0))):
-        objective, searched = (
-            Objective(predictor, output, criteria, span),
-            [distinct[place] for place in rest],
-        )
-        cells = len(criteria) * (3 + 2 * sum(len(group) > 1 for group in searched))
-        ends = in_pieces(
-            lambda rows: _scored(objective, rows, searched, propose(objective, rows, searched)), cells, rows
-        )
+        objective, searched = Objective(predictor, output, criteria, span), [distinct[at] for at in rest]
+
+        def piece(rows: Floats) -> Floats:
+            cells = len(criteria) * (1 + 2 * sum(len(group) > 1 for group in searched))
+            return in_pieces(
+                partial(_scored, objective, searched), cells, rows, *propose(objective, rows, searched)
+            )
+
+        ends = in_pieces(piece, 4 * (len(criteria) + sum(map(len, searched))), rows)
         low[:, rest], high[:, rest] = ends[..., 0], ends[..., 1]
         exact[:, rest] = [propose is _search and is_exact(objective, group) for group in searched]
     for whole, parts in within:
@@ -92,9 +93,7 @@ def optimal_rows(objective: Objective, rows: Floats, group: Group, signs: Floats
     return in_pieces(piece, 16 * rows.shape[1], rows, signs[:, None])
 
 
-def _scored(
-    objective: Objective, rows: Floats, groups: Sequence[Group], proposals: Sequence[Floats]
-) -> Floats:
+def _scored(objective: Objective, groups: Sequence[Group], rows: Floats, *proposals: Floats) -> Floats:
     """Rows by groups by two: the predictor's own score for each proposal, or the row's if that is beyond."""
     singles = [place for place, group in enumerate(groups) if len(group) == 1]
     wholes = [place for place, group in enumerate(groups) if len(group) != 1]

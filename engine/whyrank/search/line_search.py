@@ -9,7 +9,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Bools, Floats, Ints
 from whyrank.predictors.protocols import Sweeping
 from whyrank.search.objective import Objective, in_pieces
 
@@ -17,6 +17,7 @@ FEW = 16  # values of an axis that a rough search tries
 FEW_KNOWN = 96  # the same, where the predictor has said that they matter
 CANDIDATES = 3  # local maxima of a grid that are refined
 REFINEMENTS = 4
+NEGLIGIBLE = 5e-5  # of the output's range: a curve that never moves more between two points is not refined
 OFFSETS = np.array([-3, -2, -1, 1, 2, 3]) / 4  # each round narrows the gaps fourfold
 NODES = np.array([7, 9, 13, 17, 25, 33, 49, 65, 97, 129, 193, 257, 513, 1025])
 ROUGH_DEGREE = 97
@@ -71,7 +72,9 @@ def _scan(objective: Objective, columns: Ints, rows: Floats, signs: Floats, roug
     gapped = [place for place, column in enumerate(columns) if not objective.axes[column].complete]
     if gapped and not rough:
         candidates = np.stack([_local_maxima(grids[place], curves[place], signs) for place in gapped], axis=2)
-        optima[:, :, gapped] = _refine(objective, columns[gapped], rows, signs, candidates)
+        steps = np.transpose([np.abs(np.diff(curves[place])).max(axis=1, initial=0) for place in gapped])
+        steep = (steps >= NEGLIGIBLE * objective.span)[:, None, :, None]
+        optima[:, :, gapped] = _refine(objective, columns[gapped], rows, signs, candidates, steep)
     return optima
 
 
@@ -103,13 +106,15 @@ def _local_maxima(grid: Floats, curves: Floats, signs: Floats) -> Floats:
     return candidates
 
 
-def _refine(objective: Objective, columns: Ints, rows: Floats, signs: Floats, candidates: Floats) -> Floats:
-    """Searches ever finer grids around each candidate, and gives the best."""
-    real = np.nonzero(candidates[..., 1] > -np.inf)
+def _refine(
+    objective: Objective, columns: Ints, rows: Floats, signs: Floats, candidates: Floats, steep: Bools
+) -> Floats:
+    """Searches ever finer grids around each candidate on a `steep` curve, and gives the best."""
+    real = np.nonzero((candidates[..., 1] > -np.inf) & steep)
     rows, sign, column = rows[real[0]], signs[real[:2]][:, None], columns[real[2], None]
     point, value, left, right = candidates[real].T
     each = np.arange(len(rows))
-    for _ in range(REFINEMENTS):
+    for _ in range(REFINEMENTS if len(rows) else 0):
         tried = objective.snap(
             column, point[:, None] + OFFSETS * np.where(OFFSETS < 0, left[:, None], right[:, None])
         )

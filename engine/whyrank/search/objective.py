@@ -104,8 +104,8 @@ class Objective:
 
     def values_along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
         """As `scores_along`, but the objective values."""
-        if self.surface and hasattr(self.surface, "along"):
-            return np.asarray(self.surface.along(rows, columns, points))
+        if self.surface:
+            return self.surface.along(rows, columns, points)
         return self._along(self.values, rows, columns, points)
 
     def _along(

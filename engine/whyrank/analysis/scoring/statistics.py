@@ -57,8 +57,8 @@ def with_statistics(subjects: Subjects, cells: Cells, place: Callable[[int], str
                 "Keep the divisor above zero, as in max(DIVISOR, 1)."
             )
         if place and (own != own[:, :1]).any():
-            notify(
-                f"{place(int((unknown | (state == OPEN)).argmax()))}: it is not known what this adds to "
-                f"`{formula.text}`, so the scores of the others are ranges too."
-            )
+            ends = low[:, column] if "lowest" in formula.statistics else -high[:, column]
+            row = int(np.where((unknown & (state != FAILED)) | (state == OPEN), ends, np.inf).argmin())
+            doubt = f"its {name} is not known" if unknown[row] else "it may yet be excluded"
+            notify(f"{place(row)}: {doubt}, so `{formula.text}` gives the others a range of scores too.")
     return cells
