@@ -1,15 +1,17 @@
 """How well, and how fast, INKA learns: beside scikit-learn, as medians over ten draws, on one thread.
 
-Name some of cars, suggestions, tables and scale to run only those.
+Name some of cars, suggestions, tables, scale and solvers to run only those.
 """
 
+import subprocess
 import sys
 import tracemalloc
 import warnings
-from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas
+from scipy.optimize import minimize, nnls
 from sklearn.datasets import load_diabetes
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
@@ -26,6 +28,7 @@ from whyrank.analysis.importance import analyse
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.suggestion import candidates, suggest
 from whyrank.networks.encoding import encode
+from whyrank.networks.inka import directions, tuning
 from whyrank.networks.training import train
 from whyrank.predictors.declared import declared_predictors
 from whyrank.spec import Criterion, Learning, Outcome, PaperInka, Spec
@@ -127,7 +130,7 @@ def cars():
     listed = read_cars(subjects.CARS)
     rows, saab, outcome = listed.rows, list(listed.names).index(SAAB), DECLARED.outcomes[0]
     truth = analyse(Scorer(DECLARED, outcome, declared_predictors(DECLARED)["score"]), rows)
-    plain = replace(LEARNED, learning=Learning(paper_inka=PaperInka(d2=1)))
+    plain = LEARNED.with_preference(Learning(paper_inka=PaperInka(d2=1)))
 
     def reasons(network):
         told = analyse(Scorer(LEARNED, outcome, network), rows)
@@ -179,7 +182,12 @@ def suggestions():
     draws = []
     for seed in DRAWS:
         known = first_examples(listed, seed)[1]
-        pool = [c.row for c in candidates(LEARNED, listed.rows, known, 24, np.random.default_rng(0))]
+        pool = [
+            c.row
+            for c in candidates(
+                LEARNED.criteria, LEARNED.outcome(), listed.rows, known, 24, np.random.default_rng(0)
+            )
+        ]
         draws.append(
             {
                 "24 random candidates": error(
@@ -286,10 +294,38 @@ def scale():
     show("The default on invented tables: 10 criteria, noise of 3 points", lines)
 
 
+def solvers():
+    """Training on the cars with SciPy's solvers in place of our two."""
+    from pseudo_cars import LEARNED, make_examples, rate, read_cars
+
+    def lbfgs(objective, logs):
+        found = minimize(lambda logs: objective(logs)[:2], logs, jac=True, method="L-BFGS-B", tol=1e-4)
+        return found.fun, found.x
+
+    def cold_nnls(normals, least, _):
+        root = np.linalg.cholesky(normals @ normals.T + directions.SOFTNESS * np.eye(len(least)))
+        return nnls(root.T, np.linalg.solve(root, least))[0]
+
+    def milliseconds():
+        return 1000 * np.median([timed(learn, LEARNED, known, rate(known))[1] for known in examples])
+
+    examples = [make_examples(read_cars(subjects.CARS), seed)[1] for seed in DRAWS[:3]]
+    line = {"Ours": milliseconds()}
+    with patch.object(tuning, "minimise", lbfgs):
+        line["With L-BFGS-B"] = milliseconds()
+    with patch.object(directions, "least_distance", cold_nnls):
+        line["With nnls"] = milliseconds()
+    code = (
+        "import time, numpy; t = time.process_time(); import scipy.optimize; print(time.process_time() - t)"
+    )
+    line["Importing either"] = 1000 * float(subprocess.check_output([sys.executable, "-c", code]))
+    show("Training on 38 cars, in milliseconds", [line])
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
     with threadpool_limits(1):
-        for part in (cars, suggestions, tables, scale):
+        for part in (cars, suggestions, tables, scale, solvers):
             if sys.argv[1:] and part.__name__ not in sys.argv:
                 continue
             if part is scale or subjects.CARS.is_file():

@@ -4,6 +4,7 @@ import numpy as np
 
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.rules import Among, And, Compare, Or, holds
+from whyrank.spec.sampling import draw
 
 YES_NO = Outcome("class", classes=("no", "yes"))
 
@@ -18,15 +19,6 @@ MIXED = (
     *(categories(f"l{i}", 5, ordered=True) for i in range(3)),
     *(Criterion(f"n{i}", 0, 100) for i in range(4)),
 )
-
-
-def draw(criteria, count, random):
-    return np.column_stack(
-        [
-            random.choice(c.grid(1000), count) if c.step else random.uniform(c.low, c.high, count)
-            for c in criteria
-        ]
-    )
 
 
 def plant(criteria, conjunctions, random):

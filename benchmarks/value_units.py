@@ -18,7 +18,7 @@ from sklearn.neural_network import MLPClassifier
 from wittgenstein import RIPPER
 
 import whyrank
-from planted import CATEGORIES, MIXED, YES_NO, categories, draw, planted_table
+from planted import CATEGORIES, MIXED, YES_NO, categories, planted_table
 from subjects import CARS, CHECKOUT, timed
 from whyrank import Model
 from whyrank.analysis.rule_extraction.inspection import inspect
@@ -29,6 +29,7 @@ from whyrank.networks.value_units.training import first_networks, train_value_un
 from whyrank.predictors.declared.class_rules import RuleList
 from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.rules import columns_read, holds, tests
+from whyrank.spec.sampling import draw
 
 SEEDS = range(10)
 TABLES = range(200, 205)  # the seeds of the invented tables

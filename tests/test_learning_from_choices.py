@@ -236,6 +236,10 @@ def test_the_nearest_weights_are_a_model_that_agrees_as_it_says(learn, tmp_path,
     assert json.loads(told.stdout)["choices"]["count"] == 150
     declared, found = whyrank.load(tmp_path / name), model.save_weights(tmp_path / name).to_dict()
     assert list(found["weights"].values()) == pytest.approx([60, 30, 10], abs=8)
+    assert all(
+        low - 1 < true < high + 1
+        for (low, high), true in zip(found["intervals"].values(), (60, 30, 10), strict=True)
+    )
     passing = ROWS[:, 2] >= 0.03
     assert not passing.all() and (declared.score()[~passing] == 0).all()
     agreement = 1 - wrong_pairs(declared.score()[passing], model.score()[passing])

@@ -11,7 +11,7 @@ from whyrank.analysis.rule_extraction.inspection import inspect
 from whyrank.analysis.similarity import Remoteness, closest, remoteness
 from whyrank.analysis.suggestion import suggest
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, notify
 from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
 from whyrank.networks.contradiction import require_directions
 from whyrank.networks.evidence import ranking_given
@@ -49,9 +49,12 @@ def training_set(spec: Spec, examples: Table | None) -> Table:
 def train(spec: Spec, examples: Table | None, choices: Choices | None) -> dict[str, Predictor]:
     """By outcome; none with nothing to learn from. Value units that go against a direction are refused."""
     learned = training_set(spec, examples)
-    found = (
-        train_networks(spec, learned.rows, learned.targets, choices) if len(learned.rows) or choices else {}
-    )
+    if examples and (count := len(examples.rows) - len(learned.rows)):
+        some = "1 example is" if count == 1 else f"{count:,} examples are"
+        notify(f"{examples.source}: {some} left out for an empty cell. `whyrank train` says which.")
+    if not len(learned.rows) and not choices:
+        return {}
+    found = train_networks(spec, learned.rows, learned.targets, choices)
     for name, network in found.items():
         if isinstance(network, ValueUnits):
             require_directions(network, spec.criteria, spec.outcome(name), learned.rows)

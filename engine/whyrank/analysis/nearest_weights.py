@@ -1,13 +1,17 @@
 """The weighted mean of curves that is closest to a network, by non-negative least squares."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.suggestion import round_values
+from whyrank.analysis.uncertainty import central
 from whyrank.arrays import Floats, is_complete
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.document import Node
 from whyrank.networks.evidence import vetoed
+from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import NearestWeights
 from whyrank.spec import Spec
 from whyrank.spec.sampling import draw
@@ -67,10 +71,28 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
             utilities[criterion.name] = dict(zip(grid.tolist(), curve.tolist(), strict=True))
             own += weights[criterion.name] * np.interp(cells, grid, curve)
     learned = outcome.merit(fit.network.predict(scored)[:, 0])
+    found = NearestWeights(
+        outcome, weights, utilities, _intervals(fit, grids, weights), _agreement(learned, own)
+    )
     if not table or scored is anywhere:
-        return NearestWeights(outcome, weights, utilities, _agreement(learned, own), None, None)
+        return found
     winners = table.names[int(learned.argmax())], table.names[int(own.argmax())]
-    return NearestWeights(outcome, weights, utilities, _agreement(learned, own), len(known), winners)
+    return replace(found, compared=len(known), winners=winners)
+
+
+def _intervals(fit: Fit, grids: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
+    """Each weight moves with its criterion's share of all effects, from the middle of the criteria."""
+    network = fit.complete_network
+    if not (isinstance(network, Inka) and network.posterior):
+        return {}
+    middle = np.array([grid[len(grid) // 2] for grid in grids])
+    sweeps = (
+        np.where(np.arange(len(grids)) == column, grid[:, None], middle) for column, grid in enumerate(grids)
+    )
+    effects = np.array([np.ptp(network.draws(rows, 0), axis=0) for rows in sweeps])
+    shares, own = 100 * effects / (effects.sum(axis=0) + 1e-12), np.array(list(weights.values()))
+    ends = central(shares + (own - shares[:, 0])[:, None], own).clip(0, 100)
+    return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
 
 
 def as_weights(document: Node, spec: Spec, found: NearestWeights) -> Node:

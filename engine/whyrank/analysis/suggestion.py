@@ -8,12 +8,12 @@ import numpy as np
 from whyrank.arrays import Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
 from whyrank.networks.encoding import encode, owners
+from whyrank.networks.evidence import vetoed
 from whyrank.networks.inka.prior import CONSTANT_VARIANCE, Prior
 from whyrank.networks.outputs import directions_wanted
 from whyrank.predictors.protocols import HasMetric, Predictor
 from whyrank.results.learning import Suggestion
 from whyrank.spec import Criterion, Outcome, Spec
-from whyrank.spec.rules import holds
 from whyrank.spec.sampling import distinct
 
 MOST = 500  # suggestions at a time
@@ -50,7 +50,7 @@ def suggest(
 def ideals(criteria: Sequence[Criterion], outcome: Outcome, examples: Floats) -> list[Suggestion]:
     """The ideal and the anti-ideal. A criterion with no best value stands at its middle.
 
-    Each is left out where an example matches it on all the others.
+    Each is left out where an example matches it on all the others, and so is an ideal that is vetoed.
     """
     judged = [i for i, c in enumerate(criteria) if c.curve or (c.ordered and c.direction(outcome.name))]
     middle = np.array([round_values(c, 3)[int(c.count > 2)] for c in criteria])
@@ -62,7 +62,8 @@ def ideals(criteria: Sequence[Criterion], outcome: Outcome, examples: Floats) ->
         )
         utilities = criterion.utility(values, outcome.name)
         best[column], worst[column] = values[utilities.argmax()], values[utilities.argmin()]
-    ends = Suggestion(best, None, "ideal"), Suggestion(worst, None, "anti-ideal")
+    ends = [Suggestion(best, None, "ideal"), Suggestion(worst, None, "anti-ideal")]
+    ends = ends[1:] if vetoed(outcome, best[None])[0] else ends
     return [
         end
         for end in ends
@@ -105,8 +106,7 @@ def candidates(
     rows, bases = np.vstack([alternatives[listed], moved, free]), [*listed.tolist(), *varied.tolist()]
     firsts = np.sort(unique_rows(np.vstack([known, rows]))[0]) - len(known)
     new = firsts[firsts >= 0]
-    for veto in outcome.vetoes:
-        new = new[~holds(veto.condition, rows[new])]
+    new = new[~vetoed(outcome, rows[new])]
     if np.count_nonzero(new < len(bases)) >= count:
         new = new[new < len(bases)]
     return [

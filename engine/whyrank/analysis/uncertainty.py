@@ -6,11 +6,11 @@ import numpy as np
 
 from whyrank.analysis.learning import Fit
 from whyrank.arrays import Floats, Ints, is_complete
+from whyrank.networks.evidence import vetoed
 from whyrank.networks.inka.network import Inka
 from whyrank.results.analysis import Analysis
 from whyrank.results.uncertainty import COVERAGE, Intervals
 from whyrank.spec import Spec
-from whyrank.spec.rules import holds
 
 VALUES = 7  # tried along a number that has no direction
 TRIED = 4  # draws whose best values for single criteria are tried together in a concept
@@ -24,8 +24,7 @@ def score_draws(fit: Fit | None, output: int, rows: Floats) -> Floats | None:
     if not (fit and (network := _with_posterior(fit))):
         return None
     draws = _draws(network, fit.spec.clamped(rows), output)[:, 1:]
-    for veto in fit.outcome.vetoes:
-        draws[holds(veto.condition, rows)] = fit.outcome.worst
+    draws[vetoed(fit.outcome, rows)] = fit.outcome.worst
     return draws.T
 
 
@@ -58,14 +57,13 @@ def intervals(fit: Fit | None, rows: Floats, analysis: Analysis) -> Intervals | 
                 end += beyond * (end - scores[:, None])
             gained = scores[:, None] - low if outcome.better > 0 else high - scores[:, None]
             spread = high - low
-            score[some] = _central(scores, analysis.before_vetoes[some])
-            importance[some] = _central(spread / outcome.span, analysis.importance[some]).clip(0, 1)
+            score[some] = central(scores, analysis.before_vetoes[some])
+            importance[some] = central(spread / outcome.span, analysis.importance[some]).clip(0, 1)
             # A draw that goes against a direction here is known to be false, and says nothing of the utility.
             possible = (spread > 0) & (np.abs(2 * gained - spread) <= spread + SLACK * outcome.span)
             utilities = np.divide(gained, spread, out=np.full_like(spread, np.nan), where=possible)
-            utility[some] = _central(utilities, analysis.utility[some]).clip(0, 1)
-    for veto in outcome.vetoes:
-        score[holds(veto.condition, rows) & is_complete(rows)] = outcome.worst
+            utility[some] = central(utilities, analysis.utility[some]).clip(0, 1)
+    score[vetoed(outcome, rows) & is_complete(rows)] = outcome.worst
     return Intervals(score, importance, utility)
 
 
@@ -74,7 +72,7 @@ def _with_posterior(fit: Fit) -> Inka | None:
     return network if isinstance(network, Inka) and network.posterior else None
 
 
-def _central(draws: Floats, figures: Floats) -> Floats:
+def central(draws: Floats, figures: Floats) -> Floats:
     """The central interval of the draws along the last axis, NaN aside, stretched to hold the figure."""
     last = np.maximum(np.count_nonzero(draws == draws, axis=-1, keepdims=True) - 1, 0)
     tail = np.rint(last * (1 - COVERAGE) / 2).astype(np.intp)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from whyrank.cli import options
-from whyrank.cli.output import chosen_format, draw, notice, show
+from whyrank.cli.output import chosen_format, draw, notice, show, write
 
 if TYPE_CHECKING:
     from whyrank.model import Model
@@ -34,7 +34,13 @@ def train(
     if output:
         notice(f"Saved as {output}.")
     if weights_out:
-        notice(f"Wrote {weights_out}. {model.save_weights(weights_out, outcome=outcome)}")
+        nearest = model.save_weights(weights_out, outcome=outcome)
+        if format in (None, "text", "markdown"):
+            write(["\n"], None)
+            show(nearest, format)
+        else:  # standard output stays one document
+            notice(str(nearest))
+        notice(f"Wrote {weights_out}.")
 
 
 @click.command()

@@ -40,6 +40,7 @@ class NearestWeights:
     outcome: Outcome
     weights: Mapping[str, float]  # by criterion; they add up to about 100
     curves: Mapping[str, Mapping[float, float]]  # by criterion with a weight: utilities by value
+    intervals: Mapping[str, tuple[float, float]]  # 90%, of the weights; none without a posterior
     agreement: float  # the share of pairs that both put in one order
-    compared: int | None  # how many listed alternatives that is over; None where it is over random ones
-    winners: tuple[str, str] | None  # the network's, and its own
+    compared: int | None = None  # how many listed alternatives that is over; None for random ones
+    winners: tuple[str, str] | None = None  # the network's, and its own

@@ -40,6 +40,12 @@ class Basis:
         hidden = activities(features, self.centroids, neuron_widths(self.prior))
         return np.hstack([hidden @ self.mixing, self.prior.trend_design(features)])
 
+    def effects(self) -> Floats:
+        """Features by coefficients: the rise over each one's range, through the prior's centre."""
+        centre = self.prior.centre
+        low, high = (self.design(np.where(np.eye(len(centre)), end, centre)) for end in (0, 1))
+        return high - low
+
     def parameters(self, coefficients: Floats, constant: Floats | float = 0.0) -> Parameters:
         """Coefficients by outputs, as a network. Constants join the weights, since activities sum to 1."""
         neurons, trend = np.split(coefficients, [len(self.centroids)])

@@ -62,9 +62,8 @@ def _curved(solution: Solution, variance: float) -> Basis:
     """
     basis, prior = solution.basis, solution.basis.prior
     count = len(prior.centre)
-    low, high = (basis.design(np.where(np.eye(count), end, prior.centre)) for end in (0, 1))
-    effects = (high - low) @ solution.posterior.mean[:, -1]
-    share = min(MOST_CURVED, np.sqrt(PARABOLA * variance / (effects @ effects + 1e-12)))
-    parabolas = np.kron([[1], [-1]], np.diag(share * effects))
+    effects = basis.effects() @ solution.posterior.mean[:, -1]
+    share = min(MOST_CURVED, float(np.sqrt(PARABOLA * variance / (effects @ effects + 1e-12))))
+    parabolas = np.vstack([np.diag(share * effects), np.diag(-share * effects)])
     root = np.hstack([np.pad(prior.trend_root, ((0, count), (0, 0))), parabolas])
     return Basis(replace(prior, trend_root=root), basis.centroids)

@@ -159,12 +159,9 @@ class PreferenceProblem:
     def contradicted(self) -> list[str]:
         """The criteria whose whole effect clearly goes the wrong way, before any direction is enforced."""
         start = self._additive(SPARE[False], np.random.default_rng(self.learning.seed))
-        prior, (mean, root) = start.basis.prior, self._approximate(start).posterior
-        low, high = (
-            start.basis.design(np.where(np.eye(len(prior.centre)), end, prior.centre)) for end in (0, 1)
-        )
-        effects, deviations = (high - low) @ mean[:, 0], np.linalg.norm((high - low) @ root, axis=1)
-        wrong = prior.directions * effects < -AGAINST * deviations
+        effects, (mean, root) = start.basis.effects(), self._approximate(start).posterior
+        rises = start.basis.prior.directions * (effects @ mean[:, 0])
+        wrong = rises < -AGAINST * np.linalg.norm(effects @ root, axis=1)
         return [self.criteria[owner].name for owner in owners(self.criteria)[wrong]]
 
     def _tuned(self, random: np.random.Generator) -> Start:

@@ -130,7 +130,7 @@ class Layers:
         squares = blockwise(
             self.distances, terms, lambda found, out: np.copyto(out, found), len(self.centres)
         )
-        squares, centres = np.ascontiguousarray(squares.T), np.ascontiguousarray(self.centres.T, self.dtype)
+        squares, centres = np.ascontiguousarray(squares.T), self.centres.T.astype(squares.dtype, order="C")
         outputs = self.trend(terms)[0, row].astype(float)
         for power, coefficients in enumerate(self._by_power[..., 0], 1):
             outputs += (coefficients[features] * ((after + 0.5) ** power - (before + 0.5) ** power)).sum(

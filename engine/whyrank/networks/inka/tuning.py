@@ -3,6 +3,8 @@
 Each has a weak log-normal hyperprior, which matters only with few examples.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
@@ -60,24 +62,29 @@ def tune(features: Floats, wanted: Floats, owner: Ints, directions: Floats) -> P
         penalty = precision @ (logs - mean)
         return value + penalty @ (logs - mean) / 2, gradient + penalty, information + precision
 
-    def minimise(logs: Floats) -> tuple[float, Floats]:
-        """Levenberg and Marquardt's damped Newton steps. `benchmarks/learning.py solvers` times SciPy's."""
-        damping = 1.0
-        value, gradient, information = objective(logs)
-        for _ in range(MOST_STEPS):
-            step = -np.linalg.solve(information + damping * np.eye(len(logs)), gradient)
-            if -step @ gradient < 0.01:
-                break
-            step /= max(1, np.abs(step).max() / 1.5)
-            if (trial := objective(logs + step))[0] < value:
-                logs, (value, gradient, information), damping = logs + step, trial, damping / 3
-            else:
-                damping = 4 * damping + 1
-        return value, logs
-
     # From the mean alone, a sharp curve can be taken for noise. A second start has less noise and length.
-    smooth, sharp = minimise(mean), minimise(mean - 2 * (np.arange(len(mean)) >= first - 1))
+    smooth, sharp = (
+        minimise(objective, mean - less * (np.arange(len(mean)) >= first - 1)) for less in (0, 2)
+    )
     return prior((sharp if sharp[0] < smooth[0] - CLEARLY else smooth)[1], scale)
+
+
+def minimise(
+    objective: Callable[[Floats], tuple[float, Floats, Floats]], logs: Floats
+) -> tuple[float, Floats]:
+    """Levenberg and Marquardt's damped Newton steps. `benchmarks/learning.py solvers` times SciPy's."""
+    damping = 1.0
+    value, gradient, information = objective(logs)
+    for _ in range(MOST_STEPS):
+        step = -np.linalg.solve(information + damping * np.eye(len(logs)), gradient)
+        if -step @ gradient < 0.01:
+            break
+        step /= max(1, np.abs(step).max() / 1.5)
+        if (trial := objective(logs + step))[0] < value:
+            logs, (value, gradient, information), damping = logs + step, trial, damping / 3
+        else:
+            damping = 4 * damping + 1
+    return value, logs
 
 
 def negative_log_likelihood(

@@ -121,6 +121,7 @@ class NearestWeightsView(View[NearestWeights]):
                 name: [[criteria[name].value(value), utility] for value, utility in curve.items()]
                 for name, curve in found.curves.items()
             },
+            "intervals": {name: list(ends) for name, ends in found.intervals.items()},
             "agreement": found.agreement,
             "compared": found.compared,
             "winners": found.winners and dict(zip(("network", "weights"), found.winners, strict=True)),
@@ -130,9 +131,20 @@ class NearestWeightsView(View[NearestWeights]):
         return {"name": list(self.result.weights), "weight": list(self.result.weights.values())}
 
     def blocks(self) -> Sequence[Block]:
-        found, winner = self.result, None
+        found, lexicon, language, winner = self.result, self.lexicon, self.lexicon.language, None
         if found.winners:
             kind = "weights_same_winner" if len(set(found.winners)) == 1 else "weights_other_winner"
             winner = Message(kind, network=found.winners[0], weights=found.winners[1])
         kind = "weights_agree" if found.compared else "weights_agree_anywhere"
-        return paragraph(self.lexicon, Message(kind, share=found.agreement, count=found.compared), winner)
+        names = sorted(found.weights, key=lambda name: -found.weights[name])
+        columns = {
+            "weights_criterion": [lexicon.noun(name)["label"] for name in names],
+            "weights_weight": [language.number(found.weights[name], 1, trim=False) for name in names],
+        }
+        if found.intervals:
+            ends = ([language.number(end) for end in found.intervals[name]] for name in names)
+            columns["weights_interval"] = [language.label("weights_between", low=a, high=b) for a, b in ends]
+        return [
+            *paragraph(lexicon, Message(kind, share=found.agreement, count=found.compared), winner),
+            Grid(list(map(language.label, columns)), list(columns.values()), "<>>"[: len(columns)]),
+        ]

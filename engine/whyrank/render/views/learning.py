@@ -13,7 +13,7 @@ from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.view import View
 from whyrank.render.views.choices import choices_blocks, choices_dict
 from whyrank.results.learning import Neighbour, Similar, Suggestion, Suggestions, Training
-from whyrank.spec import Outcome, Spec
+from whyrank.spec import Learning, Outcome, Spec
 from whyrank.tables.table import Table
 
 DIFFERENCES = 3  # told for each of the closest examples
@@ -62,7 +62,7 @@ class TrainingView(View[Training]):
         return {key: [o[key] for o in outcomes] for key in ("outcome", "neurons", "error", "linear_error")}
 
     def blocks(self) -> Sequence[layout.Block]:
-        lexicon, figures, learning = self.lexicon, self.to_dict(), self.lexicon.spec.learning
+        lexicon, figures, learning = self.lexicon, self.to_dict(), self.lexicon.spec.learning or Learning()
 
         def worded(outcome: Outcome, data: Data) -> Data:
             def told(value: Any) -> str | None:
@@ -89,10 +89,12 @@ class TrainingView(View[Training]):
             )
 
         outcomes = [worded(*pair) for pair in zip(lexicon.spec.outcomes, figures["outcomes"], strict=True)]
-        paper = bool(learning and learning.paper_regime)
+        plain = bool(learning.paper_inka)
         variables = {
             "outcomes": outcomes,
-            "paper_regime": paper,
+            "paper_regime": learning.paper_regime,
+            "bound": learning.network == "inka" and not plain,
+            "unbound": plain and any(c.better or c.better_for for c in lexicon.spec.criteria),
             "guessing": lexicon.language.label("guessing"),
         }
         choices = self.result.choices

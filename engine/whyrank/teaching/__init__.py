@@ -1,38 +1,33 @@
 """A lesson: one question after another is answered, stored and learned from. It knows of no terminal."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from whyrank.analysis import learning
-from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.learning import Fit, require_learning
 from whyrank.analysis.pairs import first_place, require_pairs, suggest_pairs
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError, plain, quoted
-from whyrank.files import check_writable, locked, real_path
+from whyrank.files import locked
 from whyrank.language.values import number
-from whyrank.loading import assembled
 from whyrank.model import Model
 from whyrank.render.layout import Block
 from whyrank.render.messages import Message
 from whyrank.render.views.choices import PairsView, paragraph
 from whyrank.render.views.learning import SuggestionsView
 from whyrank.results.uncertainty import FIRM
-from whyrank.saved.archive import Contents, is_saved, open_saved, write_saved
-from whyrank.spec import Outcome, Source
+from whyrank.saved.archive import is_saved
+from whyrank.spec import Outcome
 from whyrank.spec.spec import pick
-from whyrank.tables.appending import add_choice, add_example, check_can_add, check_can_add_choice, take_back
 from whyrank.tables.choices import Choice
 from whyrank.tables.table import Table
+from whyrank.teaching.stores import Archive, Files, Undo
 
 MOVES = LEADERS = 3  # told after each answer
 LITTLE = 0.001  # the share of pairs that an answer must be expected to put right, to be worth giving
-
-Undo = Callable[[], None]
 
 
 def verdict(typed: str, outcome: Outcome) -> float:
@@ -50,91 +45,6 @@ def verdict(typed: str, outcome: Outcome) -> float:
             f"found {quoted(typed)}, but expected a number from {ends}, s to skip, u to undo or q to stop."
         )
     return score
-
-
-class Files:
-    """Keeps answers in the CSV files that a model file names."""
-
-    def __init__(self, model: Model, pairs: bool) -> None:
-        assert model.declaration
-        self.declaration, self.learning = model.declaration, require_learning(model.spec)
-        key, source = ("choices", self.learning.choices) if pairs else ("examples", self.learning.examples)
-        if not source or source == Source():
-            other = "" if pairs else ", or teach with --pairs"
-            raise WhyrankError(f"the answers need a file. Add `{key}: {key}.csv` under `learn`{other}.")
-        self.source, self.file, listed = source, source.file, model.spec.alternatives
-        if pairs:
-            check_can_add_choice(source)
-            return
-        check_can_add(source, model.spec)
-        if listed and listed.file and source.file and real_path(listed.file) == real_path(source.file):
-            raise WhyrankError(
-                f"{self.file}: this table is both the examples and the alternatives, so invented examples "
-                "would be ranked as real ones. Copy it, and name the copy under `examples`."
-            )
-
-    def add_example(self, name: str, row: Floats, verdicts: Mapping[str, float], note: str) -> Undo:
-        return partial(take_back, add_example(self.source, self.declaration.spec, name, row, verdicts, note))
-
-    def add_choice(self, choice: Choice) -> Undo:
-        return partial(take_back, add_choice(self.source, choice))
-
-    def read(self) -> Model:
-        """With whatever others have added too. It is not trained."""
-        return assembled(self.declaration)
-
-
-class Archive:
-    """Keeps answers in a saved model, which is read, retrained and written under one lock."""
-
-    def __init__(self, file: Path) -> None:
-        check_writable(file)
-        self.file, self.spec = file, open_saved(file).declaration.spec
-
-    def add_example(self, name: str, row: Floats, verdicts: Mapping[str, float], note: str) -> Undo:
-        def added(saved: Contents) -> Contents:
-            examples = saved.examples or replace(training_set(self.spec, None), source="examples")
-            return replace(saved, examples=examples.with_example(name, row, verdicts, note))
-
-        def removed(saved: Contents) -> Contents:
-            examples = saved.examples or training_set(self.spec, None)
-            kept = self._others([own == name for own in examples.names], saved.sourced.get("examples", 0))
-            return replace(saved, examples=examples.take(kept) if len(kept) else None)
-
-        self._change(added)
-        return partial(self._change, removed)
-
-    def add_choice(self, choice: Choice) -> Undo:
-        def removed(saved: Contents) -> Contents:
-            mine = [replace(own, place="") == choice for own in saved.choices]
-            kept = self._others(mine, saved.sourced.get("choices", 0))
-            return replace(saved, choices=tuple(saved.choices[at] for at in kept))
-
-        self._change(lambda saved: replace(saved, choices=(*saved.choices, choice)))
-        return partial(self._change, removed)
-
-    def read(self) -> Model:
-        saved = open_saved(self.file)
-        return assembled(saved.declaration, saved=saved)
-
-    def _others(self, matching: list[bool], sourced: int) -> Ints:
-        """The positions of all answers but the last that matches, which must be among those taught."""
-        if not any(matching[sourced:]):
-            raise WhyrankError(f"{self.file}: the answer to take back is no longer among those taught.")
-        return np.delete(np.arange(len(matching)), np.flatnonzero(matching)[-1])
-
-    def _change(self, change: Callable[[Contents], Contents]) -> None:
-        with locked(self.file):
-            saved = open_saved(self.file)
-            if saved.declaration.spec != self.spec:
-                raise WhyrankError(f"{self.file}: another model has been saved here. Start teaching again.")
-            saved = change(saved)
-            model = assembled(saved.declaration, saved=saved)
-            networks = learning.train(self.spec, model.examples, model.choices)
-            fits = learning.fits(self.spec, networks, model.examples, model.choices)
-            networks = {name: fit.complete_network for name, fit in fits.items()}
-            assessments = {name: fit.assessment for name, fit in fits.items()}
-            write_saved(replace(saved, networks=networks, assessments=assessments), self.file)
 
 
 class Lesson:
@@ -174,11 +84,12 @@ class Lesson:
         """The example or the pair to ask about next, or nothing where none is left."""
         model = self.model
         if not self.pairs:
-            suggestions = model.suggestions(len(self._skipped) + 1, outcome=self.outcome.name)
-            fresh = [found for found in suggestions.result.found if found.row.tobytes() not in self._skipped]
-            self._example = SuggestionsView(
-                replace(suggestions.result, found=tuple(fresh[:1])), model.lexicon
+            network, count = model.predictors.get(self.outcome.name), len(self._skipped) + 1
+            offered = learning.suggestions(
+                model.spec, self.outcome, network, model.listed, model.examples, count
             )
+            fresh = [each for each in offered.found if each.row.tobytes() not in self._skipped]
+            self._example = SuggestionsView(replace(offered, found=tuple(fresh[:1])), model.lexicon)
             return list(self._example.blocks())
         found = suggest_pairs(model.spec, self._fit, model.listed, model.choices, 1, self._skipped_pairs)
         if not found.found:
