@@ -2,8 +2,10 @@
 
 import json
 import os
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import whyrank
@@ -48,6 +50,21 @@ def test_every_stored_alternative_has_a_reason(name):
         for told in map(str, model.explain_all(outcome=outcome.name)):
             assert any(model.spec.criteria[c].noun.label in told for c in model.spec.columns[outcome.name])
             assert "no effect" not in told
+
+
+@real
+@pytest.mark.parametrize("name", ["efyj_Shuttle", "efyj_Car", "efyj_Nursery", "suite_LinkedBoundsTest3"])
+def test_improvements_of_stored_alternatives_are_the_fewest(name):
+    model = whyrank.load(DEXI / "models" / f"{name}.dxi")
+    criteria, grades = model.spec.criteria, model.spec.outcome().classes
+    rows = np.array(list(product(*(range(len(criterion.labels)) for criterion in criteria))))
+    found = model.classify(
+        {c.name: np.take(c.labels, cells) for c, cells in zip(criteria, rows.T, strict=True)}
+    )
+    for own, row in zip(model.alternatives.names, model.alternatives.rows, strict=True):
+        for position, grade in enumerate(grades):
+            fewest = (rows[np.isin(found, grades[position:])] != row).sum(axis=1).min()
+            assert len(model.improve(own, class_=grade).to_dict()["changes"]) == fewest
 
 
 def scale(*labels, order=""):
@@ -150,8 +167,13 @@ def test_the_best_grade_ranks_first(dexi, order, first):
     assert model.rank().to_dict()["ranking"][0]["name"] == first
 
 
+def test_an_order_that_the_table_goes_against_does_not_bind_an_improvement(dexi):
+    model = dexi(stored("x"), attribute("top", attribute("a", stored(1)), low="10"))
+    assert model.improve("x", class_="yes").to_dict()["changes"] == [{"name": "a", "from": "yes", "to": "no"}]
+
+
 def test_a_root_with_no_order_gives_classes(dexi):
-    inner = attribute("a", stored(0, 1, 2), labels="pqr", order="NONE")
+    inner = attribute("a", stored(0, 1, 2), labels="pqr")
     model = dexi(stored(*"xyz"), attribute("top", inner, labels="LMH", low="012", order="NONE"))
     assert list(model.score(class_="M")) == [0, 1, 0]
     assert model.improve("z", class_="M").to_dict()["changes"] == [{"name": "a", "from": "r", "to": "q"}]

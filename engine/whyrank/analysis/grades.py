@@ -37,7 +37,9 @@ def class_robustness(scorer: Scorer, table: Table) -> GradeRobustness:
         grid = default_axis(criterion)
         limits = np.array([test.value for test in compared if test.column == column], float)
         values = [criterion.rounded(grid.values), limits, *np.nextafter(limits, [[-np.inf], [np.inf]])]
-        trials[column] = np.unique(criterion.snap(np.concatenate([*values, (known or grid).values])))[None]
+        trials[column] = np.unique(criterion.snap(np.concatenate([*values, known.values if known else []])))[
+            None
+        ]
         exact &= (known or grid).complete
     changes = single_changes(criteria, lambda some: scorer.classify(some).possible, cells, trials)
     return GradeRobustness(scorer.outcome, table.names, cells, changes, exact)

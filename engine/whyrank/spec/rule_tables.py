@@ -92,7 +92,7 @@ def widest_entries(region: Bools, combination: Sequence[int]) -> tuple[Entry, ..
                 continue
             box = region[covered((*entries[:axis], tuple(range(size)), *entries[axis + 1 :]))]
             fits = box.all(axis=tuple(other for other in range(region.ndim) if other != axis))
-            fitting = tuple(fits.nonzero()[0].tolist())
+            fitting = tuple(np.nonzero(fits)[0].tolist())
             if len(fitting) == size or not wholly:
                 entries[axis] = fitting
     return tuple(entries)

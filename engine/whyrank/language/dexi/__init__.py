@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from whyrank.errors import notify
+from whyrank.errors import either, notify, quoted
 from whyrank.language.dexi.attributes import DexiError, read_file
 from whyrank.language.dexi.document import document_of
 from whyrank.language.document import Node
@@ -20,4 +20,7 @@ def read_dexi(data: bytes, file: Path, faults: Faults) -> Node:
             f"{file}: a distribution is taken as the set of its labels, without their weights. "
             f"The first is one of {model.distributed}."
         )
+    if names := [quoted(attribute.name) for attribute in model.attributes if attribute in model.undirected]:
+        message = f"the tables go against the direction of {either(names, 'and')}, or may."
+        faults.notice(Place(file), f"{message} Such an input is read without `better`.")
     return Node.of(document, Place(file))

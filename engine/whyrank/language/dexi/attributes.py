@@ -8,14 +8,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from xml.etree.ElementTree import Element, ParseError
 
+import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
 from whyrank.errors import quoted
 from whyrank.language import limits, values
-from whyrank.spec.rule_tables import MOST_COMBINATIONS, Entry
+from whyrank.spec.rule_tables import MOST_COMBINATIONS, MOST_PARTS, Entry
 
 STORED = ("OPTION", "ALTERNATIVE")
 RESULTS = {"TABLE": "TABLE/RULE", "DISCRETIZE": "DISCRETIZE/VALUE"}
+WAYS = {"ASC": 1, "DESC": -1}
 UNDEFINED = ("", "*", "undef")
 
 
@@ -60,9 +62,15 @@ class Attribute:
         about = [(description(value), value.findtext("GROUP") or "") for value in labelled]
         return self.continuous, self.order, self.labels, own, about
 
+    @property
+    def parts(self) -> list["Attribute"]:
+        """Its children, with each link followed."""
+        return [child.link or child for child in self.children]
+
     def fault(self, message: str) -> DexiError:
         return DexiError(f"the attribute {quoted(self.path)} {message}")
 
+    @cached_property
     def cells(self) -> list[Entry]:
         """Its levels for each combination of its children, or for each interval of its one child."""
         if lacking := [child for child in self.children if not (child.labels or child.continuous)]:
@@ -73,6 +81,8 @@ class Attribute:
             if kind == "DISCRETIZE"
             else math.prod(len(c.labels) for c in self.children)
         )
+        if len(self.children) > MOST_PARTS:
+            raise self.fault(f"has {len(self.children):,} children, and the limit is {MOST_PARTS}.")
         if size > MOST_COMBINATIONS:
             raise self.fault(f"has a table of {size:,} combinations, and the limit is {MOST_COMBINATIONS:,}.")
         if kind == "DISCRETIZE" and len(self.children) > 1:
@@ -149,6 +159,24 @@ class DexiFile:
     def alternatives(self) -> list[str]:
         """The names of those that it stores."""
         return [(e.findtext("NAME") or e.text or "").strip() for e in self.root if e.tag in STORED]
+
+    @cached_property
+    def undirected(self) -> set[Attribute]:
+        """The inputs with an order, of which a better value may give some root a worse one."""
+        waiting = []
+        for aggregate in self.attributes:
+            if aggregate.children and aggregate.cells and not aggregate.children[0].continuous:
+                way, shape = WAYS.get(aggregate.order, 0), [len(part.labels) for part in aggregate.parts]
+                ends = np.reshape([(cell[0], cell[-1]) for cell in aggregate.cells], (*shape, 2))
+                for axis, part in enumerate(aggregate.parts):
+                    if not way or (np.diff(ends, axis=axis) * way * WAYS.get(part.order, 0) < 0).any():
+                        waiting.append(part)
+        found = set()
+        while waiting:
+            if (attribute := waiting.pop()) not in found:
+                found.add(attribute)
+                waiting += attribute.parts
+        return {a for a in found if a.order in WAYS and a.labels and not a.children}
 
     @property
     def distributed(self) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from whyrank.language.dexi.attributes import Attribute, DexiError, DexiFile, description, numbered
 from whyrank.language.values import folded
-from whyrank.spec.rule_tables import Entry, merged_rows
+from whyrank.spec.rule_tables import merged_rows
 
 Data = dict[str, Any]
 
@@ -19,7 +19,7 @@ def document_of(file: DexiFile) -> Data:
     aggregates = [a for a in file.attributes if a.children]
     if not aggregates:
         raise DexiError("no attribute has children, so there is nothing to evaluate.")
-    cells = {aggregate: aggregate.cells() for aggregate in aggregates}
+    tables = {aggregate: _table(aggregate) for aggregate in aggregates}
     inputs = [a for a in file.attributes if not (a.children or a.link) and (a.labels or a.continuous)]
     names = _names(inputs, aggregates)
     namesakes: dict[str, list[Attribute]] = {}
@@ -34,19 +34,21 @@ def document_of(file: DexiFile) -> Data:
         }
         return _filled(keys | own)
 
-    parts = {aggregate: [child.link or child for child in aggregate.children] for aggregate in aggregates}
-    inner = {part for own in parts.values() for part in own}
+    inner = {part for aggregate in aggregates for part in aggregate.parts}
     roots = sorted((a for a in aggregates if not a.ancestors), key=lambda root: root in inner)
     return _filled(
         {
             "title": (file.root.findtext("NAME") or "").strip(),
             "description": description(file.root),
             "criteria": {
-                names[a]: entry(a, **(_range(a, parts) if a.continuous else _scale(a))) for a in inputs
+                names[a]: entry(
+                    a, **(_range(a, aggregates) if a.continuous else _scale(a, a not in file.undirected))
+                )
+                for a in inputs
             },
             "concepts": {
-                names[a]: entry(a, parts=[names[part] for part in dict.fromkeys(parts[a])], **_scale(a))
-                | {"table": _table(a, parts[a], cells[a])}
+                names[a]: entry(a, parts=[names[part] for part in dict.fromkeys(a.parts)], **_scale(a))
+                | {"table": tables[a]}
                 for a in aggregates
             },
             "outcomes": {names[root]: _outcome(root) | {"grade": names[root]} for root in roots},
@@ -75,12 +77,13 @@ def _label(attribute: Attribute, namesakes: list[Attribute]) -> str:
     return attribute.name.strip() if len(namesakes) == 1 else ""
 
 
-def _scale(attribute: Attribute) -> Data:
+def _scale(attribute: Attribute, directed: bool = True) -> Data:
     labels = attribute.labels
     words = {label: label.strip() for label in labels if label != label.strip()}
     if attribute.order == "NONE":
         return {"categories": labels, "words": words}
-    return {"levels": labels, "better": "lower" if attribute.order == "DESC" else "higher", "words": words}
+    better = "lower" if attribute.order == "DESC" else "higher"
+    return {"levels": labels, "better": better if directed else "", "words": words}
 
 
 def _outcome(root: Attribute) -> Data:
@@ -92,9 +95,9 @@ def _outcome(root: Attribute) -> Data:
     )
 
 
-def _range(attribute: Attribute, parts: dict[Attribute, list[Attribute]]) -> Data:
+def _range(attribute: Attribute, aggregates: list[Attribute]) -> Data:
     """DEXi stores none. This one reaches past every bound, so that a value beyond it is graded as its end."""
-    bounds = [at for aggregate, own in parts.items() if attribute in own for at, _ in aggregate.bounds()]
+    bounds = [at for aggregate in aggregates if attribute in aggregate.parts for at, _ in aggregate.bounds()]
     known = [*bounds, *(value for value in attribute.stored() if isinstance(value, float))] or [0.0]
     reach = 10.0 ** math.ceil(math.log10(2 * max(map(abs, known)) or 1))
     return {"range": ["0" if min(known) > 0 else _typed(-reach), _typed(reach)], "outside": "clamp"}
@@ -104,7 +107,8 @@ def _typed(number: float) -> str:
     return repr(number + 0.0).removesuffix(".0")
 
 
-def _table(aggregate: Attribute, parts: list[Attribute], cells: list[Entry]) -> list[list[Any]]:
+def _table(aggregate: Attribute) -> list[list[Any]]:
+    parts, cells = aggregate.parts, aggregate.cells
     if parts[0].continuous:
         bounds = [(_typed(at), up) for at, up in aggregate.bounds()]
         lows = ["", *(f"{'>=' if up else '>'} {at}" for at, up in bounds)]

@@ -2,7 +2,6 @@
 
 from whyrank.predictors.declared.rule_tables.grading import Grading
 from whyrank.predictors.declared.rule_tables.graph import TableGraph
-from whyrank.predictors.declared.rule_tables.reachability import possible_levels
 from whyrank.predictors.declared.rule_tables.reasons import grades_of
 
-__all__ = ["Grading", "TableGraph", "grades_of", "possible_levels"]
+__all__ = ["Grading", "TableGraph", "grades_of"]

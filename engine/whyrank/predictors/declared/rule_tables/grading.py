@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, is_complete
-from whyrank.errors import WhyrankError
-from whyrank.predictors.declared.rule_tables.fewest_changes import Programme
+from whyrank.predictors.declared.rule_tables.fewest_changes import smallest_changes
 from whyrank.predictors.declared.rule_tables.graph import TableGraph, pieces
 from whyrank.predictors.declared.rule_tables.reachability import reachable
 from whyrank.predictors.declared.rule_tables.reasons import grades_of
@@ -21,10 +21,11 @@ from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.cells import Cells
 
 EXTREME_BRANCHES = 100  # tried for each row and group
-MOST_DOUBTFUL = 200  # improvements that are tried, and turn out to hang on an open result
 
 
 class Grading:
+    """Looks the grade up, and answers each of the analyses' questions by a method for tables."""
+
     def __init__(self, spec: Spec, outcome: Outcome, concept: str) -> None:
         self.spec, self.graph = spec, TableGraph(spec, concept)
         self.top = self.graph.nodes[concept]
@@ -83,20 +84,35 @@ class Grading:
 
     def extremes(self, rows: Floats, groups: Sequence[Group], output: int) -> Extremes:
         graph, shape = self.graph, (len(rows), len(groups))
-        if graph.open:  # what is sure to be reached is then not what may be, so these are left to the search
-            return Extremes(np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, bool))
         free = np.zeros((graph.sizes.sum(), 1, len(groups)), bool)
         for place, group in enumerate(groups):
             for column in group:
                 free[graph.slices[column], 0, place] = True
         kinds = np.array([~self._goals[output], self._goals[output]]) @ self._kinds
         ends = np.empty((2, 2, *shape), bool)  # found or bound; below the grade, or at least at it
+        searched = np.zeros(shape, bool)
         for some in pieces(len(rows), free.size):
             sets = graph.propagate((graph.sets(Cells(rows[some]))[..., None] | free).reshape(len(free), -1))
             reached = reachable(graph, sets, self.top, kinds, EXTREME_BRANCHES)
             ends[:, :, some] = np.reshape(reached, (2, 2, -1, len(groups)))
+            # With open results, what may be reached need not be sure to be: corners prove it, or a search.
+            if graph.open:
+                corners = self.predict(self._corners(rows[some], groups))[:, output].reshape(
+                    2, -1, len(groups)
+                )
+                searched[some] = reached[1].all(axis=0).reshape(-1, len(groups)) & (
+                    np.ptp(corners, axis=0) < 1
+                )
         below, reaching = ends[0]
-        return Extremes(1.0 - below, 1.0 * reaching, (ends[0] == ends[1]).all(axis=0))
+        low = np.where(searched, np.nan, 1.0 - below)
+        return Extremes(low, 1.0 * reaching, (ends[0] == ends[1]).all(axis=0))
+
+    def _corners(self, rows: Floats, groups: Sequence[Group]) -> Floats:
+        """Each row with each group at its worst values, and then all again at the best."""
+        ends = np.array([axis.values[[0, -1]] for axis in self.axes]).T
+        ends = np.where([criterion.better == -1 for criterion in self.spec.criteria], ends[::-1], ends)
+        varied = np.array([np.isin(range(rows.shape[1]), group) for group in groups])
+        return np.where(varied, ends[:, None, None], rows[:, None]).reshape(-1, rows.shape[1])
 
     def trace(self, cells: Cells) -> Trace:
         return Trace(grades=grades_of(self.graph, cells, self.single_changes(cells, in_doubt=False)))
@@ -108,58 +124,15 @@ class Grading:
         return single_changes(criteria, lambda some: self.possible_classes(some)[0], cells, trials, in_doubt)
 
     def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
-        """Each is sure to reach the grade. Of equally few changes, those across fewer bands come first."""
-        graph = self.graph
-        own = {column: int(graph.band(column, row[column])) for column in graph.columns}
-        values: dict[int, dict[int, float]] = {}  # the nearest value that is allowed in each band
-        for column in graph.columns:
-            farthest_first = np.append(allowed[column][::-1], row[column])
-            values[column] = dict(
-                zip(graph.band(column, farthest_first).tolist(), farthest_first, strict=True)
-            )
-        costs = {column: self._costs(column, own[column], list(values[column])) for column in graph.columns}
-
-        def changed(bands: dict[int, int]) -> Floats:
-            other = row.copy()
-            other[list(bands)] = [values[column][band] for column, band in bands.items()]
-            return other
+        """Each is sure to reach the grade, whatever an open result turns out to be."""
 
         def reach(rows: Sequence[Floats]) -> Bools:
             return self.predict(np.reshape(rows, (-1, len(row))))[:, output] == 1
 
         if reach([row])[0]:
             return row[None]
-        singles = sorted((costs[c][band], c, band) for c in own for band in values[c] if band != own[c])
-        trials = [changed({column: band}) for _, column, band in singles]
-        ways: dict[int, Floats] = {}
-        for (_, column, _), trial, enough in zip(singles, trials, reach(trials), strict=True):
-            if enough:
-                ways.setdefault(column, trial)
-        found = list(ways.values())[:count]
-        if len(found) < count:
-            programme, doubtful = Programme(graph, self.top, self._goals[output] @ self._kinds, costs), 0
-            programme.require({column: own[column] for column in ways}, len(ways), len(ways))
-            while len(found) < count and (bands := programme.solve()):
-                if reach([changed(bands)])[0]:
-                    found.append(changed(bands))
-                    programme.require({c: own[c] for c in own if bands[c] != own[c]}, 1, len(own))
-                elif (doubtful := doubtful + 1) < MOST_DOUBTFUL:
-                    programme.require(bands, 0, len(bands) - 1)
-                else:
-                    raise WhyrankError(
-                        f"the {MOST_DOUBTFUL} smallest changes that may reach this grade all hang on results "
-                        "that the tables leave open. Give more of their rows one result."
-                    )
-        return np.reshape(found, (-1, len(row)))
-
-    def _costs(self, column: int, own: int, allowed: list[int]) -> Floats:
-        """By band: a change costs more than all the steps that a model has, and each step costs 1."""
-        steps = np.abs(np.array(allowed) - own)
-        costs = np.full(self.graph.sizes[column], np.inf)
-        costs[allowed] = (steps > 0) * self.graph.sizes.sum() + (
-            steps if self.spec.criteria[column].ordered else steps > 0
-        )
-        return costs
+        ways = smallest_changes(self.graph, self.top, self._goals[output] @ self._kinds, reach, row, allowed)
+        return np.reshape(list(islice(ways, count)), (-1, len(row)))
 
 
 def _nearest(criterion: Criterion, starts: Floats, values: Floats) -> Floats:

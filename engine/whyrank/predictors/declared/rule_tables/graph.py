@@ -108,10 +108,6 @@ class TableGraph:
             self._under[node] = lookups, max(uses.values()) > 1
         return self._under[node]
 
-    def values(self, column: int) -> Floats | None:
-        """The least legal value of each of a criterion's bands. None if no table reads it."""
-        return self.starts[column] if column in self.columns else None
-
     def band(self, column: int, values: Floats) -> Bands:
         """The values must be known."""
         if self.spec.criteria[column].labels:
