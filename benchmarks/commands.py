@@ -12,8 +12,8 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import whyrank
-from planted import draw
 from subjects import CARS, CHECKOUT, table, timed
+from whyrank.spec.sampling import draw
 
 SAAB = "SAAB 900 S 2.0-16"
 WHYRANK = Path(sys.executable).with_name("whyrank")
