@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 import subjects
 from peer import Peer
-from planted import draw
 from reference import true_extremes
 from subjects import examples, fitted, friedman, hills, invented, learned, noise, table
+from whyrank.spec.sampling import draw
 
 ALTERNATIVES = 8
 CONCEPTS = [range(2), range(2, 6), range(4, 12), range(12)]

@@ -7,12 +7,12 @@ from threadpoolctl import threadpool_limits
 
 import subjects
 from peer import Peer
-from planted import draw
 from subjects import examples, friedman, hills, invented, learned, noise, table, timed
 from whyrank import Model
 from whyrank.predictors.declared import declared_predictors
 from whyrank.predictors.external.connection import external_predictors
 from whyrank.spec import Weights
+from whyrank.spec.sampling import draw
 
 PEER_ROWS = 8  # py-ciu works on one alternative at a time, so a few show its pace
 FOURS = [range(4), range(4, 8), range(8, 12)]

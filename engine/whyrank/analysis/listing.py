@@ -119,19 +119,12 @@ class Listing:
         leaders = [row for row in ranked.order[:2].tolist() if not ranked.vetoed[row]] if ranked else []
         first, second, *_ = [*leaders, -1, -1]
         rivals = np.where(own == first, second, first)
-        scores, values = np.full(len(rows), np.nan), np.full(rows.shape, np.nan)
-        if ranked and leaders:
-            low, high = ranked.ranges[rivals[rivals >= 0]].T
-            scores[rivals >= 0], values[rivals >= 0] = (
-                np.where(low == high, low, np.nan),
-                listed[rivals[rivals >= 0]],
-            )
+        low, high = ranked.ranges[rivals].T if ranked and leaders else np.full((2, len(rows)), np.nan)
         return Peers(
             lower=valued * (below - (replaced < rows)),
             higher=valued * (counts - up_to - (replaced > rows)),
             known=counts - np.isfinite(replaced),
             others=len(listed) - member,
             rivals=[names[row] if row >= 0 else None for row in rivals.tolist()],
-            rival_scores=scores,
-            rival_rows=values,
+            rival_scores=np.where((rivals >= 0) & (low == high), low, np.nan),
         )

@@ -106,7 +106,6 @@ class Peers:
     # The best of the others, where there is a ranking and someone else in it that is not ruled out.
     rivals: Sequence[str | None]
     rival_scores: Floats  # NaN where there is no rival, or it has only a range
-    rival_rows: Floats
     unranked: int = 0  # others with unknown cells that the positions leave out, as too slow to search
 
 
