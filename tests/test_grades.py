@@ -34,11 +34,14 @@ def test_ranking_goes_by_grade(model):
     ("name", "phrases"),
     [
         ("Elm Foods", ["because its food safety is poor, whatever its delivery and its price", "is missing"]),
-        ("Larch Direct", ["is failed and its refrigeration is absent. Either alone", "No single change"]),
-        ("Birch Wholesale", ["a better grade is its food safety", "held back by its traceability (partial)"]),
-        ("Alder Dairy", ["is 2% (below 5%)", "35 km (at most 100 km)", "late deliveries rose to 5%"]),
-        ("Hazel Growers", ["may be graded unacceptable or good", "find out its traceability"]),
-        ("Rowan Bakery", ["doubt about its price cannot change", "late deliveries fell below 5%"]),
+        ("Larch Direct", ["is failed and its refrigeration is absent, either of which", "No single change"]),
+        (
+            "Birch Wholesale",
+            ["to “excellent”: its traceability from partial to complete", "by its traceability"],
+        ),
+        ("Alder Dairy", ["is 2% (below 5%)", "35 km (at most 100 km)", "late deliveries from 2% to 5%"]),
+        ("Hazel Growers", ["could be graded “unacceptable” or “good”", "find out its traceability"]),
+        ("Rowan Bakery", ["its price for sure makes no difference", "late deliveries from 12% to below 5%"]),
     ],
 )
 def test_an_explanation_gives_the_entries_that_suffice(model, name, phrases):
@@ -102,7 +105,10 @@ def test_robust_takes_grades_from_class_rules(load):
             - otherwise class is fair
         """)
     told = str(model.robust())
-    assert "to good if its price fell below 20." in told and "to poor if its price rose above 61.37." in told
+    assert (
+        "“good”: its price from 30 to below 20." in told
+        and "“poor”: its price from 30 to above 61.37." in told
+    )
 
 
 def test_a_graded_concept_carries_a_weight_and_stands_in_a_condition():

@@ -1,6 +1,7 @@
 """How firm each alternative's grade is."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NoReturn
 
 import numpy as np
@@ -65,10 +66,11 @@ class GradeRobustnessView(View[GradeRobustness]):
         about = Message("grade_on", noun=lexicon.outcome(outcome)) if len(lexicon.spec.outcomes) > 1 else None
         for row in order[:MOST_TOLD]:
             grade = some_grades(lexicon, outcome, found.changes.possible(row))
+            ways = closeness(lexicon, outcome, found.changes, found.cells, row, MOST_CHANGES, found.exact)
             paragraphs.append(
                 [
                     Message("grade_stands", name=found.names[row], grade=grade, about=about),
-                    *closeness(lexicon, outcome, found.changes, found.cells, row, MOST_CHANGES, found.exact),
+                    *chain.from_iterable(ways.values()),
                 ]
             )
         if len(order) > MOST_TOLD:

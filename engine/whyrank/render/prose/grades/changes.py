@@ -5,10 +5,10 @@ from itertools import groupby
 
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.messages import Message
+from whyrank.render.prose.grades.levels import shortened
 from whyrank.results.grades import SingleChange, SingleChanges
 from whyrank.spec import Outcome
 from whyrank.spec.cells import Cells
-from whyrank.spec.criteria import MISSING
 from whyrank.spec.rule_tables import as_typed
 
 
@@ -20,31 +20,31 @@ def closeness(
     row: int,
     most: int | None,
     exact: bool = True,
-) -> list[Message]:
-    """The single changes that would raise the grade, and those that would lower it: the `most` smallest."""
+) -> dict[str, list[Message]]:
+    """By effect, as `SingleChanges.by_effect`: the `most` smallest changes, in a sentence for each grade."""
     own, ways = changes.possible(row), changes.by_effect(row, outcome.ordered)
     room = {"raising": own[0] < len(outcome.classes) - 1, "lowering": own[-1] > 0, "altering": True}
     ways = {way: found for way, found in ways.items() if room[way]}
     if len(ways) > 1 and not any(ways.values()):
         ways = {"altering": []}
-    sentences = []
+    told = {}
     for way, found in ways.items():
         nearest: dict[int, SingleChange] = {}  # for each criterion
         for change in found:
             nearest.setdefault(change.column, change)
         shown = list(nearest.values())[: most if most and len(nearest) > most + 1 else None]
         shown.sort(key=lambda change: change.grades, reverse=way == "lowering")
-        effects = [
-            Message(
-                "grade_if",
-                grade=_effect(lexicon, outcome, own, grades, way),
-                changes=[_change(lexicon, one, float(cells.values[row, one.column])) for one in alike],
-            )
-            for grades, alike in groupby(shown, lambda change: change.grades)
-        ]
-        kind = f"grade_{way}" if effects else f"grade_none_{way}"
-        sentences.append(Message(kind, effects=effects, exact=exact, more=len(nearest) - len(shown)))
-    return sentences
+        sentences: list[Message] = []
+        for grades, alike in groupby(shown, lambda change: change.grades):
+            moves = [_move(lexicon, one, float(cells.values[row, one.column])) for one in alike]
+            grade, sure = _effect(lexicon, outcome, own, grades, way)
+            kind = "grade_also" if sentences else f"grade_{way}"
+            sentences.append(Message(kind, grade=grade, sure=sure, moves=moves))
+        if others := [lexicon.spec.criteria[column].name for column in list(nearest)[len(shown) :]]:
+            names = shortened([Message("own", noun=lexicon.noun(name)) for name in others])
+            sentences.append(Message(f"grade_others_{way}", names=names))
+        told[way] = sentences or [Message(f"grade_none_{way}", exact=exact)]
+    return told
 
 
 def some_grades(lexicon: Lexicon, outcome: Outcome, grades: Sequence[int]) -> Message:
@@ -54,20 +54,19 @@ def some_grades(lexicon: Lexicon, outcome: Outcome, grades: Sequence[int]) -> Me
 
 def _effect(
     lexicon: Lexicon, outcome: Outcome, own: Sequence[int], grades: Sequence[int], way: str
-) -> Message:
-    """Of several grades, the end that the change moves."""
+) -> tuple[Message, bool]:
+    """The grade that a change gives, and whether it is sure to. Of several, the end that it moves."""
     if len(grades) == 1 or way == "altering":
-        return some_grades(lexicon, outcome, grades)
-    if grades[0] == own[0]:
-        return Message("grade_at_best", grade=lexicon.class_(outcome, grades[-1]))
-    kind = "grade_or_better" if grades[0] > own[0] else "grade_at_worst"
-    return Message(kind, grade=lexicon.class_(outcome, grades[0]))
+        return some_grades(lexicon, outcome, grades), True
+    if grades[0] > own[0] and way == "raising":
+        return Message("grade_or_better", grade=some_grades(lexicon, outcome, grades[:1])), True
+    return some_grades(lexicon, outcome, grades[-1:] if way == "raising" else grades[:1]), False
 
 
-def _change(lexicon: Lexicon, change: SingleChange, own: float) -> Message:
-    criterion = lexicon.spec.criteria[change.column]
-    value, kind = change.value, "grade_were"
-    if not criterion.labels and MISSING not in (own, value):
-        value = as_typed(change.value)
-        kind = f"grade_{'rose' if change.value > own else 'fell'}_{'to' if value == change.value else 'past'}"
-    return Message(kind, noun=lexicon.noun(criterion.name), value=lexicon.value(criterion, value))
+def _move(lexicon: Lexicon, change: SingleChange, own: float) -> Message:
+    criterion, value = lexicon.spec.criteria[change.column], as_typed(change.value)
+    after: Message | str | None = lexicon.value(criterion, value)
+    if value != change.value:
+        after = Message("grade_above" if change.value > value else "grade_below", limit=after)
+    before = lexicon.value(criterion, own, beside=[value])
+    return Message("grade_move", noun=lexicon.noun(criterion.name), before=[before], values=[after])

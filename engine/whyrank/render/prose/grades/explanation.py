@@ -1,13 +1,16 @@
 """What is said of an outcome that is a concept's grade."""
 
+import math
 from collections.abc import Sequence
 
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.messages import Message
 from whyrank.render.prose.grades.changes import closeness
-from whyrank.render.prose.grades.levels import MOST_LISTED, Graded, Paragraph
+from whyrank.render.prose.grades.levels import MOST_LISTED, Graded, Paragraph, shortened
 from whyrank.spec import Grade, Outcome, Strategy
 from whyrank.spec.strategies import EVERY_LEVEL
+
+MOST_GRADES = 5  # that are listed beside an alternative's own
 
 
 def grade_explanation(
@@ -27,45 +30,47 @@ def grade_explanation(
     else:
         headline = graded.because(top, Message("grade_of", name=name, **graded.slots(top)))
     inner = [part for part in graded.told(top) if graded.is_concept(part)]
+    behind = graded.criteria_behind(top) if inner else []
+    if len(behind) == 1 or (behind and strategy.depth == 1):
+        headline.append(graded.comes_down_to(top, None))
     if strategy.depth == 1:
-        deeper = inner and graded.criteria_behind(top)
-        return [("", headline + ([graded.comes_down_to(top, None)] if deeper else []))]
-    paragraphs = [("", headline), *graded.paragraphs(inner, strategy.depth)]
+        return [("", headline)]
+    ways = {}
     if top == outcome.preference.concept and len(graded.values(top)) == 1 and graded.numbers:
         most = None if strategy.depth >= EVERY_LEVEL else MOST_LISTED - 1
-        paragraphs.append(("", closeness(graded.lexicon, outcome, changes, graded.cells, graded.row, most)))
-    return paragraphs
+        ways = closeness(graded.lexicon, outcome, changes, graded.cells, graded.row, most)
+    # What would raise it is its weakness, and so belongs with the answer.
+    paragraphs = [("", headline + ways.pop("raising", [])), *graded.paragraphs(inner, strategy.depth)]
+    return paragraphs + [("", sentences) for sentences in ways.values()]
 
 
 def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> list[Message]:
     lexicon, spec, own = graded.lexicon, graded.lexicon.spec, graded.possible_grades
-    grades = [lexicon.class_(outcome, grade) for grade in own]
     about = Message("grade_on", noun=lexicon.outcome(outcome)) if len(spec.outcomes) > 1 else None
-    row = graded.cells.values[graded.row]
-    unknown = [spec.criteria[column].name for column in spec.columns[top] if row[column] != row[column]]
-    if len(grades) > 1:
+    scale = _scale(lexicon, outcome, own, graded.numbers) if outcome.ordered else None
+    grade = Message("grade_names", names=[lexicon.class_(outcome, each) for each in own])
+    claim = Message("grade_is", name=name, about=about, grade=grade, scale=scale, sure=len(own) == 1)
+    sentences, reason = graded.because(top, claim), graded.reason(top)
+    if len(own) > 1:
         doubtful = graded.doubts(top)
-        claim = Message("grade_in_doubt", name=name, about=about, grades=grades)
-        return graded.because(top, claim) + (
-            [Message("grade_depends", criteria=doubtful)] if doubtful else []
-        )
-    place = _place(outcome, own[0]) if outcome.ordered and graded.numbers else None
-    sentences = graded.because(top, Message("grade_is", name=name, about=about, grade=grades[0], place=place))
-    reason = graded.reason(top)
-    if own[0] > 0 and reason.limiting and len(reason.enough) > 1:
-        kind = "grade_kept_down" if len(reason.limiting) < len(reason.enough) else "grade_kept_down_by_all"
-        sentences.append(Message(kind, nouns=[lexicon.noun(part) for part in reason.limiting]))
-    if len(unknown) > MOST_LISTED:
-        sentences.append(Message("grade_sure_despite_many", count=len(unknown)))
-    elif unknown:
-        sentences.append(Message("grade_sure_despite", nouns=[lexicon.noun(part) for part in unknown]))
+        return sentences + ([Message("grade_depends", criteria=doubtful)] if doubtful else [])
+    assert graded.grades.changes
+    one_change = graded.numbers and graded.grades.changes.by_effect(graded.row, True)["raising"]
+    if own[0] > 0 and 0 < len(reason.limiting) < len(reason.enough) and not one_change:
+        sentences.append(Message("grade_kept_down", nouns=[lexicon.noun(part) for part in reason.limiting]))
+    row = graded.cells.values[graded.row]
+    if unknown := [spec.criteria[column].name for column in spec.columns[top] if math.isnan(row[column])]:
+        names = shortened([Message("own", noun=lexicon.noun(part)) for part in unknown])
+        sentences.append(Message("grade_sure_despite", names=names))
     return sentences
 
 
-def _place(outcome: Outcome, grade: int) -> Message:
+def _scale(lexicon: Lexicon, outcome: Outcome, own: Sequence[int], numbers: bool) -> Message | None:
+    """All the grades or, of many, its place among them."""
     count = len(outcome.classes)
-    kind = "grade_worst" if grade == 0 else "grade_best" if grade == count - 1 else "grade_between"
-    return Message(kind, count=count, rank=count - grade)
+    if count <= MOST_GRADES:
+        return Message("grade_scale", names=[lexicon.class_(outcome, grade) for grade in range(count)])
+    return Message("grade_place", rank=count - own[0], count=count) if numbers and len(own) == 1 else None
 
 
 def _against(lexicon: Lexicon, outcome: Outcome, own: Sequence[int], asked: int | None) -> list[Message]:

@@ -107,26 +107,22 @@ class Graded:
 
     def because(self, concept: str, claim: Message, turn: int = 0) -> list[Message]:
         """A claim about its level, with the reason. `turn` counts the sentences before it, to vary them."""
-        reason, parts = self.reason(concept), self.lexicon.spec.parts(concept)
-        kind = "grade_left_open" if reason.open else "grade_as" if turn and not turn % 2 else "grade_because"
-        if not (self.numbers or all(map(self.is_concept, self.told(concept)))):
-            return [
-                Message(
-                    "grade_because_of", claim=claim, nouns=list(map(self.lexicon.noun, self.told(concept)))
-                )
-            ]
-        if len(reason.alone) > 1:
-            alone = Message("grade_either_alone" if len(reason.alone) == 2 else "grade_any_alone")
-            told = Message(kind, claim=claim, facts=self.facts(concept, reason.alone), whatever=None)
-            return [told, alone] if turn < 2 else [told]
-        if not reason.enough:
+        reason, told = self.reason(concept), self.told(concept)
+        if not told:
             return [Message("grade_constant", claim=claim)]
-        spared = [self.lexicon.noun(part) for part in parts if part not in reason.enough]
-        whatever = Message(
-            "grade_whatever" if len(spared) < MOST_LISTED else "grade_whatever_else", nouns=spared
-        )
-        facts = self.facts(concept, reason.enough)
-        return [Message(kind, claim=claim, facts=facts, whatever=whatever if spared else None)]
+        if not (self.numbers or all(map(self.is_concept, told))):
+            return [Message("grade_because_of", claim=claim, nouns=list(map(self.lexicon.noun, told)))]
+        kind = "grade_as" if turn and not turn % 2 else "grade_because"
+        if len(self.values(concept)) > 1:
+            kind = "grade_left_open" if reason.open else "grade_in_doubt"
+        parts, rest = reason.alone or reason.enough, None
+        if len(reason.alone) > 1:
+            rest = Message("grade_each_enough", count=len(parts))
+        elif spared := [self.lexicon.noun(p) for p in self.lexicon.spec.parts(concept) if p not in parts]:
+            rest = Message(
+                "grade_whatever" if len(spared) < MOST_LISTED else "grade_whatever_else", nouns=spared
+            )
+        return [Message(kind, claim=claim, facts=self.facts(concept, parts), rest=rest)]
 
     def step(self, concept: str, turn: int) -> list[Message]:
         """Its level with the reason, which leads with the parts that hold it back where only some do."""
