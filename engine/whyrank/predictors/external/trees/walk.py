@@ -17,7 +17,7 @@ from whyrank.arrays import Floats, Ints
 from whyrank.predictors.external.cells import CriterionCells
 from whyrank.predictors.external.trees.ensemble import Ensemble
 
-PATHS = 1 << 13  # rows times trees walked at once, which keeps the arrays in the cache
+PATHS = 1 << 12  # rows times trees walked at once, which keeps the arrays in the cache
 NUMBERS = 1 << 21  # in any other working array
 
 
