@@ -12,5 +12,6 @@ houses = sales.drop(columns=["Order", "SalePrice"])
 houses = houses.astype(dict.fromkeys(houses.select_dtypes(exclude="number"), "category"))
 estimator = LGBMRegressor(verbose=-1).fit(houses, sales["SalePrice"])
 
-model = whyrank.from_estimator(estimator, houses, outcome="price", units={"price": "$"})
+concepts = {"size": ["Gr Liv Area", "Lot Area", "Total Bsmt SF"], "quality": ["Overall Qual", "Overall Cond"]}
+model = whyrank.from_estimator(estimator, houses, concepts=concepts, outcome="price", units={"price": "$"})
 print(model.explain(526301100), model.compare(526301100, 526350040), sep="\n\n")
