@@ -46,16 +46,19 @@ def find_extremes(
         own = predictor.extremes(rows, distinct, output)
         low, high, exact = own.low.copy(), own.high.copy(), own.exact.copy()
     if len(rest := np.flatnonzero(np.isnan(low).any(axis=0))):
-        objective, searched = Objective(predictor, output, criteria, span), [distinct[at] for at in rest]
+        objective = Objective(predictor, output, criteria, span)
+        # Single criteria come last where the predictor can score their changes without whole rows.
+        quick = np.array([bool(objective.incremental) and len(distinct[at]) == 1 for at in rest])
+        rest, wholes = rest[np.argsort(quick, kind="stable")], int(np.count_nonzero(~quick))
+        searched = [distinct[at] for at in rest]
 
         def piece(rows: Floats) -> Floats:
-            cells = len(criteria) * (1 + 2 * sum(len(group) > 1 for group in searched))
-            return in_pieces(
-                partial(_scored, objective, searched), cells, rows, *propose(objective, rows, searched)
-            )
+            score, cells = partial(_scored, objective, searched, wholes), len(criteria) * (1 + 2 * wholes)
+            return in_pieces(score, cells, rows, *propose(objective, rows, searched))
 
-        ends = in_pieces(piece, 4 * (len(criteria) + sum(map(len, searched))), rows)
-        low[:, rest], high[:, rest] = ends[..., 0], ends[..., 1]
+        scores = in_pieces(piece, 4 * (len(criteria) + sum(map(len, searched))), rows)
+        low[:, rest] = np.minimum(scores[:, 1::2], scores[:, :1])
+        high[:, rest] = np.maximum(scores[:, 2::2], scores[:, :1])
         exact[:, rest] = [propose is _search and is_exact(objective, group) for group in searched]
     for whole, parts in within:
         low[:, whole], high[:, whole] = low[:, parts].min(axis=1), high[:, parts].max(axis=1)
@@ -85,32 +88,26 @@ def optimal_rows(objective: Objective, rows: Floats, group: Group, signs: Floats
 
     def piece(rows: Floats, signs: Floats) -> Floats:
         rows, optima = rows.copy(), line_optima(objective, rows, np.array(group), signs)[..., 0]
-        rows[:, group] = (_together(objective, rows, list(group), signs, optima) if group[1:] else optima)[
-            :, 0
-        ]
+        if len(group) > 1:
+            optima = _together(objective, rows, list(group), signs, optima)
+        rows[:, group] = optima[:, 0]
         return rows
 
     return in_pieces(piece, 16 * rows.shape[1], rows, signs[:, None])
 
 
-def _scored(objective: Objective, groups: Sequence[Group], rows: Floats, *proposals: Floats) -> Floats:
-    """Rows by groups by two: the predictor's own score for each proposal, or the row's if that is beyond."""
-    singles = [place for place, group in enumerate(groups) if len(group) == 1]
-    wholes = [place for place, group in enumerate(groups) if len(group) != 1]
-    trials, ends = copies(rows, 1 + 2 * len(wholes)), np.empty((len(rows), len(groups), 2))
-    for at, place in enumerate(wholes):
-        trials[list(groups[place]), :, 1 + 2 * at : 3 + 2 * at] = proposals[place].transpose(2, 0, 1)
+def _scored(
+    objective: Objective, groups: Sequence[Group], wholes: int, rows: Floats, *proposals: Floats
+) -> Floats:
+    """Each row's own score, then those of each group's two proposals. The first `wholes` need whole rows."""
+    trials = copies(rows, 1 + 2 * wholes)
+    for at, (group, values) in enumerate(zip(groups[:wholes], proposals, strict=False)):
+        trials[list(group), :, 1 + 2 * at : 3 + 2 * at] = values.transpose(2, 0, 1)
     scores = measured(objective.scores, trials)
-    ends[:, wholes] = scores[:, 1:].reshape(len(rows), -1, 2)
-    if singles:
-        columns, points = (
-            np.repeat([groups[place] for place in singles], 2),
-            [proposals[place][..., 0] for place in singles],
-        )
-        ends[:, singles] = objective.scores_along(rows, columns[None], np.hstack(points)).reshape(
-            len(rows), -1, 2
-        )
-    return SIGNS * np.maximum(SIGNS * ends, SIGNS * scores[:, :1, None])
+    if wholes == len(groups):
+        return scores
+    columns, points = np.repeat(groups[wholes:], 2)[None], np.hstack(proposals[wholes:])[..., 0]
+    return np.hstack([scores, objective.scores_along(rows, columns, points)])
 
 
 def _unsettled(objective: Objective, group: Group) -> list[int]:

@@ -20,6 +20,7 @@ from whyrank.search.objective import Objective, in_pieces
 NEIGHBOURS = 4  # a point of the sample is preferred as a start if it beats this many nearest to it
 MOST_ROUNDS = 12
 LEVELS = 9  # of each criterion, in the test for interaction
+SMALL_SHARE = 1 / 8  # of a network's criteria: a larger group seldom acts as a sum
 PRECISION = 2e-5  # of a smooth predictor's surface
 # Shares of the spread, which is the range of the objective values in the sample.
 SEPARABLE = 5e-3  # with less interaction, the best values of the single criteria are the best together
@@ -64,8 +65,9 @@ def multistart(objective: Objective, rows: Floats, group: Ints, signs: Floats, h
 
 
 def _may_hide_peaks(objective: Objective, rows: Floats, group: Ints) -> Bools:
-    """By row: whether the predictor is known to have features that a small sample could miss."""
-    if objective.surface and all(objective.criteria[column].ordered for column in group):
+    """By row: whether a test for interaction is of no use, since a small sample could miss much."""
+    small = len(group) <= SMALL_SHARE * len(objective.criteria)
+    if objective.surface and small and all(objective.criteria[column].ordered for column in group):
         return np.asarray(objective.surface.degrees(rows, group).max(axis=1) > LEVELS)
     return np.full(len(rows), bool(objective.surface or any(objective.known[column] for column in group)))
 

@@ -59,7 +59,7 @@ class Objective:
         self.predictor, self.output, self.criteria, self.span = predictor, output, criteria, span
         self.low, self.high = np.array([(c.low, c.high) for c in criteria], dtype=float).T
         self.surface = predictor.surface(output) if isinstance(predictor, Smooth) else None
-        self._incremental = predictor if isinstance(predictor, Incremental) else None
+        self.incremental = predictor if isinstance(predictor, Incremental) else None
         self.known = known_axes(predictor, criteria)
         self.axes = [axis or default_axis(c) for axis, c in zip(self.known, criteria, strict=True)]
         # A surface is quickest on batches that stay in the cache, and other predictors on large ones.
@@ -98,8 +98,8 @@ class Objective:
 
     def scores_along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
         """Rows by trials, each of which sets one criterion. `columns` and `points` broadcast to that."""
-        if self._incremental:
-            return self._incremental.scores_along(rows, columns, points, self.output)
+        if self.incremental:
+            return self.incremental.scores_along(rows, columns, points, self.output)
         return self._along(self.scores, rows, columns, points)
 
     def values_along(self, rows: Floats, columns: Ints, points: Floats) -> Floats:
