@@ -20,52 +20,25 @@ from whyrank.tables.table import Table
 POINTS = 5  # of a number's curve
 ROWS = 2_000  # drawn at random; and the most that are taken of those listed
 LISTED = 4.0  # how much more all the listed alternatives count than all the random ones
-LEAST = 0.5  # of 100: a lesser weight is none
+FLAT = 1e-6  # as a share of the outcome's range
 
 
 def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
-    """Each curve goes the way that its criterion is declared to. Figures are rounded, as a file has them."""
-    from scipy.optimize import nnls  # slow to import
-
+    """Its figures are rounded, as a file has them, before it is set beside the network."""
     spec, outcome = fit.spec, fit.outcome
     if outcome.classes:
         raise WhyrankError(f"weights give a score, and {quoted(outcome.name)} is a class.")
     table = listed and listed.take(np.flatnonzero(is_complete(listed.rows) & ~vetoed(outcome, listed.rows)))
     known = spec.clamped(table.rows) if table else np.empty((0, len(spec.criteria)))
     anywhere = draw(spec.criteria, ROWS, np.random.default_rng(0))
-    sample = known[:: 1 + len(known) // ROWS]
-    rows = np.vstack([sample, anywhere])
-    counts = np.append(np.full(len(sample), LISTED * ROWS / max(len(sample), 20)), np.ones(ROWS))
-
-    # A curve is a sum of steps between its points, each rising or falling as its direction allows.
     grids = [c.grid(len(c.labels)) if c.labels else np.unique(round_values(c, POINTS)) for c in spec.criteria]
-    steps, columns = [], []
-    for criterion, grid, cells in zip(spec.criteria, grids, rows.T, strict=True):
-        rising, direction = (
-            np.tri(len(grid), len(grid) - 1, -1),
-            criterion.direction(outcome.name) * criterion.ordered,
-        )
-        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
-        columns.append(
-            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
-        )
-    design = np.column_stack([*columns, outcome.merit(fit.network.predict(rows))])
-    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
-    sizes = np.split(
-        nnls(design[:, :-1], design[:, -1])[0], np.cumsum([some.shape[1] for some in steps])[:-1]
-    )
-    curves = [some @ size for some, size in zip(steps, sizes, strict=True)]
-    if (total := sum(map(np.ptp, curves))) < 1e-6:
-        raise WhyrankError(
-            "the network gives every alternative the same score, so no weights can be written."
-        )
+    curves = _curves(fit, grids, known[:: 1 + len(known) // ROWS], anywhere)
 
-    weights, utilities = {}, {}
+    weights, utilities, total = {}, {}, sum(map(np.ptp, curves))
     scored = known if len(known) > 2 else anywhere
     own = np.zeros(len(scored))
     for criterion, grid, curve, cells in zip(spec.criteria, grids, curves, scored.T, strict=True):
-        weight = 100 * np.ptp(curve) / total
-        weights[criterion.name] = round(float(weight), 1) if weight >= min(LEAST, 10 / len(grids)) else 0.0
+        weights[criterion.name] = round(float(100 * np.ptp(curve) / total), 1)
         if weights[criterion.name]:
             curve = np.round((curve - curve.min()) / np.ptp(curve), 2)
             utilities[criterion.name] = dict(zip(grid.tolist(), curve.tolist(), strict=True))
@@ -78,6 +51,31 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
         return found
     winners = table.names[int(learned.argmax())], table.names[int(own.argmax())]
     return replace(found, compared=len(known), winners=winners)
+
+
+def _curves(fit: Fit, grids: list[Floats], listed: Floats, anywhere: Floats) -> list[Floats]:
+    """Each criterion's contribution at the values of its grid: a sum of steps that keep to its direction."""
+    from scipy.linalg import block_diag  # SciPy is slow to import
+    from scipy.optimize import nnls
+
+    outcome, rows = fit.outcome, np.vstack([listed, anywhere])
+    merits = outcome.merit(fit.network.predict(rows))
+    if np.ptp(merits) < FLAT:
+        raise WhyrankError("the network gives every alternative the same score, so it has no weights.")
+    steps, columns = [], []
+    for criterion, grid, cells in zip(fit.spec.criteria, grids, rows.T, strict=True):
+        rising = np.tri(len(grid), len(grid) - 1, -1)
+        direction = criterion.direction(outcome.name) * criterion.ordered
+        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
+        columns.append(
+            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
+        )
+    counts = np.append(np.full(len(listed), LISTED * ROWS / max(len(listed), 20)), np.ones(len(anywhere)))
+    design = np.column_stack([*columns, merits])
+    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
+    if not (sizes := nnls(design[:, :-1], design[:, -1])[0]).any():
+        raise WhyrankError("the network goes against every declared direction, so no weights follow it.")
+    return np.split(block_diag(*steps) @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
 
 
 def _intervals(fit: Fit, grids: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
