@@ -21,7 +21,7 @@ from whyrank.results.uncertainty import FIRM
 from whyrank.spec import Concept, Criterion, Learning, Spec
 from whyrank.tables.choices import Choice
 
-DRAWS = range(1000, 1000 + next((int(word) for word in sys.argv if word.isdigit()), 10))
+DRAWS = range(2000, 2000 + next((int(word) for word in sys.argv if word.isdigit()), 10))
 JUDGED = 30  # alternatives that are not examples
 
 

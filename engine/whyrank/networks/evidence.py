@@ -9,7 +9,7 @@ from whyrank.spec import Outcome, Spec
 from whyrank.spec.rules import holds
 from whyrank.tables.choices import Choices
 
-FEWEST_RANKS, MOST_RANKS = 4, 50  # examples whose evenly spaced scores are taken for ranks
+FEWEST_RANKS, MOST_RANKS = 4, 50  # evenly spaced scores that are taken for ranks; the longest ranking kept
 NONE = np.empty(0, np.intp)
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from whyrank.arrays import Bools, Floats
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.evidence import Comparisons
+from whyrank.networks.evidence import MOST_RANKS, Comparisons
 from whyrank.networks.inka.basis import Basis, allocate
 from whyrank.networks.inka.directions import Constrained, bind
 from whyrank.networks.inka.network import DRAWS, Inka, Posterior
@@ -88,11 +88,14 @@ class PreferenceProblem:
 
     @cached_property
     def attainable(self) -> Bools:
-        """By link of the ranking: False from each row down to any that is at least as good in every way."""
+        """By link of the ranking: False from each row down to any that is at least as good in every way.
+
+        A long ranking is bound to hold slips, and none of its links is enforced.
+        """
         ranked = self.compared[self.said.ranking]
         directions = self.outcome.better * directions_wanted(self.criteria, self.outcome)
-        attainable = np.ones(len(ranked[1:]), bool)
-        for position, row in enumerate(ranked):
+        attainable = np.full(len(ranked[1:]), len(ranked) <= MOST_RANKS)
+        for position, row in enumerate(ranked if attainable.any() else ()):
             gains = ranked[position:] - row
             dominating = np.where(directions, gains * directions >= 0, gains == 0).all(axis=1)
             attainable[position : position + np.flatnonzero(dominating)[-1]] = False
@@ -206,8 +209,14 @@ class PreferenceProblem:
         """The posterior, under the signal and the noise that best predict each choice from the others."""
         said, design = self.said, self.outcome.better * start.basis.design(self.compared)
         differences = design[said.better] - design[said.worse]
-        signs = np.vstack([differences[~said.tie], design[said.ranking[:-1]] - design[said.ranking[1:]]])
-        certain = np.append(np.zeros(np.count_nonzero(~said.tie), bool), self.attainable)
+        # Links that may be slips say little of the whole order, so longer ones then join them.
+        ranked = design[said.ranking]
+        strides = [1] if self.attainable.all() else 2 ** np.arange((len(ranked) - 1).bit_length())
+        signs = np.vstack(
+            [differences[~said.tie], *(ranked[:-stride] - ranked[stride:] for stride in strides)]
+        )
+        certain = np.zeros(len(signs), bool)
+        certain[np.count_nonzero(~said.tie) + np.flatnonzero(self.attainable)] = True
         precision, shift = start.scores.natural(start.basis.prior.noise_variance)
         neurons, ties = np.arange(len(shift)) < len(start.basis.centroids), differences[said.tie]
         tried: list[tuple[float, Approximation]] = []
