@@ -147,6 +147,20 @@ def test_an_unknown_price_leaves_the_others_a_range(load):
     assert np.isnan(found.scores).tolist() == [True, True, False, True, True]
 
 
+@pytest.mark.parametrize("goal", [{"beat": "B1"}, {"score": 80}])
+def test_an_improvement_holds_whatever_another_bid_is(goal, load):
+    bids = BIDS.astype(object)
+    bids[3, 0] = "560..900"
+    with pytest.warns(Notice, match="B3"):
+        found = load(tender("lowest / value", bids=bids)).improve("B0", vary=["price"], **goal).result
+    for price in (560, 700, 900):
+        scores = spreadsheet(
+            "lowest / value", "", changed(0, {"price": found.rows[1, 0]}, changed(3, {"price": price}))
+        )
+        assert scores[0] >= goal.get("score", scores[1])
+    assert found.reached
+
+
 def test_a_division_by_zero_names_the_row(load):
     with pytest.raises(whyrank.WhyrankError, match=r'"B1".*divides by zero at its value of 800'):
         load(tender("100 / (value - lowest)")).rank()

@@ -21,6 +21,7 @@ from whyrank.results.comparison import Comparison
 from whyrank.results.explanation import Outline
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec.cells import Cells
+from whyrank.spec.criteria import MISSING
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
 
@@ -59,20 +60,15 @@ def compare(
     worst, best = merit_ranges(outcome, evaluation).T
     ahead = next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
     certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
-    dominates = (
-        ahead is not None
-        and certain
-        and _dominates(scorer, cells[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
-    )
+    dominates = ahead is not None and _dominates(scorer, cells[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
     chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(cells)
+    originals = Cells.join([one.original or one.cells for one in pair])
     return Comparison(
         outcome=outcome,
         output=scorer.output,
         names=(pair[0].name or "A", pair[1].name or "B"),
         cells=cells,
-        originals=Cells.join([one.original or one.cells for one in pair])
-        if any(one.original for one in pair)
-        else None,
+        originals=originals if any(one.original for one in pair) else None,
         supposed=supposed,
         view=view,
         scores=evaluation.scores,
@@ -88,7 +84,7 @@ def compare(
         exact=exact,
         ahead=ahead,
         ranges_exact=certain,
-        dominant=ahead if dominates else None,
+        dominant=ahead if dominates and certain else None,
         chance=chance,
         error=fit.assessment.error if fit and chance is None and not outcome.classes else None,
         guessing=bool(fit and fit.guessing),
@@ -125,11 +121,10 @@ def _dominates(scorer: Scorer, pair: Cells, shares: Floats) -> bool:
         return False
     for column in np.flatnonzero(rows[0] != rows[1]).tolist():
         criterion, values = spec.criteria[column], rows[:, column]
-        direction, beyond = (
-            criterion.direction(outcome.name),
-            criterion.clamp and (values != values.clip(criterion.low, criterion.high)).any(),
-        )
-        if (values[0] > values[1]) != (direction > 0) if direction else beyond:
+        if (direction := criterion.direction(outcome.name)) and MISSING not in values:
+            if (values[0] > values[1]) != (direction > 0):
+                return False
+        elif direction or (criterion.clamp and (values != values.clip(criterion.low, criterion.high)).any()):
             return False
         if criterion.curve or criterion.formula:
             first, second = scorer.subjects.utility(

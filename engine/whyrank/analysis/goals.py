@@ -1,6 +1,6 @@
 """What an improvement must reach, as a margin that is 0 or more once it has."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,35 +18,43 @@ from whyrank.spec.rules import ClassRule
 def reaching(scorer: Scorer, own: Cells, score: float) -> Margin:
     """At least this score, with every requirement met. `own` is the alternative that is changed."""
     needed = scorer.outcome.merit(np.array(score)) - TOLERANCE / 1000
-    return lambda rows: _merits(scorer, own.with_others(rows), needed) - needed
+    return _ahead_of(scorer, own, own.scenarios, lambda rows, scenario: needed)
 
 
 def overtaking(scorer: Scorer, everyone: Cells, own: int, rival: int, by: float) -> Margin:
     """A merit better `by` this much than the rival's at its best, which a formula moves with the change."""
-    outcome, best = scorer.outcome, scorer.fillings(everyone[[rival]])[1]
-    rest, subjects = everyone[[rival]], scorer.subjects
-    if subjects.relative:
-        values = everyone.values.copy()
-        values[own] = np.nan
-        rest = with_statistics(subjects, replace(everyone, values=values))[[rival]]
-    fixed = None if subjects.relative else outcome.merit(scorer.score_range(rest)[0]).max()
+    outcome, subjects, rest = scorer.outcome, scorer.subjects, everyone[[rival]]
+    if not subjects.relative:
+        fixed = outcome.merit(scorer.score_range(rest)[0]).max() + by
+        return _ahead_of(scorer, everyone[[own]], range(1), lambda rows, scenario: fixed)
+    best = scorer.fillings(rest)[1]
+    rest = with_statistics(subjects, everyone[np.arange(len(everyone)) != own])[[rival - (rival > own)]]
 
-    def margin(rows: Floats) -> Floats:
-        theirs = fixed
-        if theirs is None:
-            rivals, values = rest.with_others(np.tile(best, (len(rows), 1))), scorer.spec.clamped(rows)
-            others = rivals[:, rows.shape[1] :]
-            for column, place in subjects.relative.items():
-                others[:, place] = including(others[:, place], values[:, column])
-            theirs = outcome.merit(scorer.after(rivals))
-        return _merits(scorer, everyone[[own]].with_others(rows), theirs) - theirs - by
+    def needed(rows: Floats, scenario: int) -> Floats:
+        rivals, values = (
+            rest.scenario(scenario).with_others(np.tile(best, (len(rows), 1))),
+            scorer.spec.clamped(rows),
+        )
+        others = rivals[:, rows.shape[1] :]
+        for column, place in subjects.relative.items():
+            others[:, place] = including(others[:, place], values[:, column])
+        return outcome.merit(scorer.after(rivals)) + by
 
-    return margin
+    return _ahead_of(scorer, everyone[[own]], max(everyone.scenarios, rest.scenarios, key=len), needed)
 
 
-def _merits(scorer: Scorer, rows: Floats, needed: Floats) -> Floats:
-    """Those of vetoed rows are below what is `needed`, even where the outcome's range is open."""
-    return scorer.after_vetoes.merits(rows, np.minimum(needed, 0))
+def _ahead_of(
+    scorer: Scorer, own: Cells, scenarios: range, needed: Callable[[Floats, int], Floats]
+) -> Margin:
+    """The merit beyond what is `needed`, in the worst scenario of what a formula reads of the others."""
+
+    def margin(rows: Floats, scenario: int) -> Floats:
+        least = needed(rows, scenario)
+        return (
+            scorer.after_vetoes.merits(own.scenario(scenario).with_others(rows), np.minimum(least, 0)) - least
+        )
+
+    return lambda rows: np.min([margin(rows, scenario) for scenario in scenarios], axis=0)
 
 
 def belonging(scorer: Scorer) -> Margin:

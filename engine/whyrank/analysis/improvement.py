@@ -9,7 +9,7 @@ import numpy as np
 
 from whyrank.analysis.goals import belonging, overtaking, reaching
 from whyrank.analysis.learning import Fit
-from whyrank.analysis.scoring import Scorer, require_known
+from whyrank.analysis.scoring import Evaluation, Scorer, require_known
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, plain, positive_integer, quoted
 from whyrank.predictors.protocols import HasFewestChanges
@@ -53,7 +53,7 @@ def improve(
     _check_goal(scorer, alternative, rival, score, count)
     involved, table = [alternative, *([rival] if rival else [])], listed if scorer.has_formulas else None
     everyone, positions = scorer.among_listed(table, involved)
-    scorer, cells = scorer.bound(everyone.likeliest[positions])
+    scorer, cells = scorer.bound(everyone[positions])
     by_class = rival is None and score is None
     if rival and outcome.ordered:  # the next grade above the rival's or, at the top, a greater degree
         above = int(scorer.classify(rival.cells).ends[0, 1]) + 1
@@ -70,9 +70,7 @@ def improve(
         if by_class:
             margin = belonging(scorer)
         elif score is None:
-            margin = overtaking(
-                scorer, everyone.likeliest, positions[0], positions[1], LEAD if fit else 2 * TOLERANCE
-            )
+            margin = overtaking(scorer, everyone, positions[0], positions[1], LEAD if fit else 2 * TOLERANCE)
         else:
             margin = reaching(scorer, cells[:1], score)
         ways, reached = counterfactuals(
@@ -82,11 +80,11 @@ def improve(
     def told(way: Floats) -> Improvement:
         """All is worked out afresh, as it would be if the alternative were really changed."""
         after, _ = scorer.among_listed(table, [replace(alternative, cells=Cells(way[None])), *involved[1:]])
-        both = Cells.join([cells, after[positions]])
-        if cells.others is not None:
-            both = replace(both, others=np.concatenate([cells.others, after.likeliest[positions].others]))
-        found, own = scorer.evaluate(both), [0, len(involved)]
-        rivals = found.ranges[1 :: len(involved), int(outcome.better > 0)].tolist()  # at their best
+        both, found = _worst_scenario(scorer, cells, after[positions])
+        own, rivals = (
+            [0, len(involved)],
+            found.ranges[1::2, int(outcome.better > 0)].tolist(),
+        )  # at their best
         before, target = (None, None) if by_class else rivals if rival else (score, score)
         beats = target is not None and (found.scores[own[1]] - target) * outcome.better > outcome.tolerance
         return Improvement(
@@ -111,6 +109,20 @@ def improve(
 
     first, *others = map(told, ways)
     return replace(first, others=tuple(other for other in others if other.reached))
+
+
+def _worst_scenario(scorer: Scorer, before: Cells, after: Cells) -> tuple[Cells, Evaluation]:
+    """The alternative and any rival, before the change and then after it, where it does least well."""
+
+    def evaluated(at: int) -> tuple[Cells, Evaluation]:
+        both = Cells.join([before.scenario(at), after.scenario(at)])
+        return both, scorer.evaluate(both)
+
+    def lead(pair: tuple[Cells, Evaluation]) -> float:
+        own, *rival = scorer.outcome.merit(pair[1].ranges[len(before) :]).max(axis=1)
+        return float(own - sum(rival))
+
+    return min(map(evaluated, {*before.scenarios, *after.scenarios}), key=lead)
 
 
 def _check_goal(
@@ -142,7 +154,7 @@ def _moves(
     limits = {pick("criterion", name, names): given for name, given in bounds.items()}
     failed = (
         veto
-        for veto, state in zip(scorer.vetoes, scorer.requirements(own)[0], strict=True)
+        for veto, state in zip(scorer.vetoes, scorer.requirements(own.scenario(0))[0], strict=True)
         if state == FAILED
     )
     either_way = {column for veto in failed for column in spec.criteria_read(veto)}

@@ -45,17 +45,21 @@ class Cells:
 
     @classmethod
     def join(cls, pieces: Sequence["Cells"]) -> "Cells":
-        """One under another, without their `others`."""
-        values = np.concatenate([piece.values for piece in pieces])
+        """One under another. They keep their `others` if all have them."""
+        values, known = (
+            np.concatenate([p.values for p in pieces]),
+            [p.others for p in pieces if p.others is not None],
+        )
+        others = np.concatenate(known) if len(known) == len(pieces) else None
         if all(piece.codes is None for piece in pieces):
-            return cls(values)
+            return cls(values, others=others)
         sets: list[ValueSet] = [None]
         codes = []
         for piece in pieces:
             own = np.zeros(piece.values.shape, np.intp) if piece.codes is None else piece.codes
             codes.append(np.where(own, own + len(sets) - 1, 0))
             sets += piece.sets[1:]
-        return cls(values, np.concatenate(codes), tuple(sets))
+        return cls(values, np.concatenate(codes), tuple(sets), others)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -99,9 +103,16 @@ class Cells:
         return found
 
     @property
-    def likeliest(self) -> "Cells":
-        """With only the first scenario of `others`."""
-        return self if self.others is None else replace(self, others=self.others[:, :1])
+    def scenarios(self) -> range:
+        return range(1 if self.others is None else self.others.shape[1])
+
+    def scenario(self, at: int) -> "Cells":
+        """With that one scenario of `others`. Where there is only one, it stands for all."""
+        return (
+            self
+            if self.others is None or len(self.scenarios) == 1
+            else replace(self, others=self.others[:, [at]])
+        )
 
     def with_others(self, rows: Floats) -> Floats:
         """`rows`, which stand for these cells, as a declared predictor takes them: followed by `others`."""

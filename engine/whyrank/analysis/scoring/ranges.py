@@ -31,10 +31,9 @@ def evaluate(model: AfterVetoes, cells: Cells, classes: Classes | None) -> Evalu
     if classes and classes.degrees is None:
         return _of_possible_classes(model, cells, classes)
     found = _evaluate(model, cells, classes)
-    if cells.others is None or cells.others.shape[1] == 1:
+    if not (each := [_evaluate(model, cells.scenario(at), None) for at in cells.scenarios[1:]]):
         return found
-    scenarios = (cells.others[:, [at]] for at in range(1, cells.others.shape[1]))
-    each = [_evaluate(model, replace(cells, others=others), None) for others in scenarios]
+    assert cells.others is not None
     ends, states = np.array([one.ranges for one in each]), found.requirements.states
     ranges = np.column_stack([ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)])
     states = np.where(np.all([one.requirements.states == states for one in each], axis=0), states, OPEN)

@@ -145,7 +145,7 @@ class Scorer:
         scores, whole = np.full(len(cells), np.nan), is_complete(cells.values)
         if whole.any():
             cells = cells if whole.all() else cells[whole]
-            settled = cells.others is None or cells.others.shape[1] == 1
+            settled = len(cells.scenarios) == 1
             scores[whole] = (
                 scorer.after(cells.with_others(cells.values)) if settled else scorer.evaluate(cells).scores
             )
