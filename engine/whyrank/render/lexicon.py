@@ -62,6 +62,7 @@ class Lexicon:
         return {name: column for column, name in enumerate(self.spec.nodes)}
 
     def noun(self, name: str) -> Data:
+        """It is `raw` where its label is only the name of a column that a model was fitted on."""
         node = self.spec.nodes[name]
         noun, concept = node.noun, not isinstance(node, Criterion)
         return {
@@ -70,6 +71,7 @@ class Lexicon:
             "gender": noun.gender,
             "number": noun.number,
             "concept": concept,
+            "raw": not concept and noun.label in ("", name) and bool(getattr(node, "quantiles", ())),
         }
 
     @cached_property

@@ -9,7 +9,8 @@ MOST_DECIMALS = 15  # beyond those that a figure usually has
 
 
 def rounded(value: float, decimals: int) -> float:
-    return round(value * HALVES_UP, decimals) + 0.0
+    nudge = min(abs(value) * (HALVES_UP - 1), 10.0 ** -(decimals + 6))
+    return round(value + math.copysign(nudge, value), decimals) + 0.0
 
 
 def decimals_apart(values: Iterable[float], least: int, tolerance: float = 0) -> int:

@@ -13,7 +13,7 @@ from whyrank.render.prose import references as refer
 from whyrank.render.prose.grades import Graded, GradedPair, grade_comparison
 from whyrank.render.prose.plan import AT_ONCE, Paragraph, Variation, batched, chosen, grouped, sentence
 from whyrank.render.prose.references import CLOSE, References, degree, unknown_cells
-from whyrank.render.rounding import apportioned
+from whyrank.render.rounding import apportioned, rounded
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.comparison import Comparison
 from whyrank.results.explanation import PARTS
@@ -203,7 +203,7 @@ class ComparisonText:
                     by=None,
                 )
             ]
-        size = abs(self.gap.before_vetoes)
+        size = abs(self._lead)
         close, by = size <= CLOSE * self.outcome.span, None
         if self.numbers:
             a, b = (self.lexicon.score(self.outcome, found.scores[i], self.more) for i in (first, second))
@@ -226,7 +226,10 @@ class ComparisonText:
             chance = 1 - found.chance if found.ahead else found.chance
             within = degree(self.lexicon, self.outcome, chance, [FIRM]) if self.numbers else None
             return sentence(
-                Message("firm_lead" if chance >= FIRM else "unsettled_lead"),
+                Message(
+                    "firm_lead" if chance >= FIRM else "unsettled_lead",
+                    source=refer.learned_from(self.lexicon),
+                ),
                 Message("chance_ahead", chance=within) if within else None,
             )
         if not error or not self.gap.unsettled:
@@ -337,6 +340,13 @@ class ComparisonText:
         return self.numbers and not self.outcome.classes
 
     @cached_property
+    def _lead(self) -> float:
+        """A's over B, before vetoes. Where both scores are told, it is their difference as printed."""
+        decimals = self.lexicon.decimals(self.outcome) + self.more
+        a, b = (rounded(score, decimals) for score in self.found.scores.tolist())
+        return a - b if self.plain and not self.outcome.classes else self.gap.before_vetoes
+
+    @cached_property
     def _shares(self) -> dict[str, float]:
         """Rounded so that each level adds up to its whole."""
         decimals, found = self.lexicon.decimals(self.outcome) + self.more, {}
@@ -348,7 +358,7 @@ class ComparisonText:
                 if not self._is_leaf(name):
                     level(self.spec.parts(name), told)
 
-        level(self.found.view, None)
+        level(self.found.view, self._lead)
         if self.concept and self.concept not in found:
             level([self.concept], None)
         return found
@@ -362,6 +372,10 @@ class ComparisonText:
             ]
             leaves = sorted(leaves or names, key=lambda name: -abs(self.gap.share(name)))[
                 : self.strategy.limit
+            ]
+            # A worse value can point to a class too, but beside a better one it would sound like a merit.
+            leaves = [
+                name for name in leaves if self._better(name, side) * self._better(leaves[0], side) >= 0
             ]
             for nth, some in enumerate(batched(leaves)):
                 clauses = self.numbers and all(map(self._is_leaf, some))
@@ -378,6 +392,14 @@ class ComparisonText:
             within = None if self._is_leaf(some[0]) else self._within(some[0], side)
             kind = self.vary(f"{kind}_more", 2) if nth else kind
             yield Message(kind, side=self._side(side, True), items=items, within=within)
+
+    def _better(self, name: str, side: int) -> float:
+        """Above 0 if the side's value is the better one by the declared direction, below if the worse."""
+        node, column = self.spec.nodes[name], self.lexicon.positions[name]
+        if not isinstance(node, Criterion):
+            return 0
+        own, other = self.found.supposed[[side, 1 - side], column].tolist()
+        return float(np.sign(own - other)) * node.direction(self.outcome.name)
 
     def _telling(self, name: str) -> list[str]:
         """The criteria under it whose shares would not be printed as nothing, the largest first."""
@@ -401,7 +423,7 @@ class ComparisonText:
         against = [n for n in leaves if n not in own and abs(gap.share(n)) >= least][: most and most - 1]
         if self.numbers and len(told) == 1 and not against:
             half = 2 * abs(gap.share(told[0])) > gap.stake(concept)
-            kind = "because_alone" if len(leaves) == 1 else "mostly_because" if half else "above_all_because"
+            kind = "because_alone" if len(leaves) == 1 else "mostly_because" if half else "chiefly_because"
             return Message(kind, clause=self._fact(told[0], side, clause=True))
         items, less = ([self._item(name, side, bare=True) for name in some] for some in (told, against))
         despite = Message("less" if self.numbers else "despite", items=less) if less else None

@@ -181,7 +181,23 @@ def _met(references: References) -> Message | None:
         and (alone := stated(references, literals[0], _is_limit(vetoes[0]))).kind in MET_LIMITS
     ):
         return sentence(alone)
-    return sentence(meets, Message("clauses", items=_clauses(references, literals, briefly=True)))
+    items = []
+    for position, some in enumerate(each):
+        clause = Message("list", items=_clauses(references, some, briefly=True))
+        items.append(
+            Message("although", conceded=conceded, clause=clause)
+            if (conceded := _conceded(references, position))
+            else clause
+        )
+    return sentence(meets, Message("clauses", items=items))
+
+
+def _conceded(references: References, position: int) -> list[Message]:
+    """The tests of a veto that are true, though the veto as a whole is not."""
+    literals = r.literals(references.outcome.vetoes[position].condition)
+    truths = references.truths[position][references.row].tolist()
+    true = [literal for literal, truth in zip(literals, truths, strict=True) if truth == FAILED]
+    return _clauses(references, true[:1], briefly=True)
 
 
 def scalings(references: References, trace: Trace | None, whose: Message | None = None) -> Sentences:

@@ -3,25 +3,26 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
-from whyrank.render.prose.terms import GOOD, MIDDLING, value_terms
+from whyrank.render.prose.terms import GOOD, value_terms
 from whyrank.results.explanation import Peers
 from whyrank.results.grades import Grades
 from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
-from whyrank.spec import Criterion, Outcome
+from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.cells import Cells, Labels
+from whyrank.spec.sources import Source
 
 CLOSE = 0.02  # of the range of scores: a gap up to this is "only" so much
 NAMED = 5  # of a longer list of names, the others are counted
 MARKS = (4, 5, 10, 20, 100)  # the tops of the usual scales of marks
-LITTLE = 0.4  # of a range: a value up to here may be called "only" so much
+LITTLE = 0.5  # of a range: a value up to here may be called "only" so much
 COMPARISONS = 2  # the most values that one text sets against the field
 FIELD, POPULATION = 4, 50  # the least other alternatives for "the lowest of", and for a percentile
 TELLING = 0.9  # the least share of a population that a value must pass, for that to be told
@@ -88,6 +89,16 @@ def degree(lexicon: Lexicon, outcome: Outcome, value: float, beside: Sequence[fl
         return language.label("over" if value > within else "under", figure=language.percent(within))
     limits = [0.5] if outcome.threshold is None else [outcome.threshold, 1 - outcome.threshold]
     return language.percent(value, strict=True, beside=[*limits, *beside])
+
+
+def learned_from(lexicon: Lexicon) -> Message:
+    """What a network was taught by: "the examples" or, where there are only choices, "the answers"."""
+    return Message("the_answers" if by_choices_alone(lexicon.spec) else "the_examples")
+
+
+def by_choices_alone(spec: Spec) -> bool:
+    learning = spec.learning
+    return bool(learning and (learning.choices or learning.ranking) and learning.examples == Source())
 
 
 def guessing(lexicon: Lexicon, so: bool) -> Message | None:
@@ -192,7 +203,7 @@ class References:
         return "measured" if criterion.unit or concept else "marked" if _is_mark(criterion) else "plain"
 
     def _described(
-        self, part: str, verdict: str | None, more: Iterable[Message | None], termed: bool = True
+        self, part: str, verdict: str | None, more: Sequence[Message | None], termed: bool = True
     ) -> tuple[str, Data]:
         """The form that its value takes, and the slots for any wording of that."""
         criterion, value, text = self._cell(part)
@@ -202,7 +213,11 @@ class References:
         self.mentioned.add(part)
         form = self._form(criterion, value)
         meaning = criterion.descriptors.get(value) if first else None
-        notes = [meaning, self._against_field(part) if first and form != "none" else None, *more]
+        notes = [
+            meaning,
+            self._against_field(part) if first and form not in ("none", "marked") and not any(more) else None,
+            *more,
+        ]
         only = self._is_little(criterion, value, verdict) and not (self.said_only and verdict == GOOD)
         self.said_only = only and verdict == GOOD
         slots = {
@@ -229,7 +244,7 @@ class References:
         if not better or not verdict or not math.isfinite(value):
             return False
         if criterion.labels:
-            return better > 0 and verdict == MIDDLING
+            return better > 0 and verdict != GOOD and value > 0
         low = 0 < value <= criterion.low + LITTLE * criterion.span
         return low and (verdict == GOOD if better < 0 else verdict != GOOD)
 
@@ -330,7 +345,8 @@ def _is_mark(criterion: Criterion) -> bool:
     if criterion.unit or criterion.quantiles or criterion.better == -1 or criterion.mark is False:
         return False
     plural = criterion.noun.number == "plural" or re.search("[^su]s$", criterion.noun.label or criterion.name)
-    usual = criterion.better == 1 and criterion.high in MARKS and not plural  # "bedrooms" may be a count
+    # "Bedrooms" may be a count.
+    usual = criterion.step and criterion.better == 1 and criterion.high in MARKS and not plural
     return criterion.low in (0, 1) and bool(criterion.mark or criterion.comment or usual)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.render.lexicon import Data, Lexicon
-from whyrank.results.ranking import Requirements
+from whyrank.results.ranking import OPEN, Requirements
 from whyrank.results.trace import RuleListTrace, Trace, WeightsTrace
 from whyrank.spec import Outcome, Spec
 from whyrank.spec import rules as r
@@ -79,8 +79,9 @@ def worded_requirements(
 ) -> list[Data]:
     """One that is met or failed has only the cells that settle it, and no bad value that is excused."""
     told = []
-    for veto, state, evidence in zip(outcome.vetoes, found.states[at], found.evidence, strict=True):
-        cells = [lexicon.cell(column, row) for column in compress(r.columns_read(veto), evidence[at])]
+    for veto, state, truths in zip(outcome.vetoes, found.states[at], found.truths, strict=True):
+        settling = compress(r.tests(veto.condition), (truths[at] == state) & (state != OPEN))
+        cells = [lexicon.cell(column, row) for column in dict.fromkeys(test.column for test in settling)]
         rule = worded_rule(lexicon, veto, row)
         told.append(rule | {"state": STATES[state], "cells": cells or rule["cells"]})
     return told

@@ -9,6 +9,7 @@ import numpy as np
 from markupsafe import Markup
 
 from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message
@@ -76,6 +77,11 @@ class ExplanationView(View[Explanations]):
     def plan(self) -> Levels:
         return Levels(self._content())
 
+    @property
+    def _graded(self) -> bool:
+        """Whether rule tables give the outcome, so that every importance is all or nothing."""
+        return isinstance(self.result.parts.outline.outcome.preference, Grade)
+
     def _content(self) -> Content:
         return Content(self.lexicon, self.result, self.row, self.strategy)
 
@@ -90,15 +96,21 @@ class ExplanationView(View[Explanations]):
         ]
         bars = np.array([(line["length"], line["utility"] or 0) for line in lines])
         header = [language.label(key) for key in ("part", "value", "utility", "importance")]
-        return [layout.Grid(header, columns, "<>>>", bars)] if strategy.numbers else []
+        return [layout.Grid(header, columns, "<>>>", bars)] if strategy.numbers and not self._graded else []
 
     def markup(self, figures: bool, key: bool = True) -> Markup:
         blocks, concept = self.blocks(), self.result.parts.outline.concept
         inner = {block.about: block.text for block in blocks if block.about not in ("", concept)}
         top = [block for block in blocks if block.about not in inner]
-        graded = isinstance(self.result.parts.outline.outcome.preference, Grade)
         return html.show(
-            self.lexicon, "explanation", top, self.plan.tree(), inner, self.strategy.numbers, key, graded
+            self.lexicon,
+            "explanation",
+            top,
+            self.plan.tree(),
+            inner,
+            self.strategy.numbers,
+            key,
+            self._graded,
         )
 
     def plot(self, *along: str) -> "Figure":
@@ -106,6 +118,10 @@ class ExplanationView(View[Explanations]):
         from whyrank.render.plots.parts import bars
         from whyrank.render.plots.profiles import curve, surface
 
+        if not along and self._graded:
+            raise WhyrankError(
+                "a grade from rule tables has no importances to plot. `report` shows each level."
+            )
         if not along:
             return bars(self.lexicon, self.title, list(flattened(self.plan.tree())))
         analysis = self.result.parts.analysis

@@ -19,6 +19,7 @@ from whyrank.spec import Criterion, External
 # How far a degree lies from the one at which the class would change, as a share of the way to certainty.
 CLOSE, CLEAR = 0.25, 0.8
 LEANS = 0.6  # the utility from which a criterion favours a class
+ALIKE = 0.9  # of the most that a criterion moves the degree: from here, others share the main reason
 STRONG, SLIGHT = 0.3, 0.05  # how far a part moves the degree
 
 
@@ -54,11 +55,12 @@ class ClassText:
             return self._open()
         why, more = class_grounds(content.refer, self.deciding) if self.deciding >= 0 else (None, None)
         if not why and with_reason and (main := self._main()):
-            why = (
-                Message("above_all_because", clause=self.said.clause(main))
-                if self.said.is_new(main)
-                else Message("above_all_for", fact=self.said.fact(main))
-            )
+            if all(map(self.said.is_new, main)):
+                why = Message(
+                    "both_because" if main[1:] else "above_all_because", clauses=self.said.clauses(main)
+                )
+            else:
+                why = Message("above_all_for", facts=[self.said.fact(part) for part in main])
         asked = not self.reached and not content.found.own_class
         missed = Message("not_class", name=lexicon.class_(outcome, self.explained)) if asked else None
         name = lexicon.class_(outcome, self.own)
@@ -93,12 +95,13 @@ class ClassText:
             told.append(Message("degree_range", target=self._target(), low=low, high=high))
         return told
 
-    def _main(self) -> Part | None:
-        """The criterion that most accounts for its class."""
+    def _main(self) -> list[Part]:
+        """The criterion that most accounts for its class, or those that do so alike."""
         side = GOOD if self.reached else BAD
         leaves = self.content.leaves(self.top)
         leaning = self._leaning(leaves, side) or self._leaning(leaves, side, least=0)
-        return leaning[0] if leaning and not self.content.outline.concept else None
+        alike = [part for part in leaning if _moved(part, side) >= ALIKE * _moved(leaning[0], side)]
+        return [] if self.content.outline.concept else alike[:AT_ONCE]
 
     def _leaning(self, leaves: Sequence[Part], side: str, least: float = LEANS) -> list[Part]:
         """The criteria that are on a side of the explained class, the most telling first."""
@@ -112,6 +115,9 @@ class ClassText:
     def _fits(self, part: Part, side: str) -> bool:
         """Near a degree of 1 even a poor value has a high utility, yet it is no reason for a good grade."""
         node, outcome = self.content.spec.nodes[part.name], self.outcome
+        if isinstance(node, Criterion) and node.quantiles:  # nor is one that most of a population betters
+            usual = float(self.content.found.parts.judged[self.content.row, part.slot])
+            return not (usual < 0.5 if side == GOOD else usual > 0.5)
         if not outcome.ordered or not isinstance(node, Criterion) or not node.direction(outcome.name):
             return True
         own = float(node.utility(self.content.refer.values[self.lexicon.positions[part.name]], outcome.name))
@@ -129,7 +135,7 @@ class ClassText:
         telling = len(outcome.classes) == 2 or (self.reached and not outcome.ordered)
         verdict = None
         if low < limit < high:
-            verdict = Message("class_unsettled")
+            verdict = Message("class_unsettled", source=refer.learned_from(self.lexicon))
         elif abs(margin) < CLOSE or (margin < 0 and telling and len(outcome.classes) > 2):
             verdict = Message("close_call")
         elif margin >= CLEAR and telling and not content.found.guessing:
@@ -222,7 +228,12 @@ class ClassText:
                 force=Message(force) if force else None,
                 target=target,
             )
-            whole_only = Message("only_as_a_whole", name=said.own(part), noun=self.lexicon.noun(part.name))
+            harmless = (
+                side == GOOD
+                and self.explained == self._better_class()
+                and (outcome.ordered or len(outcome.classes) == 2)
+            )
+            whole_only = Message("no_obstacle" if harmless else f"whole_{way}", **head.slots)
             together = (
                 None if behind else Message("with_parts", clause=whole_only, parts=self._together(part))
             )

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from whyrank.arrays import Floats
+from whyrank.arrays import TOLERANCE, Floats
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.prose.plan import AT_ONCE, chosen
 from whyrank.render.prose.references import References, differing
@@ -21,6 +21,8 @@ from whyrank.spec import Concept, Criterion, Strategy
 from whyrank.spec.rules import holds
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
+WELL = 0.6  # the least share of its points at which a part can be a strength
+CLEARLY = 0.15  # how far from one half a result must lie, for the author's phrase to be used
 WORTH_TELLING = 0.01  # of the range of scores: the least loss that is told unasked
 
 
@@ -235,31 +237,43 @@ class Content:
     def opened(self) -> list[bool]:
         return holds(self.strategy.opened, self.measures.round(9)).tolist()
 
+    def result(self, part: Part) -> float:
+        """How well it does, on 0..1, as a reader sees it: the share of its points, or else its utility."""
+        if part.name in self.points:
+            return self.points[part.name][0] / self.points[part.name][1]
+        return float(self.found.parts.judged[self.row, part.slot])
+
+    def is_strong(self, part: Part) -> bool:
+        """Whether it does well here, and no worse than it does overall."""
+        overall = float(self.outcome.merit(self.analysis.before_vetoes[self.row])) if self.points else 0
+        well = self.result(part) >= max(WELL, overall) - TOLERANCE if self.points else part.side == GOOD
+        return well and part.side not in (BAD, None)
+
     @cached_property
     def strength(self) -> Part | None:
-        """Of the top parts that are good, the one where most is won; or else of the criteria."""
+        """Of the top parts where it is strong, the one where most is won; or else of the criteria."""
         top = self.level(self.outline.concept)
-        good = [p for p in top if p.side == GOOD] or [p for p in self.leaves(top) if p.side == GOOD]
-        return next((part for part in by_won(good) if part is not self.weakness or not part.leaf), None)
+        for parts in (top, self.leaves(top)):
+            if strong := [part for part in parts if self.is_strong(part) and part is not self.weakness]:
+                return max(strong, key=lambda part: round(self.points.get(part.name, (part.won,))[0], 9))
+        return None
 
     @cached_property
     def weakness(self) -> Part | None:
-        """The criterion where most is lost. If it does well there and another top part loses more, that."""
+        """The criterion where most is lost. If it is strong there and another top part loses more, that."""
         top = self.level(self.outline.concept)
         leaves = self.leaves(top)
         if any(criterion.quantiles for criterion in self.spec.criteria):  # an outlier's value is no yardstick
             leaves = [leaf for leaf in leaves if leaf.side != GOOD] or leaves
         worst = next(iter(by_lost(leaves)), None)
-        if worst and not self.is_weak(worst):
+        if worst and self.is_strong(worst):
             whole = by_lost(top)[0]
             worst = worst if worst.name in self.spec.under[whole.name] else whole
         return worst if worst and worst.lost >= NO_EFFECT else None
 
     def is_weak(self, part: Part) -> bool:
         """Whether "weakness" is a fair word for it."""
-        term = self._terms_of_points[part.slot] if part.name in self.points else NO_TERM
-        earns_well = term != NO_TERM and side([self.outline.utility_terms[term]]) == GOOD
-        return part.side not in (GOOD, None) and not earns_well
+        return part.side == BAD and self.result(part) < 0.5
 
     def is_required(self, name: str) -> bool:
         """Whether a requirement reads it, so that it would be wrong to say that it has no effect."""
@@ -267,9 +281,10 @@ class Content:
         return not read.isdisjoint(self.spec.columns[name])
 
     def phrase(self, part: Part) -> str:
-        """The author's words for how it does, if there are any."""
+        """The author's words for how it does, if there are any. They are kept for clear cases."""
         phrases = self.spec.nodes[part.name].phrases
-        return {GOOD: phrases.good, BAD: phrases.poor}.get(part.side or "", "")
+        clear = abs(self.result(part) - 0.5) >= CLEARLY
+        return {GOOD: phrases.good, BAD: phrases.poor}.get(part.side or "", "") if clear else ""
 
 
 def backing(content: Content, concept: Part, inner: Sequence[Part], most: int) -> list[Part]:

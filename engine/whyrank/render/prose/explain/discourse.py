@@ -1,6 +1,7 @@
 """The discourse history of one explanation, and the noun phrases that depend on it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
@@ -33,11 +34,14 @@ class Discourse:
         )
 
     def clauses(
-        self, parts: Sequence[Part], more: Callable[[Part], Sequence[Message | None]] = lambda _: ()
+        self,
+        parts: Sequence[Part],
+        more: Callable[[Part], Sequence[Message | None]] = lambda _: (),
+        neutral: bool = False,
     ) -> list[Message]:
         """For a list. Of marks on one scale, only the first needs its verb and its scale."""
         found, top = [], None
-        for clause in (self.clause(part, *more(part)) for part in parts):
+        for clause in (self.clause(replace(p, side=None) if neutral else p, *more(p)) for p in parts):
             again, top = top and top == clause.slots.get("top"), clause.slots.get("top")
             found.append(Message("clause_marked_next", **clause.slots) if again else clause)
         return found
@@ -89,7 +93,11 @@ class Discourse:
         amount, content = self._amount(self.content.loss(part), bare), self.content
         unbounded = content.outcome.unit or content.outcome.open  # with no top score to fall short of
         kind = "through_rule" if content.through_rule(part) else "short_of_best" if unbounded else None
-        if kind is None or kind in self.glossed or content.strategy.order == "gain":
+        if (
+            kind is None
+            or (kind == "short_of_best" and kind in self.glossed)
+            or content.strategy.order == "gain"
+        ):
             return amount
         self.glossed.add(kind)
         return Message(kind, amount=amount)
@@ -98,7 +106,7 @@ class Discourse:
         """As in "4.5 points because the habitat loss is moderate"."""
         if not self.content.numbers:
             return self.fact(part)
-        amount = self.loss(part, bare)
+        amount = self.loss(part, bare and self.content.refer.form(part.name) == "marked")
         if not self.has_value(part):
             return Message("amount_on", amount=amount, fact=self.fact(part))
         if self.content.strategy.order == "gain":
@@ -110,13 +118,13 @@ class Discourse:
             return Message("amount_on_mark", amount=amount, **self.clause(part, *more).slots)
         return Message("amount_because", amount=amount, clause=self.clause(part, *more, losing=True))
 
-    def points(self, *parts: Part, running: bool = False) -> Message | None:
-        """Those earned of those possible, where they are told. `running` is for outside brackets."""
+    def points(self, *parts: Part, running: bool = False, always: bool = False) -> Message | None:
+        """Those earned of those possible. "Points" is said once, unless `always`."""
         known = self.content.points
         if not self.content.numbers or any(part.name not in known for part in parts):
             return None
         earned, possible = map(sum, zip(*(known[part.name] for part in parts), strict=True))
-        bare, self.said_points = self.said_points, True
+        bare, self.said_points = self.said_points and not always, True
         slots = {"earned": self._amount(earned, True), "possible": self._amount(possible, True)}
         slots |= {
             "points_earned": self._amount(earned, bare),

@@ -34,6 +34,7 @@ def document(content: Content) -> Data:
     found, row, strategy, lexicon = content.found, content.row, content.strategy, content.lexicon
     cases, all_met = found.cases, bool((found.requirements.states[row] == MET).all())
     planned = _of_grade if isinstance(content.outcome.preference, Grade) else _of_parts
+    rules = grounds.scalings(content.refer, found.trace)
     text: Data = {"unknown": [], "focus": []} | planned(content)
     in_full = strategy.order == "importance" and strategy.template != "brief"
     required = grounds.requirements(content.refer, found.requirements, with_met=in_full)
@@ -45,7 +46,7 @@ def document(content: Content) -> Data:
         "requirements_first": not all_met,
         "caution": standing.cautions(content),
         "points": [paragraph.to_dict() for paragraph in text["points"]],
-        "rules": grounds.scalings(content.refer, found.trace),
+        "rules": rules,
     }
 
 

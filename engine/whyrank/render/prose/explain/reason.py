@@ -6,16 +6,13 @@ from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.plan import sentence
 from whyrank.render.prose.terms import BAD, GOOD
 
-CLEAR_STRENGTH = 0.7  # a utility; below it a part is only the alternative's "best point"
+CLEAR_STRENGTH = 0.7  # below this result, a part only helps
 
 
 def in_short(said: Discourse) -> Sentences:
     """In the author's phrases where there are some. The text that follows gives the other facts."""
     content = said.content
     strength, weakness = content.strength, content.weakness
-    if strength and strength is weakness:
-        said.said_weakness = True
-        return [sentence(Message("also_loses_most", clause=_strength(said, strength)))]
     praised = strength and _with_phrase(content, strength)
     praise, blame = (
         praised and said.phrase(praised),
@@ -24,7 +21,13 @@ def in_short(said: Discourse) -> Sentences:
     if praise and blame:
         return [Message("reason_phrased", good=praise, poor=blame)]
     good = Message("phrase", phrase=praise) if praise else _strength(said, strength) if strength else None
-    poor = Message("phrase", phrase=blame) if blame else weakness_clause(said, weakness) if weakness else None
+    poor = (
+        Message("phrase", phrase=blame)
+        if blame
+        else weakness_clause(said, weakness, said.content.is_strong(weakness))
+        if weakness
+        else None
+    )
     if good and poor and (praise or blame):
         return [Message("strong_but", first=good, second=poor)]
     return _in_order(content, sentence(good), sentence(poor))
@@ -50,15 +53,21 @@ def with_facts(said: Discourse) -> Sentences:
 def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Message:
     """It is called a weakness only where it is one, and not merely the largest of small losses."""
     said.said_weakness = True
-    kind = "seems_to_lose_most" if part.doubtful else "loses_most"
+    kind = (
+        "seems_to_lose_most"
+        if part.doubtful
+        else "heaviest"
+        if said.content.is_strong(part)
+        else "loses_most"
+    )
     weak, amount = said.content.is_weak(part), said.loss(part) if with_cost and said.content.numbers else None
     cost = amount and Message("costing" if weak else "lost_amount", amount=amount)
     return Message("greatest_weakness" if weak else kind, part=said.apposition(part, losing=True), cost=cost)
 
 
 def _strength(said: Discourse, part: Part) -> Message:
-    clear = said.content.found.parts.judged[said.content.row, part.slot] >= CLEAR_STRENGTH
-    return Message("main_strength" if clear else "best_point", part=said.apposition(part))
+    clear = said.content.result(part) >= CLEAR_STRENGTH
+    return Message("main_strength" if clear else "helped_most", part=said.apposition(part))
 
 
 def _in_order(content: Content, good: Message | None, poor: Message | None) -> Sentences:

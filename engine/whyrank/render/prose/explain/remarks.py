@@ -84,13 +84,19 @@ def _unsettled(said: Discourse, top: Sequence[Part], whole: bool) -> Message | N
     content = said.content
     parts = {**said.told, **{p.name: p for p in content.leaves(top) if whole and content.shown[p.slot]}}
     doubtful = [part for part in parts.values() if part.doubtful and part.importance >= WORTH_TELLING]
+    doubtful = [part for part in doubtful if not (said.said_weakness and part is content.weakness)]
     doubtful.sort(key=lambda part: -part.importance)
     if not doubtful:
         return None
-    first = doubtful[: AT_ONCE + 1]
+    all_named = len(doubtful) <= refer.NAMED or content.strategy.template == "detailed"
+    first = doubtful if all_named else doubtful[:AT_ONCE]
     facts = [said.name_and_value(part) for part in first]
     more = [Message("more_parts", count=len(doubtful) - len(first))] if doubtful[len(first) :] else []
-    return Message("unsettled_sides" if content.outcome.classes else "unsettled", facts=[*facts, *more])
+    return Message(
+        "unsettled_sides" if content.outcome.classes else "unsettled",
+        facts=[*facts, *more],
+        source=refer.learned_from(said.lexicon),
+    )
 
 
 def weights_explained(content: Content, parts: Sequence[Part]) -> Sentences:
@@ -111,17 +117,20 @@ def weights_explained(content: Content, parts: Sequence[Part]) -> Sentences:
             ):
                 narrow.append(part)
 
-    def reach(part: Part, kind: str) -> Message:
-        size = refer.amount(content.lexicon, content.outcome, part.importance * content.outcome.span)
-        return Message(kind, name=refer.name(content.lexicon, part.name), amount=size)
+    def sized(part: Part, share: float) -> Message:
+        size = refer.amount(content.lexicon, content.outcome, share * content.outcome.span)
+        return Message("amount_on", amount=size, fact=refer.name(content.lexicon, part.name))
 
+    points = content.found.parts.points
+    assert points is not None
+    # Nothing but a narrow range is left to explain why a part's worst would still earn points.
+    floors = {p.name: float(points[content.row, p.slot]) / content.outcome.span - p.won for p in narrow}
+    least = [sized(part, floors[part.name]) for part in narrow if floors[part.name] > NOTICEABLE]
     return [
-        Message(
-            kind,
-            items=[reach(p, f"{kind}_next" if p is not some[0] else f"{kind}_first") for p in some[:AT_ONCE]],
-        )
-        for kind, some in (("narrow_range", narrow), ("raised_by_rule", raised))
-        if some
+        Message("narrow_range", items=least[:AT_ONCE]) if least and content.points else None,
+        Message("raised_by_rule", items=[sized(p, p.importance) for p in raised[:AT_ONCE]])
+        if raised
+        else None,
     ]
 
 

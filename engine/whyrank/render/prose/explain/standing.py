@@ -10,6 +10,7 @@ from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.terms import side, supported, told
 from whyrank.render.rounding import rounded
 from whyrank.results.uncertainty import COVERAGE
+from whyrank.spec import Grade
 from whyrank.spec.terms import nearest_terms
 
 CONTENDERS = 30  # further down a ranking, the gap to the first is not worth telling
@@ -48,9 +49,16 @@ def requirements_aside(content: Content) -> Message:
 
 def cautions(content: Content) -> Sentences:
     lexicon, found, row = content.lexicon, content.found, content.found.cases.cells.values[content.row]
-    clamped = lexicon.supposing(row, content.spec.clamped(row))
+    graded = isinstance(content.outcome.preference, Grade)  # a table's last band has no end
+    clamped = [] if graded else lexicon.supposing(row, content.spec.clamped(row))
     unranked = found.cases.peers.unranked if found.cases.peers and found.cases.positions else 0
+    scaled = refer.by_choices_alone(content.spec) and content.numbers and content.strategy.template != "brief"
+    worst, best = (
+        lexicon.score(content.outcome, end)
+        for end in (content.outcome.low, content.outcome.high)[:: content.outcome.better or 1]
+    )
     return [
+        Message("choices_scale", worst=worst, best=best) if scaled and not content.outcome.classes else None,
         *(Message("clamped" if content.numbers else "clamped_unnumbered", noun=cell) for cell in clamped),
         Message("far_from_examples") if found.remote[content.row] else None,
         Message("unranked", count=unranked) if unranked else None,
@@ -77,7 +85,19 @@ def _interval(content: Content) -> Message | None:
     if not content.numbers or not high > low:
         return None
     texts = content.lexicon.apart(content.outcome, low, high)
-    return Message("score_interval", low=texts[0], high=texts[1], coverage=COVERAGE)
+    peers = content.found.cases.peers
+    near = peers and content.found.cases.positions and low <= peers.rival_scores[content.row] <= high
+    rival = (
+        Message("holds_rival", rival=refer.alternative(peers.rivals[content.row])) if peers and near else None
+    )
+    return Message(
+        "score_interval",
+        rival=rival,
+        low=texts[0],
+        high=texts[1],
+        coverage=COVERAGE,
+        source=refer.learned_from(content.lexicon),
+    )
 
 
 def _rank(content: Content) -> Message | None:
@@ -105,7 +125,12 @@ def _score(content: Content, score: float) -> Message:
     about = lexicon.outcome(outcome)
     whose = Message("for_outcome", noun=about) if about["named"] else None
     if not content.numbers:
-        return Message("score_in_words" if terms else "unsettled_score", terms=terms, whose=whose)
+        return Message(
+            "score_in_words" if terms else "unsettled_score",
+            terms=terms,
+            whose=whose,
+            source=refer.learned_from(lexicon),
+        )
     text = lexicon.score(outcome, score, content.more)
     if about["unit"] or about["cost"] or outcome.open:
         usual = refer.aside(refer.percentile(outcome.quantiles, score))
@@ -124,10 +149,16 @@ def _gap(content: Content, score: float) -> Message | None:
     lead, name = (score - rival) * outcome.better, refer.alternative(peers.rivals[content.row])
     if abs(lead) <= outcome.tolerance:
         return Message("level_with", rival=name)
-    # Where a reader's subtraction of the two scores would miss by a last digit, one more shows why.
+    # Where a close result, as printed, would not subtract to its gap, one more digit shows why.
     places = content.decimals
     agrees = rounded(abs(lead), places) == round(abs(rounded(score, places) - rounded(rival, places)), places)
-    by = refer.margin(content.lexicon, outcome, lead, content.more + (not agrees), content.numbers)
+    by = refer.margin(
+        content.lexicon,
+        outcome,
+        lead,
+        content.more + (not agrees and abs(lead) <= refer.CLOSE * outcome.span),
+        content.numbers,
+    )
     return Message("ahead_of" if lead > 0 else "behind" if rank == 2 else "behind_first", by=by, rival=name)
 
 

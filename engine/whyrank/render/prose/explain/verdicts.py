@@ -9,7 +9,7 @@ from whyrank.render.prose.explain.content import WORTH_TELLING, Part, backing, b
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.explain.reason import weakness_clause
 from whyrank.render.prose.plan import AT_ONCE, Paragraph, batched, grouped, sentence
-from whyrank.render.prose.terms import BAD, GOOD, told
+from whyrank.render.prose.terms import BAD, GOOD, MIDDLING, told
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.spec.rules import ALWAYS
 
@@ -73,7 +73,7 @@ class Verdicts:
     def _concept(self, part: Part, depth: int, foremost: bool = False) -> Iterator[Paragraph]:
         """Its paragraph, and then those of the concepts within it that the strategy opens."""
         opened, inner = self.content.within(part, depth)
-        if self.in_full and self.strategy.depth > 1 and any(p.judged for p in inner):
+        if self.in_full and self.strategy.depth > 1 and any(p.judged and not p.doubtful for p in inner):
             leaves = self.content.selected(p for p in inner if p.leaf)[0]
             sentences = [sentence(self.verdict(part, foremost)), *self._criteria(leaves, None)]
         else:
@@ -93,6 +93,14 @@ class Verdicts:
         weakness = by_lost(inner)[:1] if part is content.weakness and self.order == "importance" else weakness
         poor = [] if self.order in ("best", "won") else list({p.name: p for p in [*weakness, *poor]}.values())
         poor = [p for p in poor if p.lost >= COMPARABLE * poor[0].lost]
+        if (
+            said.said_weakness
+            and weakness
+            and content.is_strong(weakness[0])
+            and weakness[0] is content.weakness
+        ):
+            poor, weakness = poor[1:], []  # the opening has told that loss, and here it is a merit
+        good = [p for p in good if p not in weakness] or good
         verdict = self.verdict(part, foremost)
         if verdict and content.side_as_shown(part) == GOOD and self.order != "worst":
             grounds = said.grounds(verdict, backing(content, part, good or inner, most), favourable=True)
@@ -183,18 +191,9 @@ class Verdicts:
             return [Message("phrase_as", phrase=phrase, clause=said.clause(first), amount=said.loss(first))]
         if not content.numbers:
             return [Message(said.vary("held_back", 2), facts=[said.fact(part) for part in parts])]
-        if not others and first.side == GOOD and first.leaf:
-            words = said.clause(first) if said.is_new(first) else None
-            name, noun = said.name(first), content.lexicon.noun(first.name)
-            return [
-                Message(
-                    "good_but_heavy" if words else "so_heavy",
-                    clause=words,
-                    name=name,
-                    noun=noun,
-                    amount=said.loss(first),
-                )
-            ]
+
+        if not others and first.side == GOOD:
+            return [Message("still_loses", items=[said.loss_for(first, False)])]
         if not others and said.is_new(first) and said.vary("loss", 2).endswith("1"):
             return [
                 Message(
@@ -234,7 +233,13 @@ class Verdicts:
                 *self._without_points(leaves),
             ]
         weakness = content.weakness
-        if weakness and weakness in leaves and not said.said_weakness and self.order == "importance":
+        unsaid = not said.said_weakness and self.order == "importance"
+        if (
+            weakness
+            and weakness in leaves
+            and unsaid
+            and not (content.excluded and content.is_required(weakness.name))
+        ):
             found.append(sentence(weakness_clause(said, weakness)))
         return found
 
@@ -266,45 +271,65 @@ class Verdicts:
                 )
 
     def _with_points(self, leaves: Sequence[Part]) -> Iterator[Message | None]:
-        """Those whose values have been given need only their points."""
+        """Those whose values the opening has given need only their points, and come first."""
         content, said = self.content, self.said
-        said.said_points &= not leaves or leaves[0] not in self.top  # they start a paragraph of their own
-        for group in grouped(
-            leaves, lambda leaf: content.side_as_shown(leaf) if said.is_new(leaf) else "given"
-        ):
-            side, new = content.side_as_shown(group[0]), said.is_new(group[0])
-            for some in batched(group):
-                if not new:
-                    items = [
-                        Message(
-                            "earns_next" if leaf is not some[0] else "earns",
-                            name=said.own(leaf),
-                            noun=content.lexicon.noun(leaf.name),
-                            points=said.points(leaf, running=True),
-                            aside=refer.aside(self._own_term(leaf), self._importance_term(leaf)),
-                        )
-                        for leaf in some
-                    ]
-                    yield sentence(Message("clauses", items=items))
-                elif side in (GOOD, BAD):
-                    clauses = said.clauses(
-                        some, lambda p: [self._own_term(p), self._importance_term(p), said.points(p)]
-                    )
-                    yield sentence(
-                        Message(said.vary("in_favour" if side == GOOD else "against", 2), clauses=clauses)
-                    )
-                else:
-                    items = [
-                        Message("points_for", points=said.points(p, running=True), fact=said.fact(p))
-                        for p in some
-                    ]
-                    alike = some[0].terms and all(leaf.terms == some[0].terms for leaf in some)
-                    verdict = (
-                        Message(f"all_alike_{len(some)}", terms=Message("terms", terms=list(some[0].terms)))
-                        if alike
-                        else None
-                    )
-                    yield sentence(Message(said.vary("takes", 2), items=items, verdict=verdict))
+        given = sorted(
+            (leaf for leaf in leaves if not said.is_new(leaf)), key=lambda leaf: -content.result(leaf)
+        )
+        new = [leaf for leaf in leaves if leaf not in given]
+        for some in batched(given):
+            items = [
+                Message(
+                    "earns"
+                    if leaf is some[0]
+                    else "earns_only"
+                    if content.result(leaf) < 0.5 <= content.result(some[0])
+                    else "earns_next",
+                    name=said.own(leaf),
+                    noun=content.lexicon.noun(leaf.name),
+                    points=said.points(leaf, always=leaf is some[0]),
+                    aside=refer.aside(self._own_term(leaf), self._importance_term(leaf)),
+                )
+                for leaf in some
+            ]
+            yield sentence(
+                Message(
+                    "contrasted"
+                    if items[1:] and items[1].kind == "earns_only" and not items[2:]
+                    else "clauses",
+                    items=items,
+                )
+            )
+        runs = [some for group in grouped(new, content.side_as_shown) for some in batched(group)]
+        sides = [content.side_as_shown(some[0]) for some in runs]
+        for nth, some in enumerate(runs):  # a lead-in needs something to turn from
+            lead_in = {GOOD: "in_favour", BAD: "against"}.get(sides[nth] or "", "in_between")
+            lead_in = "likewise_that" if nth and sides[nth] == sides[nth - 1] else said.vary(lead_in, 2)
+            yield sentence(self._earning(some, lead_in if given or runs[1:] else None))
+
+    def _earning(self, leaves: Sequence[Part], lead_in: str | None) -> Message:
+        """Criteria on one side. Unless the strategy tells everything, their points are added up."""
+        said, side, each = self.said, self.content.side_as_shown(leaves[0]), self.in_full and bool(leaves[1:])
+
+        def more(leaf: Part) -> list[Message | None]:
+            return [
+                self._own_term(leaf),
+                self._importance_term(leaf),
+                said.points(leaf, always=True) if each else None,
+            ]
+
+        if side is None:
+            items = [
+                Message("points_for", points=said.points(p, always=p is leaves[0]), fact=said.fact(p))
+                for p in leaves
+            ]
+            return Message(said.vary("takes", 2), items=items)
+        clauses = said.clauses(leaves, more, neutral=side == MIDDLING)
+        clause = Message(lead_in, clauses=clauses) if lead_in else Message("list", items=clauses)
+        if each:
+            return clause
+        points = said.points(*leaves, running=True, always=True)
+        return Message("together_earning" if leaves[1:] else "earning", clause=clause, points=points)
 
     def _reach(self, level: Sequence[Part]) -> Message | None:
         """For `detailed`: how far the most important of these criteria could move the score."""

@@ -1,0 +1,70 @@
+"""Figures agree as printed."""
+
+import numpy as np
+import pytest
+from babel.numbers import format_decimal
+
+from builders import case, linear
+from whyrank.render.language import Language
+from whyrank.render.rounding import apportioned, decimals_apart, rounded
+
+NEAR_A_LIMIT = """
+    alternatives:
+      - {name: A, housing: 499.6666666666667, q: 5}
+      - {name: B, housing: 600, q: 5.001}
+      - {name: C, housing: 600, q: 5}
+    criteria:
+      housing: {range: [0, 5000], unit: m, better: higher}
+      q: {range: [0, 10], better: higher}
+    preference: {weights: {housing: 1, q: 1}, rules: [if housing < 500 then veto]}
+"""
+
+
+def test_a_value_shows_its_side_of_a_limit(load):
+    model = load(NEAR_A_LIMIT)
+    assert "Its housing of 499.7 m is below the minimum of 500 m." in str(model.explain("A"))
+    assert "- housing from 499.7 m to 500 m" in str(model.improve("A", score=10))
+
+
+def test_scores_that_differ_show_it(load):
+    model = load(NEAR_A_LIMIT)
+    assert "by only 0.005 points, with 31.005 against 31.000." in str(model.compare("B", "C"))
+    assert "score of 31.01 out of 100, only 0.005 points ahead of C." in str(model.explain("B"))
+
+
+@pytest.mark.parametrize(("value", "words"), [(0.0001, "0.0001 out of 1"), (0.99999, "0.99999 out of 1")])
+def test_a_score_is_not_rounded_to_an_end(value, words, load):
+    assert words in str(load(linear([1], "outcomes: {score: {range: [0, 1]}}")).explain(case([value])))
+
+
+@pytest.mark.parametrize("code", ["en", "en_IN", "fr", "fr_CA"])
+@pytest.mark.parametrize("value", [12.5, -999, 1234, -1234567.25, 123456789012])
+def test_digits_are_grouped_as_the_locale_does(code, value):
+    language = Language(code, {})
+    assert language.number(value, 2) == format_decimal(value, locale=language.locale)
+
+
+def test_a_model_names_its_region(load):
+    model = load(linear([1], "language: en-IN", kind="range: [0, 2000000], better: higher"))
+    assert "12,34,567" in str(model.explain(case([1234567])))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_fewest_decimals_that_tell_values_apart(seed):
+    values = 83.4 + np.random.default_rng(seed).normal(size=4) * 10.0**-seed
+    decimals = decimals_apart(values, 0)
+    distinct = [len({rounded(value, d) for value in values}) for d in range(decimals + 1)]
+    assert distinct[-1] == 4 > max(distinct[:-1], default=0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_apportioned_shares_add_up_and_stay_near(seed):
+    shares = np.random.default_rng(seed).uniform(1, 30, 7) * [1, 1, 1, 1, 1, -1, -1]
+    told = apportioned(shares.tolist(), 1)
+    assert sum(told) == pytest.approx(round(shares.sum(), 1))
+    assert told == pytest.approx(shares, abs=0.1)
+
+
+def test_equal_shares_stay_equal():
+    assert apportioned([100 / 3] * 3, 1) == [33.3] * 3
+    assert apportioned([40, 22.5, 13.5, 9, 9, 6], 0) in ([40, 22, 14, 9, 9, 6], [40, 23, 13, 9, 9, 6])

@@ -1,0 +1,151 @@
+"""Users' templates and languages."""
+
+import re
+import shutil
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+import whyrank
+from builders import case, linear
+from whyrank.errors import Notice
+from whyrank.render.jinja import BLOCK, Renderer
+
+TEMPLATES = Path(str(files("whyrank.templates")))
+GREEDY = {
+    "loops": "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
+    "a power": "{{ 9 ** (9 ** 9) > 1 }}",
+    "repetition": '{{ ("x" * 3000000000)|length }}',
+    "padding": '{{ "x"|center(3000000000)|length }}',
+    "a format's width": '{{ "%3000000000s"|format("x")|length }}',
+    "doubling": '{% set n = namespace(s="x") %}{% for i in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}',
+    "recursion": "{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(99) }}",
+}
+
+
+def kinds(language):
+    return [
+        b[1]
+        for file in sorted(TEMPLATES.glob(f"{language}/messages*.j2"))
+        for b in BLOCK.finditer(file.read_text("utf-8"))
+    ]
+
+
+def test_each_language_words_every_kind_of_message_once():
+    assert [kind for kind, count in Counter(kinds("en")).items() if count > 1] == []
+    assert Counter(kinds("fr")) == Counter(kinds("en"))
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_every_message_compiles(language):
+    jinja = Renderer(language, {}).jinja
+    for file in TEMPLATES.glob(f"{language}/messages*.j2"):
+        assert jinja.parse(file.read_text("utf-8")).body
+
+
+@pytest.mark.parametrize("text", GREEDY.values(), ids=GREEDY)
+def test_a_greedy_template_is_stopped(text, put, load):
+    put("own/report.j2", text)
+    with pytest.raises(whyrank.WhyrankError, match=r"report\.j2: the template was stopped"):
+        str(load(linear([1], "templates: own")).explain(case([1])))
+
+
+def test_it_is_stopped_in_a_check_and_from_a_saved_model_and_the_next_text_is_told(put, load, run, tmp_path):
+    put("own/report.j2", GREEDY["repetition"])
+    model = load(linear([1], "templates: own\nalternatives: [{name: A, c0: 1}, {name: B, c0: 0}]"))
+    model.save(tmp_path / "saved.whyrank")
+    for command in (["check", tmp_path / "model.yaml"], ["explain", tmp_path / "saved.whyrank", "A"]):
+        assert "the template was stopped" in run(*command, code=2).output
+    assert str(model.compare("A", "B")).startswith("A is ahead of B")
+
+
+def test_a_text_of_no_end_is_refused(put, load):
+    put("own/report.j2", '{{ "word " * 1000000 }}')
+    with pytest.raises(whyrank.WhyrankError, match="characters"):
+        str(load(linear([1], "templates: own")).explain(case([1])))
+
+
+def test_one_block_can_be_replaced(put, load):
+    put(
+        "mine/report.j2",
+        '{% extends "whyrank/report.j2" %}{% block standing %}Note: {{ score|number(1) }}.{% endblock %}',
+    )
+    text = str(load(linear([1], "templates: mine")).explain(case([0.9])))
+    assert text == "Note: 90.\n\nThe c0 is 0.9, which earns 90 of 100 points."
+
+
+def test_one_message_can_be_replaced(put, load):
+    put("mine/messages.j2", "{% block scored %}We give {{ subject|lower }} {{ score }}.{% endblock %}")
+    text = str(load(linear([1], "templates: mine")).explain(case([0.9])))
+    assert text.startswith("We give this alternative a very good score of 90 out of 100.\n\nThe c0")
+
+
+def test_levels_are_still_there_for_blocks_and_macros(put, load):
+    put(
+        "mine/report.j2",
+        """
+        {% extends "whyrank/report.j2" %}
+        {% block after_level %}[{{ level.parts|listed(say.label) }}]{% endblock %}
+        {% block rules %}{{ points.tell(levels[1])|paragraph }}{% endblock %}
+        """,
+    )
+    text = str(
+        load(linear([3, 2, 1], "templates: mine\nconcepts: {pair: [c0, c1]}")).explain(case([1, 0, 1]))
+    )
+    assert all(
+        words in text for words in ("[pair and c2]", "[c0 and c1]", "Within pair, it is very good on c0 (1)")
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("own", "\n{% if %}", "own.j2:2: the template is faulty"),
+        ("own", "\n\n{{ scroe }}", "own.j2:3: the template is faulty: 'scroe' is undefined"),
+        (
+            "own",
+            "{{ name.__class__.__mro__ }}",
+            "own.j2:1: the template is faulty: access to attribute '__class__'",
+        ),
+        ("own", '\n{% include "../../pyproject.toml" %}', "own.j2:2: there is no template"),
+        (
+            "own",
+            "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
+            "own.j2:1: the template is faulty: maximum recursion",
+        ),
+        (
+            "messages",
+            "\n{% block scored %}{{ scroe }}{% endblock %}",
+            "messages.j2:2: the template is faulty: 'scroe'",
+        ),
+        ("messages", "\n\n{% block scored %}{% if %}{% endblock %}", "messages.j2:3: the template is faulty"),
+    ],
+)
+def test_a_faulty_template_is_told_with_its_line(name, text, words, load, tmp_path):
+    (tmp_path / f"{name}.j2").write_text(text)
+    model = load(
+        linear([1], f"templates: .\nstrategies: {{s: {{template: {name.replace('messages', 'report')}}}}}")
+    )
+    with pytest.raises(whyrank.WhyrankError, match=re.escape(words)):
+        str(model.explain(case([1]), "s"))
+
+
+def test_a_third_language_needs_no_python(load, tmp_path):
+    folder = Path(shutil.copytree(TEMPLATES / "en", tmp_path / "own" / "de"))
+    (folder / "words.json").write_text('{"locale": "de", "terms": {"very good": "sehr gut"}}')
+    (folder / "brief.j2").write_text(
+        "{{ score_text }} Punkte: {{ score_terms|listed }}, {{ ['a', 'b']|listed }}."
+    )
+    model = load(linear([1], "templates: own\nlanguage: de"))
+    assert str(model.explain(case([0.955]), "brief")) == "95,5 Punkte: sehr gut, a und b."
+    assert "sehr gut score of 95,5" in str(model.explain(case([0.955])))
+
+
+def test_what_a_language_lacks_is_told_in_english_with_a_notice(put, load):
+    put("own/de/words.json", '{"locale": "de"}')
+    put("own/de/messages.j2", "{% block scored %}Das Ergebnis: {{ score }}.{% endblock %}")
+    with pytest.warns(Notice, match="the language de lacks some messages"):
+        text = str(load(linear([1], "templates: own\nlanguage: de")).explain(case([0.955])))
+    assert text.startswith("Das Ergebnis: a very good score of 95,5 out of 100.")
