@@ -92,3 +92,12 @@ def test_learned_outcomes_are_both_ranked(siting):
 
 def test_one_outcome_has_no_consensus(siting, run):
     assert "two or more outcomes" in run("consensus", siting / "declared.yaml", code=2).output
+
+
+def test_its_table_gives_exclusions_and_ranges(load):
+    model = panel(load, buyers={}, users={"rules": ["if c0 > 0.8 then veto"]})
+    rows = {"name": ["A", "B"], "c0": [0.9, 0.6], "c1": [0.6, None], "c2": [0.6, 0.6]}
+    frame = model.consensus(rows).to_frame().set_index("name")
+    assert frame["users reason"].to_dict() == {"A": "if c0 > 0.8 then veto", "B": ""}
+    assert frame.loc["B", ["buyers lowest", "buyers highest"]].tolist() == pytest.approx([40, 220 / 3])
+    assert "buyers reason" not in frame

@@ -276,3 +276,14 @@ def test_no_message_or_label_is_defined_twice(language):
     ]
     labels = [key for file in folder.glob("words*.json") for key in json.loads(file.read_bytes())["labels"]]
     assert [name for names in (kinds, labels) for name, count in Counter(names).items() if count > 1] == []
+
+
+def test_the_runner_up_is_one_and_the_same_beside_a_nearer_rival_at_its_best(suppliers):
+    summary = suppliers("A,30000,5,1", "B,35000,5,1", "C,32000..50000,5,1").report().summary.why
+    assert "5 points ahead of B. C, whose score is uncertain, could come within 2 points." in summary
+
+
+def test_a_ranking_s_table_says_why_one_is_excluded(suppliers):
+    model = suppliers("A,30000,5,1", "B,35000,5,4.5")
+    assert model.rank().records()["reason"] == ["", "if defects > 4 then veto"]
+    assert list(model.rank().to_dict()["ranking"][1]) == ["name", "score", "rank", "vetoed"]

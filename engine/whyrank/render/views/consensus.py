@@ -17,7 +17,7 @@ from whyrank.render.prose.references import amount
 from whyrank.render.view import View, figures
 from whyrank.render.views.description import printed_weights
 from whyrank.render.views.firmness import NAMED, some_names
-from whyrank.render.views.ranking import score_texts
+from whyrank.render.views.ranking import failed_rules, score_texts
 from whyrank.results.consensus import Consensus, Disagreement
 from whyrank.spec import Outcome, Weights
 
@@ -75,11 +75,18 @@ class ConsensusView(View[Consensus]):
         }
 
     def records(self) -> dict[str, Sequence[Any]]:
+        """An outcome has a range only where some score is one, and reasons only where it excludes any."""
         found, order = self.result, self.result.order.tolist()
         records: dict[str, Sequence[Any]] = {"name": [self.names[row] for row in order]}
         for ranking, scores, ranks in zip(found.rankings, self._scores(), found.ranks[order].T, strict=True):
             name = ranking.outcome.name
             records |= {f"{name} score": [scores[row] for row in order], f"{name} rank": ranks.tolist()}
+            if ranking.classes is None and None in scores:
+                low, high = ranking.standings.ranges[order].T.tolist()
+                records |= {f"{name} lowest": low, f"{name} highest": high}
+            if ranking.standings.vetoed.any():
+                records[f"{name} vetoed"] = ranking.standings.vetoed[order].tolist()
+                records[f"{name} reason"] = failed_rules(ranking, found.order)
         return records | {"worst_rank": found.ranks[order].max(axis=1).tolist()}
 
     def blocks(self) -> Sequence[layout.Block]:

@@ -85,7 +85,7 @@ class FirmnessView(View[Firmness]):
         return some_names([self.name(row) or "" for row in rows[:NAMED]], len(rows))
 
     def standing(self) -> Sentences:
-        """The leader's score, and its lead over the next that is not excluded."""
+        """The leader's score, and its lead over the next, and how near a lower one could come."""
         found, lexicon = self.result, self.lexicon
         standings, outcome = found.ranking.standings, found.ranking.outcome
         if not (found.qualified and self.numbers):
@@ -101,9 +101,10 @@ class FirmnessView(View[Firmness]):
         behind = standings.order[(standings.order != first) & ~standings.vetoed[standings.order]]
         if not len(behind) or found.contenders:
             return [Message("firm_score", measure=measure, score=lexicon.score(outcome, low))]
-        second = int(behind[outcome.merit(standings.ranges[behind]).max(axis=1).argmax()])
-        other = float(standings.ranges[second, int(outcome.better > 0)])
-        more = lexicon.more_decimals(outcome, low, other)
+        second, best = int(behind[0]), standings.ranges[:, int(outcome.better > 0)].tolist()
+        nearest = int(behind[outcome.merit(standings.ranges[behind]).max(axis=1).argmax()])
+        more = lexicon.more_decimals(outcome, low, best[second])
+        within = amount(lexicon, outcome, low - best[nearest], more)
         return [
             Message(
                 "firm_ahead"
@@ -111,9 +112,10 @@ class FirmnessView(View[Firmness]):
                 else "firm_ahead_of_best",
                 measure=measure,
                 score=lexicon.score(outcome, low, more),
-                lead=amount(lexicon, outcome, low - other, more),
+                lead=amount(lexicon, outcome, low - best[second], more),
                 second=self.name(second),
-            )
+            ),
+            Message("firm_within", name=self.name(nearest), lead=within) if nearest != second else None,
         ]
 
     def verdict(self) -> Message:

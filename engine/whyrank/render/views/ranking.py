@@ -18,7 +18,7 @@ from whyrank.render.prose.grounds import failures
 from whyrank.render.prose.references import References
 from whyrank.render.rounding import HALVES_UP, MOST_DECIMALS
 from whyrank.render.view import View, figures
-from whyrank.results.ranking import Ranking
+from whyrank.results.ranking import FAILED, Ranking
 from whyrank.results.report import OPEN_ROWS
 from whyrank.spec import ClassRules, Learning, Weights
 
@@ -63,6 +63,11 @@ class RankingView(View[Ranking]):
         return iter(self.to_dict()["ranking"])
 
     def records(self) -> dict[str, Sequence[Any]]:
+        """Those of the JSON and, where any is excluded, the requirements that it fails."""
+        reasons = failed_rules(self.result, self.order) if self.result.standings.vetoed.any() else None
+        return self._figures() | ({"reason": reasons} if reasons else {})
+
+    def _figures(self) -> dict[str, Sequence[Any]]:
         """The range is there only where some score is one, and `vetoed` only where the model has vetoes."""
         found, order, names = self.result, self.order, list(self.result.table.names)
         records = {
@@ -80,7 +85,7 @@ class RankingView(View[Ranking]):
         return records
 
     def to_dict(self) -> Data:
-        records, outcome, possible = self.records(), self.result.outcome, self.result.possible
+        records, outcome, possible = self._figures(), self.result.outcome, self.result.possible
         if "lowest" in records:
             ends = records.pop("lowest"), records.pop("highest")
             records["score_range"] = list(map(list, zip(*ends, strict=True)))
@@ -164,6 +169,15 @@ class RankingView(View[Ranking]):
         for line, text in zip(lines, chain(worded, repeat(language.label("excluded"))), strict=False):
             notes[line] = text
         return notes
+
+
+def failed_rules(ranking: Ranking, rows: Ints) -> list[str]:
+    """For each of these rows, the vetoes that exclude it, as they are written."""
+    failed = ranking.requirements.states[rows] == FAILED
+    texts = np.full(len(rows), "", dtype=object)
+    for veto, own in zip(ranking.outcome.vetoes, failed.T, strict=True):
+        texts[own] += np.where(texts[own] == "", veto.text, f"; {veto.text}")
+    return texts.tolist()
 
 
 def score_texts(lexicon: Lexicon, ranking: Ranking, rows: Ints) -> list[str]:

@@ -46,7 +46,7 @@ def summary(lexicon: Lexicon, found: Report, numbers: bool, reason: str) -> Summ
     firm = found.robustness.firmness
     view, why = FirmnessView(firm, lexicon, numbers), ""
     if found.margin and firm.verdict in ("firm", "close", "unmeasured"):
-        known = not np.isnan(ranking.scores).any()  # or else the nearest rival may not be the second
+        known = not np.isnan(ranking.scores).any()  # or else another may be named after the second
         why = lexicon.words(*_edge(lexicon, found.margin, numbers, known))
     elif firm.winner is not None and firm.qualified:
         why = reason
