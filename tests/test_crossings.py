@@ -137,7 +137,7 @@ COMMANDS = {
     "importance": lambda m: m.importance(),
     "robust": lambda m: m.robust(),
     "consensus": lambda m: m.consensus(),
-    "debrief": lambda m: m.debrief("Bee"),
+    "debrief": lambda m: m.debrief("Bee", outcome=m.spec.outcome().name),
     "report": lambda m: m.report(3),
     "train": lambda m: m.training(),
     "suggest": lambda m: m.suggestions(2),

@@ -171,7 +171,32 @@ def test_no_letter_holds_a_third_partys_name_or_value(bids, seed):
 )
 def test_redaction(text, shown):
     text = Redactor(["Elm", "Birch Civils", "Elm North", "B"]).without_names(text, [0])
-    assert without_figures(text, np.array([1_095_000.0]), np.array([1_420_000.0])) == shown
+    assert without_figures(text, np.full((2, 1), 1_095_000.0), np.full((2, 1), 1_420_000.0)) == shown
+
+
+def test_no_part_of_a_name_no_evaluator_and_no_uncertain_price_is_given_away(load, put):
+    comment = "Unlike Muller, TLC or harvesttable.co.uk at £790k. Best of five bids, says Priya; 8 cooks."
+    rows = ["Won,700000,5,5,", "A & M Müller,780000..800000,8,3,", "The Lunch Company,990000,7,3,"]
+    rows += ["Harvest Table,995000,9,3,Slower than 8 weeks", f'Reader,1900000,20,2,"{comment}"']
+    put("bids.csv", "Judge,Bidder,price,weeks,method,Why\n" + "".join(f"Priya Shah,{row}\n" for row in rows))
+    model = load(
+        MODEL.format(language="en", low=500000).replace("name: Bidder", "name: Bidder, evaluator: Judge")
+    )
+    letter = model.debrief("Reader")
+    shown = "Unlike […], […] or […].co.uk at £[…]. Best of […] bids, says […]; 8 cooks."
+    assert shown in str(letter)
+    assert "Slower than […] weeks" in str(model.debrief("Harvest Table"))
+    assert letter.to_dict()["rank"] == 5  # whatever the uncertain price
+
+
+def test_of_several_outcomes_the_one_that_decided_must_be_named(load, put):
+    put("bids.csv", "Bidder,price,weeks,method,Why\nCheap,600000,9,2,\nGood,900000,9,5,\n")
+    model = load(
+        MODEL.format(language="en", low=500000) + "outcomes: {finance: {weights: {price: 50}}, panel: {}}"
+    )
+    with pytest.raises(WhyrankError, match='"finance" or "panel"'):
+        model.debrief("Good")
+    assert model.debrief("Cheap", outcome="panel").to_dict()["winner"] == "Good"
 
 
 def test_the_author_is_told_what_is_withheld_and_what_can_be_worked_out(tender):
@@ -207,7 +232,7 @@ def test_no_letter_without_a_loser_and_a_winner(bids, rows, told):
 
 def test_a_model_without_weights_is_refused(siting):
     with pytest.raises(WhyrankError, match="needs declared weights"):
-        whyrank.load(siting / "learned.yaml").debrief("Kiln Farm")
+        whyrank.load(siting / "learned.yaml").debrief("Kiln Farm", outcome="council")
 
 
 def test_a_file_for_each_loser(run, bids, tmp_path):

@@ -149,3 +149,31 @@ def test_any_mutation_is_read_or_refused(read):
         assert not (table.rows[:, 1] > 5).any()
         count += 1
     assert count > 20
+
+
+PANEL = "Bidder,Evaluator,Price (£),Menu\n" + "".join(
+    f"{bidder},{person},{price if person == 'Ada Finch' else ''},{mark + len(person) % 2}\n"
+    for bidder, price, mark in [("Greenfork Ltd", 910, 4), ("Harvest", 720, 2), ("Lunchbox", 830, 3)]
+    for person in ("Ada Finch", "Bo Larsson", "Cy Moreau")
+)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("Greenfork,Bo Larsson", "Greenfork Ltd"), ("Greenfork Ltd,Bo Larson", "Bo Larsson")]
+)
+def test_a_misspelt_name_makes_no_phantom(typed, meant, put, load):
+    put("marks.csv", PANEL.replace("Greenfork Ltd,Bo Larsson", typed))
+    with pytest.raises(WhyrankError, match=f'row 3.*just the rows that "{meant}" lacks'):
+        load(
+            """
+            alternatives: {file: marks.csv, name: Bidder, evaluator: Evaluator}
+            criteria: {menu: {range: [0, 5], better: higher}}
+            preference: {weights: {menu: 1}}
+            """
+        )
+
+
+def test_init_keeps_a_fact_that_stands_once_for_each_bidder(put, run):
+    table = put("marks.csv", PANEL)
+    run("init", table, "--lower", "Price", "--higher", "Menu")
+    assert "price" in table.with_suffix(".yaml").read_text()

@@ -29,7 +29,7 @@ from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
 from whyrank.batches import Batch
 from whyrank.drafting.estimator import completed
-from whyrank.errors import WhyrankError, notify, positive_integer, quoted
+from whyrank.errors import WhyrankError, either, notify, positive_integer, quoted
 from whyrank.files import replacing
 from whyrank.language.document import Declaration, Node
 from whyrank.predictors.external.verification import verify
@@ -177,7 +177,7 @@ class Model:
         executor: Executor | None = None,
     ) -> ReasonsView:
         """For each row of the `table`, the `top` criteria on which it has most to gain."""
-        scorer = self._scorer(outcome).about(class_, required=True)
+        scorer = self._goal(outcome, class_)
         found = reasons(scorer, self._table(table), positive_integer("top", top), executor)
         return ReasonsView(found, self.lexicon)
 
@@ -366,12 +366,12 @@ class Model:
 
         disclose: whether to give the winner's values and the comments on them, as well as its points.
         """
-        letters = Debriefing(self._scorer(outcome), self._table(None), disclose)
+        letters = self._debriefing(outcome, disclose)
         return DebriefView(letters.of(letters.table.find(name)), self.lexicon)
 
     def debrief_all(self, *, disclose: bool = False, outcome: str | None = None) -> list[DebriefView]:
         """As `debrief`, for each that lost, the best first."""
-        letters = Debriefing(self._scorer(outcome), self._table(None), disclose)
+        letters = self._debriefing(outcome, disclose)
         return [DebriefView(letters.of(position), self.lexicon) for position in letters.losers]
 
     def similar(self, alternative: Any, count: int = 3, *, outcome: str | None = None) -> SimilarView:
@@ -489,6 +489,11 @@ class Model:
     def _strategy(self, name: str | None, depth: int | None = None) -> Strategy:
         strategy = self.spec.strategy(name)
         return strategy if depth is None else replace(strategy, depth=positive_integer("depth", depth))
+
+    def _debriefing(self, outcome: str | None, disclose: bool) -> Debriefing:
+        if outcome is None and len(names := [quoted(each.name) for each in self.spec.outcomes]) > 1:
+            raise WhyrankError(f"name the outcome that decided, with --outcome or outcome=: {either(names)}.")
+        return Debriefing(self._scorer(outcome), self._table(None), disclose)
 
     def _view(self, strategy: Strategy, outcome: Outcome) -> tuple[str, ...]:
         """A grade is told by the parts of its own concept, since a model may grade several."""

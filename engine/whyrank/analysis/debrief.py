@@ -9,10 +9,11 @@ import numpy as np
 
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.ranking import rank
-from whyrank.analysis.redaction import Redactor, without_figures
+from whyrank.analysis.redaction import Redactor, without_counts, without_figures
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, either, notify, quoted
+from whyrank.language.values import folded
 from whyrank.results.debrief import Bid, Debrief, Line
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Criterion, Spec, Weights
@@ -22,6 +23,7 @@ from whyrank.tables.alternatives import Alternative
 from whyrank.tables.evaluators import is_mark
 from whyrank.tables.table import Table
 
+SMALL = 100  # numbers up to this are common in comments, as counts of other things
 WAYS = 3  # the most that a letter tells
 
 
@@ -77,7 +79,7 @@ class Debriefing:
             outcome=self.outcome,
             name=names[position],
             winner=names[self.winner],
-            rank=None if excluded or ranged.any() else int(standings.ranks[position]),
+            rank=None if excluded else self._rank(position),
             own=self._bid(position, position, values[0]),
             winning=self._bid(self.winner, position, values[1]) if self.disclose else None,
             lines=list(_lines(self.spec, np.flatnonzero(possible).tolist())),
@@ -119,26 +121,45 @@ class Debriefing:
 
     def _redacted(self, text: str, about: str, reader: int) -> str:
         visible = np.isin(np.arange(len(self.table.rows)), [reader, self.winner] if self.disclose else reader)
-        shown = self._redactor.without_names(text, (reader, self.winner))
-        shown = without_figures(shown, self._facts[~visible], self._facts[visible])
+        # A small number stands for a rival's value only beside its unit or its label.
+        meant = [
+            column
+            for column, c in enumerate(self.spec.criteria)
+            if not (c.labels or is_mark(c))
+            and (
+                max(-c.low, c.high) > SMALL
+                or any(w and folded(w) in folded(text) for w in (c.unit.removesuffix("s"), c.noun.label))
+            )
+        ]
+        facts = self._ends[:, :, meant]
+        shown = without_counts(self._redactor.without_names(text, (reader, self.winner)))
+        shown = without_figures(shown, facts[:, ~visible], facts[:, visible])
+        notify("The letters quote the evaluators' comments. A rival that is only described is not withheld.")
         if shown != text:
             notify(
                 f"In the letter to {self.table.names[reader]}, a comment on {quoted(about)} seems to give "
-                f"another bidder's name or figure, which is withheld: {quoted(shown)}"
+                f"another's name or figure, which is withheld: {quoted(shown)}"
             )
         return shown
 
     @cached_property
     def _redactor(self) -> Redactor:
-        return Redactor(self.table.names)
+        evaluators = dict.fromkeys(self.table.evaluations.evaluators if self.table.evaluations else ())
+        return Redactor([*self.table.names, *filter(None, evaluators)])
 
     @cached_property
-    def _facts(self) -> Floats:
-        """Rows by the least and the greatest value of each number that is not a mark."""
-        columns = [at for at, c in enumerate(self.spec.criteria) if not (c.labels or is_mark(c))]
+    def _ends(self) -> Floats:
+        """The least and the greatest value, by rows by criteria. NaN for an empty cell."""
         cells = self.table.cells
-        ends = np.where(cells.empty, np.nan, cells.summary(self.spec.criteria)[[0, 2]])
-        return np.hstack(list(ends[:, :, columns]))
+        return np.where(cells.empty, np.nan, cells.summary(self.spec.criteria)[[0, 2]])
+
+    def _rank(self, position: int) -> int | None:
+        """None where it hangs on an uncertain cell."""
+        (low, high), others = self.merits[position], np.delete(self.merits, position, axis=0)
+        best, worst = (
+            (ends > own + TOLERANCE).sum() for ends, own in ((others[:, 0], high), (others[:, 1], low))
+        )
+        return 1 + int(best) if best == worst else None
 
     def _ways(self, position: int) -> dict[tuple[float, ...], bool]:
         """Changed rows that are ahead of the winner, and whether each moves the winner's points too.

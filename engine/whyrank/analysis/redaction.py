@@ -1,7 +1,8 @@
-"""Other bidders' names and figures, taken out of free text such as an evaluator's comment."""
+"""Others' names and figures, taken out of free text such as an evaluator's comment."""
 
 import re
 from collections.abc import Collection, Iterable
+from unicodedata import combining, normalize
 
 import numpy as np
 
@@ -12,55 +13,77 @@ from whyrank.tables.values.text import numeral
 
 WITHHELD = "[…]"
 MULTIPLES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "millions": 1e6, "bn": 1e9, "billion": 1e9}
-ARTICLES = {"the", "a", "an", "le", "la", "les", "l"}
+ARTICLES = {"the", "a", "an", "le", "la", "les", "l", "and", "des"}
 
 _WORD = re.compile(r"[^\W_]+")
+_COUNTS = r"\d+|two|three|four|five|six|seven|eight|nine|ten|deux|trois|quatre|cinq|sept|huit|neuf|dix"
+_BIDS = re.compile(
+    rf"\b({_COUNTS})(?=( other| autres)? (bid|bidder|tender|offer|offre|candidat)s\b)", re.IGNORECASE
+)
 _AMOUNT = re.compile(rf"(\d+(?:[.,']\d+|\s\d{{3}}(?!\d))*)(?:\s?({'|'.join(MULTIPLES)})\b)?", re.IGNORECASE)
 
 
 class Redactor:
-    """Knows a table's names. Each is sought by its words, and by its first word where that has a capital."""
+    """Knows some names. Each is sought whole, run together, by its initials, and by any capitalised word."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.owners: dict[tuple[str, ...], set[int]] = {}
-        self.first_words: dict[str, set[int]] = {}
+        self.capitalised: dict[str, set[int]] = {}
         for position, name in enumerate(names):
-            words = tuple(_WORD.findall(name_key(name)))
-            self.owners.setdefault(words, set()).add(position)
-            first = next((word for word in words if word not in ARTICLES), "")
-            if len(first) > 2 and not first.isdecimal():
-                self.first_words.setdefault(first, set()).add(position)
+            words = tuple(map(_bare, _WORD.findall(name_key(name))))
+            for key in {words, ("".join(words),)}:
+                self.owners.setdefault(key, set()).add(position)
+            for word in {*words, "".join(word[0] for word in words)} - ARTICLES:
+                if len(word) > 2 and not word.isdecimal():
+                    self.capitalised.setdefault(word, set()).add(position)
         self.lengths = sorted({len(words) for words in self.owners} - {0}, reverse=True)
 
     def without_names(self, text: str, allowed: Collection[int]) -> str:
-        """With every name withheld but those of the rows `allowed`."""
+        """With every name withheld but those at the positions `allowed`."""
         found = list(_WORD.finditer(text))
-        words, pieces, kept, at = [folded(word[0]) for word in found], [], 0, 0
+        words, pieces, kept, at = [_bare(word[0]) for word in found], [], 0, 0
         while at < len(words):
             length, owners = self._name_at(words, at, found[at][0])
             if owners and owners.isdisjoint(allowed):
                 pieces += [text[kept : found[at].start()], WITHHELD]
                 kept = found[at + length - 1].end()
             at += length
-        return "".join([*pieces, text[kept:]])
+        return "".join([*pieces, text[kept:]]).replace(f"{WITHHELD} {WITHHELD}", WITHHELD)
 
     def _name_at(self, words: list[str], at: int, typed: str) -> tuple[int, set[int]]:
-        """The longest name that starts at this word, as its length in words and the rows that bear it."""
+        """The longest name that starts at this word, as its length in words and those who bear it."""
         for length in self.lengths:
             key = tuple(words[at : at + length])
             short = length == 1 and len(typed) < 3 and typed.islower()  # the word "a" is not the bidder A
             if len(key) == length and key in self.owners and not short:
                 return length, self.owners[key]
-        return 1, self.first_words.get(words[at], set()) if typed[0].isupper() else set()
+        return 1, self.capitalised.get(words[at], set()) if typed[0].isupper() else set()
+
+
+def _bare(word: str) -> str:
+    """In one letter case, and with no accents."""
+    return "".join(letter for letter in normalize("NFKD", folded(word)) if not combining(letter))
+
+
+def without_counts(text: str) -> str:
+    """With the number of bids withheld."""
+    return _BIDS.sub(WITHHELD, text)
 
 
 def without_figures(text: str, secret: Floats, own: Floats) -> str:
-    """With each number withheld that is one of `secret` as far as its digits go, and nearer none of `own`."""
+    """With each number withheld that lies in `secret` as far as its digits go, and is nearer none of `own`.
+
+    Both hold intervals, with their two ends on the first axis.
+    """
 
     def gives_away(value: float, scale: float) -> bool:
         to_secret, to_own = (
-            np.fmin.reduce(abs(abs(values) - value * scale), axis=None, initial=np.inf)
-            for values in (secret, own)
+            np.fmin.reduce(
+                abs(np.clip(value * scale, *np.sort(abs(ends), axis=0)) - value * scale),
+                axis=None,
+                initial=np.inf,
+            )
+            for ends in (secret, own)
         )
         return to_secret <= _precision(value * scale) and to_secret < to_own
 

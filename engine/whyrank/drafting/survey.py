@@ -61,10 +61,14 @@ class ColumnProfile:
 
 
 def survey(
-    raw: RawTable, units: Mapping[int, str], decimal: str | None, target: int | None
+    raw: RawTable, units: Mapping[int, str], decimal: str | None, target: int | None, alternatives: int
 ) -> list[ColumnProfile]:
+    """Any column but the target is mostly empty if it has values for under half the `alternatives`."""
+    least = [0 if position == target else alternatives / 2 for position in range(len(raw.header))]
     profiles = [
-        _classify(raw, position, units.get(position) or split_unit(title)[1], position == target)
+        _classify(
+            raw, position, units.get(position) or split_unit(title)[1], position == target, least[position]
+        )
         for position, title in enumerate(raw.header)
     ]
     numbers = [(f.position, f.criterion) for f in profiles if f.criterion and not f.criterion.labels]
@@ -77,18 +81,24 @@ def survey(
             if number and number.ambiguous:
                 why = f'{quoted(as_text(cell))} may mean two numbers. Add --decimal "." or --decimal ",".'
             raise WhyrankError(f"{raw.place(row)}, column {quoted(raw.header[position])}: {why}")
-        profiles[position] = _measure(profiles[position], reading, position == target)
+        profiles[position] = _measure(profiles[position], reading, position == target, least[position])
     return profiles
 
 
-def _classify(raw: RawTable, position: int, stated_unit: str, is_target: bool) -> ColumnProfile:
+def _classify(raw: RawTable, position: int, stated_unit: str, is_target: bool, least: float) -> ColumnProfile:
     """A column's kind. Its range, if it has one, is measured later."""
     title = raw.header[position]
     column = raw.columns[position]
     if (
         len(raw.lines) > SAMPLE and column.plain_numbers()
     ):  # all are numbers, and the first will show what kind
-        first = _classify(raw.take(np.arange(len(raw.lines)) < SAMPLE), position, stated_unit, is_target)
+        first = _classify(
+            raw.take(np.arange(len(raw.lines)) < SAMPLE),
+            position,
+            stated_unit,
+            is_target,
+            min(least, SAMPLE / 2),
+        )
         if first.criterion and not first.criterion.labels:
             return first
     cells, codes = column.distinct()
@@ -105,7 +115,7 @@ def _classify(raw: RawTable, position: int, stated_unit: str, is_target: bool) -
 
     if not title:
         return replace(profile, reason="it has no heading")
-    if not filled or (profile.empty.mean() > 0.5 and not is_target):
+    if not filled or (~profile.empty).sum() < least:
         return replace(profile, reason="it is mostly empty")
     if share(index for index in filled if is_date(texts[index])) > 0.5:
         return replace(profile, reason="it holds dates or times", naming=1)
@@ -157,7 +167,7 @@ def _as_labels(profile: ColumnProfile, seen: Counter[str], is_target: bool) -> C
     return replace(profile, criterion=Criterion(profile.title, 0, size - 1, 1, labels, ordered=bool(scale)))
 
 
-def _measure(profile: ColumnProfile, read: Converted, is_target: bool) -> ColumnProfile:
+def _measure(profile: ColumnProfile, read: Converted, is_target: bool, least: float) -> ColumnProfile:
     criterion = profile.criterion
     assert criterion
     profile = replace(profile, empty=np.isnan(read.values))
@@ -168,7 +178,7 @@ def _measure(profile: ColumnProfile, read: Converted, is_target: bool) -> Column
     words = profile.words
     counting = len(values) >= (10 if profile.position else 3) and (np.diff(values) == 1).all()
     serial = words & _SERIALS and "of" not in words and len(np.unique(values)) == len(values)
-    if 2 * len(values) < len(profile.empty) and not is_target:
+    if len(values) < least:
         return replace(profile, criterion=None, reason="it is mostly empty")
     if "date" in words:  # as a spreadsheet counts days
         return replace(profile, criterion=None, reason="it holds dates or times")

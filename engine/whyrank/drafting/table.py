@@ -89,14 +89,15 @@ def draft_model(source: Source, target: str | None = None) -> Draft:
     check_shape(raw)
     header = Header(raw.header, raw.source)
     aim = None if target is None else _find_target(header, target)
-    profiles = survey(raw, units, source.decimal, aim)
+    profiles = survey(raw, units, source.decimal, aim, len(raw.lines))
     if aim is not None:
         if profiles[aim].criterion is None:
             raise WhyrankError(f"{raw.source}: {quoted(target)} cannot be learned: {profiles[aim].reason}.")
         profiles = _with_complete_examples(profiles, aim)
     evaluator = find_evaluator(raw, profiles) if aim is None else None
     if evaluator is not None:
-        profiles = with_evaluators(raw, profiles, *evaluator)
+        count = len(set(raw.columns[evaluator[1]].texts()))  # a fact may stand in only one of a bid's rows
+        profiles = with_evaluators(raw, survey(raw, units, source.decimal, aim, count), *evaluator)
         source = replace(source, evaluator=raw.header[evaluator[0]])
     names = max(profiles, key=lambda profile: profile.naming)
     used = [profile for profile in profiles if profile.criterion]

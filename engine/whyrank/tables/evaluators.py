@@ -1,5 +1,8 @@
 """A row for each alternative and evaluator, combined into one row for each alternative."""
 
+from difflib import SequenceMatcher
+from itertools import combinations
+
 import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
@@ -13,6 +16,8 @@ from whyrank.tables.structure.layout import Layout
 from whyrank.tables.table import Evaluations, Table
 from whyrank.tables.values.text import as_text
 
+MOST_SHORT = 20  # names that lack rows; more show a panel that shares out the work
+ALIKE = 0.75  # of two names, as difflib measures it
 FAR_APART = 0.25  # of the range: marks that differ by more are flagged for moderation
 
 
@@ -80,6 +85,8 @@ class _Panel:
         self.evaluators = [self.people[author] for author in self.authors.tolist()]
         self.firsts = np.unique(self.owners, return_index=True)[1]
         self._require_one_row_each()
+        self._require_one_spelling(self.names, self.owners, self.authors, layout.name)
+        self._require_one_spelling(self.people, self.authors, self.owners, layout.evaluator)
 
     def _grouped(self, position: int) -> tuple[list[str], Ints]:
         """A column's texts, each once as first spelt, and every row's position among them."""
@@ -103,6 +110,20 @@ class _Panel:
         )
         if len(again):
             raise refuse(faults, len(again))
+
+    def _require_one_spelling(self, names: list[str], own: Ints, others: Ints, position: int) -> None:
+        """Two like names are one, misspelt, if together they have just the rows that most have alone."""
+        sizes, whole = np.bincount(own), others.max(initial=0) + 1
+        short = np.flatnonzero(sizes < whole)
+        for a, b in combinations(short.tolist() if len(short) < min(MOST_SHORT, len(names)) else (), 2):
+            alike = SequenceMatcher(None, folded(names[a]), folded(names[b])).ratio() > ALIKE
+            if alike and sizes[a] + sizes[b] == whole == len(np.unique(others[(own == a) | (own == b)])):
+                usual, odd = (a, b) if sizes[a] >= sizes[b] else (b, a)
+                raise WhyrankError(
+                    f"{self._place(int(np.argmax(own == odd)), position)}: {quoted(names[odd])} has just the "
+                    f"rows that {quoted(names[usual])} lacks. If they are one, spell them alike. If not, "
+                    "give each the rows that it lacks, with empty marks."
+                )
 
     def fact(self, column: int, criterion: Criterion) -> tuple[Floats, Ints]:
         """Each alternative's value and set, on which those of its rows that are not empty agree."""

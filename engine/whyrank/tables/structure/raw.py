@@ -68,6 +68,8 @@ def check_shape(raw: RawTable) -> None:
         advice = "Keep the separators around an empty cell."
         if (found := lengths[index]) > width:
             advice = f'Put quotation marks around a cell that contains "{raw.separator}".'
+        elif found == 1:
+            advice = f'Part its cells with "{raw.separator}", as in the header.'
         cells = "1 cell" if found == 1 else f"{found} cells"
         return f"{raw.place(index)}: found {cells}. Expected {width}, as in the header. {advice}"
 
