@@ -115,6 +115,8 @@ def test_formulas(formula, utilities):
         ("lowest / value", "lowest / mean", "lowest / mean", "does not read `value`"),
         ("lowest / value", "'min(value, 1,500)'", "1,500", "the comma splits"),
         ("lowest / value", "min(1, lowest / value)", "min(1, lowest / value)", "in quotes"),
+        ("lowest / value", "value / lowest", "value / lowest", "every alternative the same"),
+        ("lowest / value", "1 - value", "1 - value", "every alternative the same"),
         ("< 60%", "< 60", "60", "0% to 100%"),
         ("team]", "team, price]", "if quality < 60% then veto", "depend on its own result"),
         ("method: 2, team: 1", "method: 0, team: 0", "75", 'every weight under "technical" is 0'),

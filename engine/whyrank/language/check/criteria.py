@@ -91,7 +91,7 @@ def check_criterion(check: Checker, name: str, entry: CriterionEntry) -> Criteri
         clamp=entry.outside == "clamp",
         open=entry.outside == "allow",
         descriptors=_descriptors(check, (*here, "descriptors"), entry.descriptors, scale),
-        formula=_formula(check, here, entry),
+        formula=_formula(check, here, entry, scale),
         quantiles=check_quantiles(check, here, entry),
     )
 
@@ -121,12 +121,12 @@ def _descriptors(
     return dict(sorted(found.items()))
 
 
-def _formula(check: Checker, here: Address, entry: CriterionEntry) -> Formula | None:
+def _formula(check: Checker, here: Address, entry: CriterionEntry, scale: Criterion) -> Formula | None:
     formula = None
     if entry.utility:
         from whyrank.language.check.formulas import read_formula  # lark is slow to import
 
-        formula = read_formula(check, (*here, "utility"), entry.utility, entry.among == "all")
+        formula = read_formula(check, (*here, "utility"), entry.utility, entry.among == "all", scale)
         if entry.curve:
             check.fault((*here, "utility"), "a formula and a curve both give the utility. Keep one.")
     if "among" in entry.given and not (formula and formula.statistics):

@@ -1,29 +1,50 @@
 """The text of a utility formula, checked."""
 
 import re
+from itertools import combinations
 from typing import Any
 
+import numpy as np
 from lark import Token, v_args
 
+from whyrank.arrays import TOLERANCE
 from whyrank.errors import quoted
 from whyrank.language import limits, values
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.sentences import SentenceReader
 from whyrank.language.document import Address
+from whyrank.spec import Criterion
 from whyrank.spec.formulas import VARIABLES, Expression, Formula, Operation, variables_in
 
 FUNCTIONS = ("min", "max", "abs")
 SIGNS = str.maketrans("−–×÷", "--*/")  # as word processors write them
 
 
-def read_formula(check: Checker, here: Address, text: str, among_all: bool) -> Formula | None:
+def read_formula(
+    check: Checker, here: Address, text: str, among_all: bool, scale: Criterion
+) -> Formula | None:
     if len(text) > limits.FORMULA:
         check.fault(here, f"this formula is longer than the limit of {limits.FORMULA} characters.")
     elif (expression := _Reader(check).read(here, text.translate(SIGNS), "formula")) is not None:
-        if "value" in variables_in(expression):
-            return Formula(expression, among_all, " ".join(text.split()))
-        check.fault(here, "this formula does not read `value`, so it gives every alternative the same.")
+        formula = Formula(expression, among_all, " ".join(text.split()))
+        if "value" not in variables_in(expression):
+            check.fault(here, "this formula does not read `value`, so it gives every alternative the same.")
+        elif scale.span and not _tells_apart(formula, scale):
+            advice = (
+                "Where less is better, write for example `lowest / value`; where more is, `value / highest`."
+            )
+            check.fault(here, f"clipped to 0..1, this formula gives every alternative the same. {advice}")
+        return formula
     return None
+
+
+def _tells_apart(formula: Formula, scale: Criterion) -> bool:
+    """Whether it gives two values different utilities in any of some trial lists, wide and narrow."""
+    ends = np.array(list(combinations(np.linspace(scale.low, scale.high, 9), 2)))
+    values = np.linspace(ends[:, 0], ends[:, 1], 1001, axis=1)
+    statistics = {"lowest": ends[:, :1], "highest": ends[:, 1:], "mean": ends.mean(axis=1, keepdims=True)}
+    utilities = formula.utility(values, statistics)
+    return bool((np.fmax.reduce(utilities, axis=1) - np.fmin.reduce(utilities, axis=1) > TOLERANCE).any())
 
 
 @v_args(inline=True)
