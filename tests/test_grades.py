@@ -40,7 +40,10 @@ def test_ranking_goes_by_grade(model):
             ["to “excellent”: its traceability from partial to complete", "by its traceability"],
         ),
         ("Alder Dairy", ["is 2% (below 5%)", "35 km (at most 100 km)", "late deliveries from 2% to 5%"]),
-        ("Hazel Growers", ["could be graded “unacceptable” or “good”", "find out its traceability"]),
+        (
+            "Hazel Growers",
+            ["could be graded “unacceptable” or “good”", "“unacceptable” if missing; “good” if partial"],
+        ),
         ("Rowan Bakery", ["its price for sure makes no difference", "late deliveries from 12% to below 5%"]),
     ],
 )
@@ -91,6 +94,24 @@ def test_each_single_change_has_the_effect_that_robust_gives(model):
         for change in one["raising"] + one["lowering"]:
             supposed = model.explain(one["name"], set={change["name"]: change["to"]})
             assert supposed.to_dict()["classes"] == change["classes"] != one["classes"]
+
+
+def test_robust_tries_unknown_cells_and_tells_each_grade_that_a_criterion_can_give(model):
+    told = {paragraph.split()[0]: paragraph for paragraph in str(model.robust()).split("\n\n")}
+    assert "“good” on a change in its traceability to partial" in told["Hazel"]
+    assert "from complete to partial" in told["Alder"] and "from complete to missing" in told["Alder"]
+
+
+def test_a_fixed_criterion_is_called_so_and_a_level_that_may_be_any_is_not_known(model):
+    values = {"hygiene": "passed", "traceability": "partial", "refrigeration": "basic", "price": "medium"}
+    assert "to 100 km (though that is fixed)" in str(model.explain(values | {"late": 1, "distance": 200}))
+    assert "its delivery is not known" in str(model.explain(values | {"late": None, "distance": 20}))
+
+
+def test_french_levels_agree_with_their_noun(load):
+    safety = "{label: sécurité, gender: feminine, words: {poor: mauvais}}"
+    french = load(f"extends: {SUPPLIERS / 'graded.yaml'}\nlanguage: fr\nconcepts: {{safety: {safety}}}")
+    assert "la sécurité est «\xa0mauvaise\xa0»" in str(french.explain("Elm Foods"))
 
 
 def test_robust_takes_grades_from_class_rules(load):

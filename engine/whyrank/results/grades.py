@@ -34,11 +34,11 @@ class SingleChange:
 
 @dataclass(frozen=True, eq=False)
 class SingleChanges:
-    """What an outcome's grade would be, were one known cell to have another value."""
+    """What an outcome's grade would be, were one cell to have another value."""
 
     own: Bools  # rows by grades: those that are possible as it stands
     columns: Ints  # by trial
-    values: Floats  # rows by trials; NaN for a cell that is not known
+    values: Floats  # rows by trials
     grades: Bools  # rows by trials by grades
     steps: Floats  # rows by trials: the value less the row's own, as a share of the criterion's range
     numeric: Bools  # by trial
@@ -58,14 +58,14 @@ class SingleChanges:
         return list(found.values())
 
     def by_effect(self, row: int, ordered: bool) -> dict[str, list[SingleChange]]:
-        """`raising` and `lowering` or, of classes with no order, `altering`. A risk counts as lowering."""
+        """`raising` and `lowering` or, of classes with no order, `altering`. The worst grade counts first."""
         own, found = self.possible(row), self.of(row)
         if not ordered:
             return {"altering": found}
         shifts = [(change.grades[0] - own[0], change.grades[-1] - own[-1]) for change in found]
         return {
-            "raising": [c for c, ends in zip(found, shifts, strict=True) if min(ends) >= 0 < max(ends)],
-            "lowering": [c for c, ends in zip(found, shifts, strict=True) if min(ends) < 0],
+            "raising": [c for c, ends in zip(found, shifts, strict=True) if ends > (0, 0)],
+            "lowering": [c for c, ends in zip(found, shifts, strict=True) if ends < (0, 0)],
         }
 
 

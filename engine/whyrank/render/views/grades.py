@@ -15,7 +15,7 @@ from whyrank.render.view import View
 from whyrank.results.grades import GradeRobustness, SingleChange
 
 MOST_TOLD = 30  # alternatives, the best first
-MOST_CHANGES = 7  # told for each of them, each way
+MOST_CHANGES = 11  # told for each of them, each way
 
 
 class GradeRobustnessView(View[GradeRobustness]):

@@ -118,9 +118,9 @@ class Grading:
         return Trace(grades=grades_of(self.graph, cells, self.single_changes(cells, in_doubt=False)))
 
     def single_changes(self, cells: Cells, in_doubt: bool = True) -> SingleChanges:
-        """To the nearest value in each band."""
-        criteria, graph = self.spec.criteria, self.graph
-        trials = {c: _nearest(criteria[c], graph.starts[c], cells.values[:, c]) for c in graph.columns}
+        """To the value in each band that is nearest to the cell's own, or to its middle one."""
+        criteria, graph, rows = self.spec.criteria, self.graph, cells.imputed(self.spec.criteria)
+        trials = {c: _nearest(criteria[c], graph.starts[c], rows[:, c]) for c in graph.columns}
         return single_changes(criteria, lambda some: self.possible_classes(some)[0], cells, trials, in_doubt)
 
     def fewest_changes(self, row: Floats, output: int, allowed: Sequence[Floats], count: int) -> Floats:
@@ -136,7 +136,7 @@ class Grading:
 
 
 def _nearest(criterion: Criterion, starts: Floats, values: Floats) -> Floats:
-    """Values by bands: the legal value in each band that is nearest. NaN stays NaN."""
+    """Values by bands: the legal value in each band that is nearest."""
     ends = (
         criterion.snap(starts[1:] - criterion.step) if criterion.step else np.nextafter(starts[1:], -np.inf)
     )

@@ -21,14 +21,13 @@ def single_changes(
     """Tries each of the `trials`: by column, rows (or one for all) by rising values.
 
     possible: gives rows by classes.
-    in_doubt: whether to try rows that have no one class too, which takes far longer.
+    in_doubt: whether to try rows too that several unknown cells leave with no one class, which is slow.
     """
-    rows, own = cells.values, possible(cells)
+    rows, own = cells.imputed(criteria), possible(cells)
     columns = np.repeat(list(trials), [values.shape[1] for values in trials.values()])
     values = np.hstack([np.broadcast_to(each, (len(rows), each.shape[1])) for each in trials.values()])
-    values[np.isnan(rows[:, columns])] = np.nan
     grades = own[:, None].repeat(len(columns), axis=1)
-    wanted = np.flatnonzero(in_doubt | (own.sum(axis=1) == 1))
+    wanted = np.flatnonzero(in_doubt | (own.sum(axis=1) == 1) | (np.isnan(cells.values).sum(axis=1) == 1))
     for piece in pieces(len(wanted), len(columns) * rows.shape[1]):
         some = wanted[piece]
         changed = cells[some.repeat(len(columns))]

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.messages import Message
-from whyrank.render.prose.grades.levels import shortened
+from whyrank.render.prose.grades.levels import Graded, shortened, worded
 from whyrank.results.grades import SingleChange, SingleChanges
 from whyrank.spec import Outcome
-from whyrank.spec.cells import Cells
+from whyrank.spec.cells import Cells, Labels
 from whyrank.spec.rule_tables import as_typed
 
 
@@ -29,9 +31,9 @@ def closeness(
         ways = {"altering": []}
     told = {}
     for way, found in ways.items():
-        nearest: dict[int, SingleChange] = {}  # for each criterion
+        nearest: dict[object, SingleChange] = {}  # for each criterion and result
         for change in found:
-            nearest.setdefault(change.column, change)
+            nearest.setdefault((change.column, change.grades), change)
         shown = list(nearest.values())[: most if most and len(nearest) > most + 1 else None]
         shown.sort(key=lambda change: change.grades, reverse=way == "lowering")
         sentences: list[Message] = []
@@ -40,7 +42,8 @@ def closeness(
             grade, sure = _effect(lexicon, outcome, own, grades, way)
             kind = "grade_also" if sentences else f"grade_{way}"
             sentences.append(Message(kind, grade=grade, sure=sure, moves=moves))
-        if others := [lexicon.spec.criteria[column].name for column in list(nearest)[len(shown) :]]:
+        untold = list(nearest.values())[len(shown) :]
+        if others := dict.fromkeys(lexicon.spec.criteria[change.column].name for change in untold):
             names = shortened([Message("own", noun=lexicon.noun(name)) for name in others])
             sentences.append(Message(f"grade_others_{way}", names=names))
         told[way] = sentences or [Message(f"grade_none_{way}", exact=exact)]
@@ -60,13 +63,43 @@ def _effect(
         return some_grades(lexicon, outcome, grades), True
     if grades[0] > own[0] and way == "raising":
         return Message("grade_or_better", grade=some_grades(lexicon, outcome, grades[:1])), True
+    if grades[0] == own[0] and way == "lowering":
+        return Message("grade_at_best", grade=some_grades(lexicon, outcome, grades[-1:])), True
     return some_grades(lexicon, outcome, grades[-1:] if way == "raising" else grades[:1]), False
 
 
 def _move(lexicon: Lexicon, change: SingleChange, own: float) -> Message:
     criterion, value = lexicon.spec.criteria[change.column], as_typed(change.value)
-    after: Message | str | None = lexicon.value(criterion, value)
+    [after] = worded(lexicon, [criterion.name], [lexicon.value(criterion, value) or ""])
     if value != change.value:
         after = Message("grade_above" if change.value > value else "grade_below", limit=after)
     before = lexicon.value(criterion, own, beside=[value])
-    return Message("grade_move", noun=lexicon.noun(criterion.name), before=[before], values=[after])
+    return Message(
+        "grade_move",
+        noun=lexicon.noun(criterion.name),
+        before=worded(lexicon, [criterion.name], [before] if before else []),
+        values=[after],
+        fixed=criterion.fixed,
+    )
+
+
+def settling(graded: Graded, outcome: Outcome, part: str) -> Message | None:
+    """The grade for each label that the one unknown criterion may have."""
+    lexicon, changes, cells, row = graded.lexicon, graded.grades.changes, graded.cells, graded.row
+    [column] = lexicon.spec.columns[part]
+    criterion, known = lexicon.spec.criteria[column], cells.possible(row, column)
+    if not (changes and criterion.labels and graded.numbers) or np.isnan(cells.values[row]).sum() > 1:
+        return None
+    given = {int(change.value): change.grades for change in changes.of(row) if change.column == column}
+    labels: dict[tuple[int, ...], list[str]] = {}
+    for label in known.positions if isinstance(known, Labels) else range(len(criterion.labels)):
+        labels.setdefault(given.get(label, changes.possible(row)), []).append(
+            lexicon.value(criterion, label) or ""
+        )
+    cases = [
+        Message(
+            "grade_case", grade=some_grades(lexicon, outcome, grades), values=worded(lexicon, [part], own)
+        )
+        for grades, own in labels.items()
+    ]
+    return Message("grade_settled_by", noun=lexicon.noun(part), cases=cases)

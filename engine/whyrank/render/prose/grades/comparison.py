@@ -23,7 +23,9 @@ class GradedPair:
     def contrasts(self, parts: Sequence[str], first: int) -> list[Message]:
         """Phrases such as "safety (high against low)", with the value of the side `first` first."""
         one, other = self.sides[first], self.sides[1 - first]
-        return [Message("grade_contrast", **one.slots(part), others=other.values(part)) for part in parts]
+        return [
+            Message("grade_contrast", **one.slots(part), others=other.slots(part)["values"]) for part in parts
+        ]
 
     def differing(self, parts: Sequence[str]) -> list[str]:
         return [part for part in parts if self.sides[0].values(part) != self.sides[1].values(part)]
@@ -145,5 +147,8 @@ def grade_effects(before: Graded, after: Graded, outcome: Outcome) -> Message | 
     moved = [
         name for name in after.grades.levels if name in bearing and before.values(name) != after.values(name)
     ]
-    moves = [Message("grade_move", **after.slots(name), before=before.values(name)) for name in moved]
+    moves = [
+        Message("grade_move", **after.slots(name), before=before.slots(name)["values"], fixed=False)
+        for name in moved
+    ]
     return Message("grade_moves", moves=moves[-MOST_LISTED:]) if moves else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.messages import Message
-from whyrank.render.prose.grades.changes import closeness
+from whyrank.render.prose.grades.changes import closeness, settling
 from whyrank.render.prose.grades.levels import MOST_LISTED, Graded, Paragraph, shortened
 from whyrank.spec import Grade, Outcome, Strategy
 from whyrank.spec.strategies import EVERY_LEVEL
@@ -52,7 +52,9 @@ def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> l
     claim = Message("grade_is", name=name, about=about, grade=grade, scale=scale, sure=len(own) == 1)
     sentences, reason = graded.because(top, claim), graded.reason(top)
     if len(own) > 1:
-        doubtful = graded.doubts(top)
+        doubtful, parts = graded.doubts(top), graded.criteria_behind(top, doubtful=True)
+        if len(parts) == 1 and (cases := settling(graded, outcome, parts[0])):
+            return [*sentences, cases]
         return sentences + ([Message("grade_depends", criteria=doubtful)] if doubtful else [])
     assert graded.grades.changes
     one_change = graded.numbers and graded.grades.changes.by_effect(graded.row, True)["raising"]

@@ -58,7 +58,7 @@ class Graded:
         shown = self.numbers or isinstance(node, Concept)
         return {
             "noun": self.lexicon.noun(name),
-            "values": self.values(name),
+            "values": worded(self.lexicon, [name], self.values(name)),
             "labelled": labelled,
             "shown": shown,
         }
@@ -69,9 +69,13 @@ class Graded:
         for part in parts:
             slots = self.slots(part)
             shared = slots["labelled"] and len(slots["values"]) == 1
-            alike.setdefault(tuple(slots["values"]) if shared else part, []).append(part)
+            alike.setdefault(tuple(self.values(part)) if shared else part, []).append(part)
         return [
-            Message("grade_facts", nouns=list(map(self.lexicon.noun, some)), value=self.values(some[0])[0])
+            Message(
+                "grade_facts",
+                nouns=list(map(self.lexicon.noun, some)),
+                values=worded(self.lexicon, some, self.values(some[0])),
+            )
             if len(some) > 1
             else self._fact(concept, some[0])
             for some in alike.values()
@@ -79,13 +83,13 @@ class Graded:
 
     def _fact(self, concept: str, part: str) -> Message:
         """A number comes with the limits that the table sets."""
-        node, own, slots = self.lexicon.spec.nodes[concept], self.lexicon.spec.nodes[part], self.slots(part)
+        node, own = self.lexicon.spec.nodes[concept], self.lexicon.spec.nodes[part]
         assert isinstance(node, Concept) and node.table
         at, limits = node.parts.index(part), []
         band, *others = self.reason(concept).entries[at]
         if isinstance(own, Criterion) and not own.labels and own.count > MOST_MARKS and not others:
             limits = limits_of(self.lexicon, own, node.table.starts[at], band, band)
-        return Message("grade_fact" if slots["values"] else "grade_unknown", **slots, limits=limits)
+        return self.level(part, limits)
 
     def told(self, concept: str) -> list[str]:
         """The parts that its sentence names, those that hold it back first."""
@@ -154,8 +158,11 @@ class Graded:
         names = self.criteria_behind(concept, doubtful=True)
         return shortened([Message("own", noun=self.lexicon.noun(name)) for name in names])
 
-    def level(self, concept: str) -> Message:
-        return Message("grade_fact", **self.slots(concept), limits=[])
+    def level(self, name: str, limits: Sequence[Message] = ()) -> Message:
+        """A clause with its level or its value. One that may be anything is not known."""
+        levels = self.grades.levels.get(name)
+        unknown = not self.values(name) if levels is None else levels.shape[1] == levels[self.row].sum() > 1
+        return Message("grade_unknown" if unknown else "grade_fact", **self.slots(name), limits=list(limits))
 
     def paragraphs(self, concepts: Sequence[str], depth: int) -> Iterator[Paragraph]:
         """One for each of these concepts. Past `depth`, as many levels are told as keep the text short."""
@@ -180,6 +187,22 @@ class Graded:
                 else:
                     sentences.append(self.comes_down_to(name, Message("grade_valued", **self.slots(name))))
             yield top, sentences
+
+
+def worded(lexicon: Lexicon, names: Sequence[str], values: Sequence[str]) -> list[Message]:
+    """Values of these parts. A concept's levels and a criterion's `words` are taken for adjectives."""
+    node = lexicon.spec.nodes[names[0]]
+    adjectives = isinstance(node, Concept) or (node.ordered and bool(node.labels and node.words))
+    nouns = [lexicon.noun(name) for name in names]
+    return [
+        Message(
+            "grade_word",
+            word=word,
+            nouns=nouns,
+            agrees=adjectives and word.replace(" ", "").isalpha() and word.islower(),
+        )
+        for word in values
+    ]
 
 
 def shortened(items: list[Message]) -> list[Message]:
