@@ -234,3 +234,17 @@ def test_teaching_adds_no_invented_row_to_the_alternatives(put, run):
 
 def test_check_doubts_a_test_that_cannot_turn(put, run):
     assert "never true" in run("check", put("m.yaml", linear([1], rules=["if c0 > 10 then veto"]))).stderr
+
+
+def test_a_listed_row_given_by_its_values_is_no_rival_to_itself(load):
+    frame = pytest.importorskip("pandas").DataFrame({"c0": [0.2, 0.9, 0.5]}, index=[7, 8, 9])
+    model = load(linear([1]), alternatives=frame)
+    for row in (frame.iloc[2], frame.iloc[[2]]):
+        assert [model.explain(row).to_dict()[key] for key in ("rank", "of")] == [2, 3]
+
+
+def test_an_array_is_read_only_where_the_names_give_its_order(load):
+    rows = np.array([[1.0, 0.0], [0.0, 1.0]])
+    assert load(linear([3, 1]).replace("c0", "x0").replace("c1", "x1")).score(rows).tolist() == [75, 25]
+    with pytest.raises(whyrank.WhyrankError):
+        load(linear([3, 1])).score(rows)

@@ -80,15 +80,21 @@ def in_order(criterion: Criterion, typed: str) -> Criterion:
     return replace(criterion, labels=labels, ordered=True, better=1)
 
 
-def draft_model(source: Source, target: str | None = None) -> Draft:
+def opened(source: Source) -> tuple[RawTable, dict[int, str]]:
+    """The rows of a table for which there is no model yet, and the units that stand under its header."""
     raw = open_file(source, likely_header)
     _check_header(raw)
     units = _units_row(raw)
     raw = without_units(raw, units)
     raw = without_totals(raw, _title_cells(raw))
     check_shape(raw)
+    return raw, units
+
+
+def draft_model(source: Source, target: str | None = None) -> Draft:
+    raw, units = opened(source)
     header = Header(raw.header, raw.source)
-    aim = None if target is None else _find_target(header, target)
+    aim = None if target is None else find_target(header, target)
     profiles = survey(raw, units, source.decimal, aim, len(raw.lines))
     if aim is not None:
         if profiles[aim].criterion is None:
@@ -158,7 +164,7 @@ def _units_row(raw: RawTable) -> dict[int, str]:
     return units if placed and 2 * sum(map(is_unit, units.values())) > len(units) else {}
 
 
-def _find_target(header: Header, target: str) -> int:
+def find_target(header: Header, target: str) -> int:
     position = header.find([target]) if target.strip() else None
     if position is None:
         position = Header([split_unit(cell)[0] for cell in header.cells], header.source).find([target])

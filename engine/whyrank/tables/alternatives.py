@@ -54,7 +54,14 @@ class Alternative:
 
 
 def given_table(table: Any, spec: Spec, examples: bool = False) -> Table:
-    """From a path, a Source, a frame or a mapping of columns."""
+    """From a path, a Source, a frame, a mapping of columns, or an array for the criteria x0, x1 and so on."""
+    names = [f"x{column}" for column in range(len(spec.criteria))]
+    if (
+        isinstance(table, np.ndarray)
+        and table.shape[1:] == (len(names),)
+        and names == list(spec.nodes)[: len(names)]
+    ):
+        table = dict(zip(names, table.T, strict=True))  # these names give the order, so none is guessed
     source = Source(Path(table)) if isinstance(table, str | PathLike) else table
     return read_table(source, spec, examples=examples)
 
@@ -70,18 +77,27 @@ def given_alternative(given: Any, spec: Spec, listed: Table | None) -> Alternati
     if hasattr(given, "columns"):
         if len((frame := given_table(given, spec)).rows) != 1:
             raise WhyrankError(f"the frame has {len(frame.rows):,} rows, but an alternative is one.")
-        return Alternative(None if frame.index is None else frame.names[0], None, frame.cells)
+        return _identified(None if frame.index is None else frame.names[0], frame.cells, listed)
     if hasattr(given, "items"):
         values = dict(given.items())
         # A frame's row carries its index as its name.
         name = values.get(
             (spec.alternatives and spec.alternatives.name) or "name", getattr(given, "name", None)
         )
-        return Alternative(
-            str(name) if isinstance(name, str | Integral) else None, None, read_row(values, spec)
+        return _identified(
+            str(name) if isinstance(name, str | Integral) else None, read_row(values, spec), listed
         )
     table = require_listed(listed)
     return Alternative.at(table, table.find(given))
+
+
+def _identified(name: str | None, cells: Cells, listed: Table | None) -> Alternative:
+    """With the name and the values of a listed one, it is that one, and no rival to it."""
+    if name is not None and listed is not None and cells.codes is None and name in listed.names:
+        found = Alternative.at(listed, listed.find(name))
+        if found.cells.codes is None and np.array_equal(found.row, cells.values[0], equal_nan=True):
+            return found
+    return Alternative(name, None, cells)
 
 
 def supposing(table: Table, changes: Mapping[Any, Any] | None, spec: Spec) -> Table:
