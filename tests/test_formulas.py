@@ -128,6 +128,14 @@ def test_shares_are_the_differences_in_points(formula, among, load):
     assert [parts[name]["share"] for name in NAMES] == pytest.approx([gap - 9, 6, 0, 3], abs=1e-9)
 
 
+@each_formula
+def test_requirements_aside_both_are_scored_as_if_the_excluded_had_passed(formula, among, load):
+    figures = load(tender(formula, among)).compare("B0", "B2").to_dict()
+    really, aside = spreadsheet(formula, among, BIDS), spreadsheet(formula, among, BIDS, passing=2)
+    assert figures["scores"] == pytest.approx([really[0], 0])
+    assert figures["gap_before_vetoes"] == pytest.approx(aside[0] - aside[2])
+
+
 def test_shares_under_a_rule_on_a_concept(load):
     model = load(tender("lowest / value", more=", if technical > 75% then scale price to 50%"))
     parts = by_name(model.compare("B0", "B1"))

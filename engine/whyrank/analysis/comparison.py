@@ -47,21 +47,24 @@ def compare(
         scorer = replace(scorer, output=int(output))
     seen = {column for name in view for column in spec.columns[name]}
     view = (*view, *(c.name for column, c in enumerate(spec.criteria) if column not in seen))
+    evaluation, aside = scorer.evaluate(cells, classes), cells
+    if scorer.subjects.relative and evaluation.requirements.states.any():
+        # The shares leave requirements aside, and a bid that is let back in moves the other's points too.
+        aside = scorer.cells_of(pair, listed, passing=True)
     # What is not known is taken as near to the other's value as it can be, and so earns the least.
     middle = cells.imputed(spec.criteria)
     first = cells[:1].nearest(spec.criteria, cells[1:].nearest(spec.criteria, middle[:1]))
     supposed = np.concatenate([first, cells[1:].nearest(spec.criteria, first)])
-    a, b = cells.with_others(supposed)
+    a, b = aside.with_others(supposed)
     shared = (np.isnan(cells.values).any(axis=0) & (supposed[0] == supposed[1]))[_owners(scorer)]
     a[shared] = b[shared]
     found, exact = shares(scorer, view, a, b)
 
-    evaluation = scorer.evaluate(cells, classes)
     worst, best = merit_ranges(outcome, evaluation).T
     ahead = next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
     certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
-    dominates = ahead is not None and _dominates(scorer, cells[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
-    chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(cells)
+    dominates = ahead is not None and _dominates(scorer, aside[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
+    chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(aside)
     originals = Cells.join([one.original or one.cells for one in pair])
     return Comparison(
         outcome=outcome,
@@ -80,7 +83,7 @@ def compare(
         partings=partings(spec, trace),
         start=float(scorer.before_vetoes(b[None])[0]),
         shares=found,
-        part_shares=_part_shares(scorer, view, found, replace(cells, values=supposed)),
+        part_shares=_part_shares(scorer, view, found, replace(aside, values=supposed)),
         exact=exact,
         ahead=ahead,
         ranges_exact=certain,

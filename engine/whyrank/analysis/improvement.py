@@ -140,8 +140,9 @@ def _check_goal(
         raise WhyrankError(f"{quoted(rival.name)} cannot overtake itself. Name another alternative.")
     low, high = (-1e100, 1e100) if outcome.open else (outcome.low, outcome.high)
     if score is not None and not (isinstance(score, Real) and low <= float(score) <= high):
-        expected = "Expected a number" if outcome.open else f"They run from {plain(low)} to {plain(high)}"
-        raise WhyrankError(f"no score is {score!r}. {expected}.")
+        found = plain(float(score)) if isinstance(score, Real) else quoted(score)
+        within = "" if outcome.open else f" from {plain(low)} to {plain(high)}"
+        raise WhyrankError(f"the score to reach is {found}. Expected a number{within}.")
 
 
 def _moves(

@@ -80,7 +80,7 @@ class Scorer:
         return self.among_listed(table, ())[0]
 
     def among_listed(
-        self, table: Table | None, alternatives: Sequence[Alternative]
+        self, table: Table | None, alternatives: Sequence[Alternative], passing: bool = False
     ) -> tuple[Cells, list[int]]:
         """As `among`, once each alternative has replaced its own row or been added; and their positions."""
         count = len(table.rows) if table else 0
@@ -100,11 +100,20 @@ class Scorer:
                 return f"{table.source}, row {table.lines[row]} ({quoted(table.names[row])})"
             return quoted(alternatives[positions.index(row)].name or "the alternative")
 
-        return (with_statistics(self.subjects, cells, place) if self.has_formulas else cells), positions
+        if self.has_formulas and passing:  # which is only supposed, and so not checked
+            cells = with_statistics(self.subjects, cells, passing=positions)
+        elif self.has_formulas:
+            cells = with_statistics(self.subjects, cells, place)
+        return cells, positions
 
-    def cells_of(self, alternatives: Sequence[Alternative], table: Table | None) -> Cells:
-        """Of the alternatives alone, as they stand among those of the table."""
-        cells, positions = self.among_listed(table if self.has_formulas else None, alternatives)
+    def cells_of(
+        self, alternatives: Sequence[Alternative], table: Table | None, passing: bool = False
+    ) -> Cells:
+        """Of the alternatives alone, as they stand among those of the table.
+
+        passing: whether formulas count them all as if they met every requirement.
+        """
+        cells, positions = self.among_listed(table if self.has_formulas else None, alternatives, passing)
         return cells[positions]
 
     def bound(self, given: Given) -> tuple["Scorer", Cells]:
@@ -196,5 +205,6 @@ class Scorer:
 def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:
     if unknown := [quoted(c.name) for i, c in enumerate(spec.criteria) if np.isnan(row[i]) and i not in but]:
         raise WhyrankError(
-            f"{either(unknown, 'and')} must be known first. Give a value with --set (in Python, set=)."
+            f"{either(unknown, 'and')} must be known first, since the answer depends on it. "
+            "Suppose a value with the option --set, as NAME=VALUE."
         )

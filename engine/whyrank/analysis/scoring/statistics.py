@@ -1,6 +1,6 @@
 """What utility formulas read of the listed alternatives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +13,13 @@ from whyrank.results.ranking import FAILED, MET, OPEN
 from whyrank.spec.cells import Cells
 
 
-def with_statistics(subjects: Subjects, cells: Cells, place: Callable[[int], str] | None = None) -> Cells:
+def with_statistics(
+    subjects: Subjects, cells: Cells, place: Callable[[int], str] | None = None, passing: Sequence[int] = ()
+) -> Cells:
     """All the listed alternatives, each with its `others`. With a `place` that names rows, they are checked.
 
     Where a value or a veto is not known, further scenarios put such alternatives at their lowest and their
-    highest values, counted and not counted.
+    highest values, counted and not counted. The rows `passing` count as if they met every requirement.
     """
     spec, empty = subjects.spec, cells.empty
     formulas = {column: c.formula for column, c in enumerate(spec.criteria) if c.formula}
@@ -30,6 +32,7 @@ def with_statistics(subjects: Subjects, cells: Cells, place: Callable[[int], str
             state = check_requirements(subjects, replace(cells, others=others)).states.max(
                 axis=1, initial=MET
             )
+            state[list(passing)] = MET
         for column, slot in subjects.relative.items():
             if formulas[column].among_all == among_all:
                 likely = middle, (state != FAILED) & ~empty[:, column]
