@@ -189,6 +189,12 @@ def test_no_part_of_a_name_no_evaluator_and_no_uncertain_price_is_given_away(loa
     assert letter.to_dict()["rank"] == 5  # whatever the uncertain price
 
 
+def test_an_excluded_bid_is_not_compared_on_points_that_it_would_have_changed(bids):
+    letter = str(bids("Won,900000,5,5,", "Second,800000,9,3,", "Cheap,600000,9,1,").debrief("Cheap"))
+    assert "points on price are not compared" in letter
+    assert not re.search(r"ahead by .* on price", letter)
+
+
 def test_of_several_outcomes_the_one_that_decided_must_be_named(load, put):
     put("bids.csv", "Bidder,price,weeks,method,Why\nCheap,600000,9,2,\nGood,900000,9,5,\n")
     model = load(

@@ -90,6 +90,7 @@ class Debriefing:
             trace=own_trace,
             ways=sorted(rows, key=lambda row: np.count_nonzero(row != self.table.rows[position])),
             moving=self.relative if any(ways.values()) else [],
+            incomparable=self.relative if excluded else [],
         )
 
     def _settled_winner(self) -> int:

@@ -45,6 +45,7 @@ class Debrief:
     trace: Trace  # its own
     ways: Sequence[Floats]  # changed rows that would be ahead of the winner
     moving: Sequence[str]  # the criteria on which some of those would move the winner's points too
+    incomparable: Sequence[str]  # those on which the winner's points would differ had this bid passed
 
     def changed(self, way: Floats) -> list[int]:
         return np.flatnonzero(way != self.own.cells.values[0]).tolist()

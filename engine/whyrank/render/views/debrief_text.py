@@ -55,7 +55,8 @@ class Figures:
         """By weighted part, the winner's points less its own: the greatest first, and none that is 0."""
         differences = (rounded(gap, self.decimals) for gap in np.subtract(*self.points[1:]).tolist())
         gaps = zip((subject.name for subject in self.lexicon.spec.subjects), differences, strict=True)
-        return dict(sorted((pair for pair in gaps if abs(pair[1]) > 0), key=lambda pair: -pair[1]))
+        told = [(name, gap) for name, gap in gaps if abs(gap) > 0 and name not in self.found.incomparable]
+        return dict(sorted(told, key=lambda pair: -pair[1]))
 
     def sums(self, line: Line) -> list[float]:
         return [rounded(total, self.decimals) for total in self.points[:, line.columns].sum(axis=1).tolist()]
@@ -145,6 +146,8 @@ def _gap(figures: Figures) -> Sentences:
     unsettled = np.flatnonzero(np.isnan(figures.points).any(axis=0)).tolist()
     if names := [lexicon.spec.subjects[column].name for column in unsettled]:
         sentences.append(Message("debrief_unsettled", names=refer.names(lexicon, names)))
+    if incomparable := figures.found.incomparable:
+        sentences.append(Message("debrief_incomparable", names=refer.names(lexicon, incomparable)))
     return sentences
 
 
