@@ -85,6 +85,18 @@ def test_importance_is_the_mean_over_all_rows():
     assert list(found.importance) == pytest.approx([2 * 79 / 1000, 30 * 3 / 1000])
 
 
+def test_importance_stands_beside_declared_weights_and_says_why_they_differ(tmp_path):
+    (tmp_path / "m.yaml").write_text(
+        "criteria:\n  price: {range: [80, 100], utility: lowest / value}\n"
+        "  menu: {range: [0, 5], better: higher}\n"
+        "preference: {weights: {price: 60, menu: 40}}"
+    )
+    table = {"price": [80, 90], "menu": [2, 4]}
+    found = whyrank.load(tmp_path / "m.yaml", alternatives=table).importance()
+    assert list(found.to_frame().weight) == pytest.approx([0.4, 0.6])
+    assert "matters most" not in str(found) and "below the weight for price" in str(found)
+
+
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_every_format_and_plot_is_given(language):
     model = whyrank.from_estimator(CLASSIFIER, LOANS[:60], language=language)

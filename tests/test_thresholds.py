@@ -240,6 +240,15 @@ def test_a_one_hot_number_is_tried_at_its_codes(tmp_path, declared, exact):
     assert (found.importance[0, 0], found.exact[0, 0]) == (pytest.approx(0.4), exact)
 
 
+def test_narrow_one_hot_bins_over_a_wide_range_are_found_but_not_called_exact(tmp_path):
+    frame = pd.DataFrame({"fare": RANDOM.uniform(0, 50, 500)})
+    bins = preprocessing.KBinsDiscretizer(25, strategy="uniform")
+    estimator = make_pipeline(bins, DecisionTreeRegressor()).fit(frame, 70.0 * frame.fare.between(20, 24))
+    (tmp_path / "m.yaml").write_text("criteria: {fare: {range: [0, 100000]}}")
+    found = whyrank.load(tmp_path / "m.yaml", predictor=estimator).analyse({"fare": [90_000]})
+    assert (found.high[0, 0], found.exact[0, 0]) == (pytest.approx(estimator.predict(frame).max()), False)
+
+
 def test_a_sweep_gives_what_the_estimator_predicts_also_in_another_process():
     model = whyrank.from_estimator(fit(LGBMClassifier(**LIGHT), GAPS, 3), GAPS)
     predictor, rows = pickle.loads(pickle.dumps(predictor_of(model))), model.alternatives.rows[:4]

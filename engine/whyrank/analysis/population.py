@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from whyrank.analysis.chunks import in_order, slices
 from whyrank.analysis.importance import PLOTTED, analyse
+from whyrank.analysis.parts import points_of
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Bools, Floats, Ints, is_complete
 from whyrank.errors import WhyrankError, notify, quoted
@@ -18,6 +19,7 @@ from whyrank.progress import with_progress
 from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.results.population import NO_REASON, Curves, Importance, Reasons
 from whyrank.results.ranking import FAILED
+from whyrank.results.trace import WeightsTrace
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Spec
 from whyrank.spec.cells import Cells
@@ -91,6 +93,9 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
         exact &= found.exact.all(axis=0)
         samples.append(_rows_of(found, slice(-done % stride, None, stride)))
         done += len(figures)
+    trace, weights = scorer.trace(cells[:1]), None
+    if isinstance(trace, WeightsTrace):
+        weights = points_of(scorer.spec, scorer.outcome, trace, list(scorer.spec.nodes))[0]
     return Importance(
         scorer.outcome,
         scorer.output,
@@ -99,6 +104,7 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
         highest,
         leading / done,
         exact,
+        weights,
         Analysis.join(samples),
         _ranks(scorer.spec, cells.values[::stride]),
     )

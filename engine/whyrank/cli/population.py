@@ -1,6 +1,6 @@
 """Commands over a whole table: reasons and importance."""
 
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,17 +17,17 @@ jobs = click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", he
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")
 
 
+def over_a_table(command: options.Command) -> options.Command:
+    shared = [options.outcome, options.class_, jobs, scheduler, options.formats(), options.output]
+    return reduce(lambda inner, option: option(inner), reversed(shared), command)
+
+
 @click.command()
 @options.with_model()
 @click.option(
     "--top", type=click.IntRange(1), default=4, metavar="N", help="N reasons for each. By default 4."
 )
-@options.outcome
-@options.class_
-@jobs
-@scheduler
-@options.formats()
-@options.output
+@over_a_table
 def reasons(
     model: "Model", jobs: int, scheduler: str | None, format: str | None, output: Path | None, **which: Any
 ) -> None:
@@ -39,12 +39,7 @@ def reasons(
 
 @click.command()
 @options.with_model()
-@options.outcome
-@options.class_
-@jobs
-@scheduler
-@options.formats()
-@options.output
+@over_a_table
 @options.plot("importance and utility, coloured by value")
 @click.option("--along", metavar="CRITERION", help="With --plot: draw the score along it, for many rows.")
 def importance(

@@ -10,7 +10,7 @@ from whyrank.errors import WhyrankError, either, notify, quoted, unknown
 from whyrank.language import limits
 from whyrank.predictors.external.columns.encodings import Encoding
 from whyrank.predictors.external.columns.types import distinct
-from whyrank.predictors.external.population import robust_range
+from whyrank.predictors.external.population import FEW, robust_range
 from whyrank.tables.values.text import as_text
 
 Entry = dict[str, Any]
@@ -51,7 +51,9 @@ def criterion_entry(name: str, column: Any, record: Encoding) -> Entry:
             str(column.dtype).lower() == "float32"
         )  # whose own shortest digits are those that tables read
         ends = [float(str(np.float32(end))) if single else end for end in robust_range(numbers)]
-        whole = bool((numbers == np.rint(numbers)).all()) and ends[1] - ends[0] < 1e14
+        # Floats that happen to be whole may go on between the steps, unless they are a count or have gaps.
+        counted = "int" in str(column.dtype).lower() or len(numbers) < len(column) or len(set(numbers)) <= FEW
+        whole = counted and bool((numbers == np.rint(numbers)).all()) and ends[1] - ends[0] < 1e14
         return {"range": list(map(number_text, ends)), **({"step": "1"} if whole else {}), "outside": "allow"}
     labels = labels_of(column)
     if twice := [

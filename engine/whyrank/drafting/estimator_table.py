@@ -1,16 +1,19 @@
 """A model document for a fitted estimator, drafted from a table in a file."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from io import StringIO
 from typing import Any
 
 from whyrank.drafting.estimator import PLACE, draft
-from whyrank.errors import WhyrankError, unknown
+from whyrank.drafting.survey import UNBOUNDED, survey
+from whyrank.drafting.table import find_target, opened
+from whyrank.errors import WhyrankError
 from whyrank.language.document import Declaration, Node
 from whyrank.predictors.external.columns.inputs import sources
 from whyrank.spec import Source
-from whyrank.tables.formats.opening import open_file
-from whyrank.tables.structure.headers import likely_header
+from whyrank.tables.structure.headers import Header
+from whyrank.tables.values.conversion import read_columns
 
 
 def draft_from_file(
@@ -22,17 +25,21 @@ def draft_from_file(
     except ImportError:
         raise WhyrankError("drafting for a predictor needs pandas. Install it.") from None
 
-    # The estimator was most likely fitted on pandas' reading of this table, so pandas types the columns.
-    raw = open_file(source, likely_header)
-    titled = [place for place, title in enumerate(raw.header) if title]
-    text = pd.DataFrame({raw.header[place]: raw.columns[place].texts() for place in titled}).to_csv(
-        index=False
-    )
-    frame = pd.read_csv(StringIO(text), decimal=source.decimal or raw.usual_mark or ".", low_memory=False)
-    if target is not None and target not in frame:
-        raise WhyrankError(f"{raw.source}: {unknown('column', target, frame.columns)}")
-    frame = frame.drop(columns=target or [])
-    declaration, frame = draft(model, frame, outcome=target, better=better)
+    raw, units = opened(source)
+    aim = None if target is None else find_target(Header(raw.header, raw.source), target)
+    titled = [place for place, title in enumerate(raw.header) if title and place != aim]
+    # The estimator was most likely fitted on pandas' reading of this table, so pandas says what is missing.
+    texts = pd.DataFrame({raw.header[place]: raw.columns[place].texts() for place in titled})
+    frame = pd.read_csv(StringIO(texts.to_csv(index=False)), skip_blank_lines=False, low_memory=False)
+    found = [p for p in survey(raw, units, source.decimal, aim, 0) if p.criterion and p.position in titled]
+    numbers = [
+        (raw.columns[p.position], p.criterion) for p in found if p.criterion and not p.criterion.labels
+    ]
+    unbounded = [(column, replace(c, low=-UNBOUNDED, high=UNBOUNDED, step=None)) for column, c in numbers]
+    for place, reading in read_columns(unbounded, source.decimal, raw.usual_mark):
+        if not pd.api.types.is_integer_dtype(frame[title := numbers[place][1].name]):
+            frame[title] = reading.values  # such as 22,4 or 79,000, which pandas takes for text
+    declaration, frame = draft(model, frame, outcome=None if aim is None else raw.header[aim], better=better)
     unused = frame.drop(columns=list(sources(declaration.spec.criteria)))
     names = [title for title, column in unused.items() if column.is_unique and column.dtype.kind != "f"]
     names.sort(key=lambda title: unused[title].dtype.kind in "iu")  # words name rows better than numbers

@@ -35,6 +35,7 @@ class Importance:
     highest: Floats
     leading: Floats  # the share of rows in which it is the most important criterion, or concept
     exact: Bools
+    weights: Floats | None  # as shares of all weight, where they are declared
     sample: Analysis  # of some rows, for plots
     ranks: (
         Floats  # those rows by parts: where each value stands among theirs, on 0..1; NaN if it has no order

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TOLD = 30  # rows, or parts, in a text
+DEPARTURE = 0.02  # of an importance from its weight, from which the cause is told
 
 
 def _measure(lexicon: Lexicon, outcome: Outcome, output: int) -> Message:
@@ -151,7 +152,7 @@ class ImportanceView(View[Importance]):
             "leading": found.leading[order].tolist(),
             "concept": [node >= len(spec.criteria) for node in order],
             "exact": found.exact[order].tolist(),
-        }
+        } | ({} if found.weights is None else {"weight": figures(found.weights[order]).tolist()})
 
     def to_dict(self) -> Data:
         found, records = self.result, self.records()
@@ -160,48 +161,61 @@ class ImportanceView(View[Importance]):
 
     def blocks(self) -> Sequence[layout.Block]:
         found, lexicon, count = self.result, self.lexicon, len(self.lexicon.spec.criteria)
-        language, outcome = lexicon.language, found.outcome
         telling = [node for node in self._order if found.highest[node] >= NO_EFFECT]
         criteria, concepts = [n for n in telling if n < count], [n for n in telling if n >= count]
-
-        def noun(node: int) -> Data:
-            return lexicon.noun(found.sample.nodes[node])
-
-        def grid(key: str, nodes: list[int]) -> layout.Grid:
-            shares = [
-                [language.percent(x) for x in own[nodes]]
-                for own in (found.mean, found.highest, found.leading)
-            ]
-            header = [
-                language.label(name) for name in (key, "mean_importance", "highest_importance", "leading")
-            ]
-            return layout.Grid(header, [[noun(node)["label"] for node in nodes], *shares], "<>>>")
-
-        about = {"rows": language.number(found.count), "measure": _measure(lexicon, outcome, found.output)}
+        measure = _measure(lexicon, found.outcome, found.output)
         if not criteria:
-            return [layout.Prose("paragraph", lexicon.words(Message("importance_none", **about)))]
-        mean = found.mean[criteria[0]]
-        tied = len(criteria) > 1 and language.percent(found.mean[criteria[1]]) == language.percent(mean)
-        ends = {
-            key: lexicon.score(outcome, end) for key, end in (("low", outcome.low), ("high", outcome.high))
-        }
+            return [layout.Prose("paragraph", lexicon.words(Message("importance_none", measure=measure)))]
+        first, *others = (lexicon.language.percent(mean) for mean in found.mean[criteria[:2]])
+        # A declared weight says what matters most, and an importance must not seem to deny it.
+        heaviest = found.weights is None or not (found.weights[:count] > found.weights[criteria[0]]).any()
+        low, high = (lexicon.score(found.outcome, end) for end in (found.outcome.low, found.outcome.high))
+        rows, noun = lexicon.language.number(found.count), self._noun(criteria[0])
         intro = lexicon.words(
-            None if tied else Message("importance_first", noun=noun(criteria[0]), **about),
-            Message("importance_meaning", **about, **ends),
+            Message("importance_first", noun=noun, rows=rows) if heaviest and first not in others else None,
+            Message("importance_meaning", measure=measure, low=low, high=high),
+            *self._departures(),
             None if found.exact.all() else Message("importance_searched"),
         )
-        untold = len(criteria[TOLD:]), count - len(criteria)
-        rest = [
-            Message(kind, count=n)
-            for kind, n in zip(("importance_rest", "importance_idle"), untold, strict=True)
-            if n
-        ]
+        untold = {"importance_rest": len(criteria[TOLD:]), "importance_idle": count - len(criteria)}
+        rest = [Message(kind, count=number) for kind, number in untold.items() if number]
         return [
             layout.Prose("paragraph", intro),
-            *([grid("group", concepts[:TOLD])] if concepts else []),
-            grid("criterion", criteria[:TOLD]),
+            *([self._grid("group", concepts[:TOLD])] if concepts else []),
+            self._grid("criterion", criteria[:TOLD]),
             *([layout.Prose("paragraph", lexicon.words(*rest))] if rest else []),
         ]
+
+    def _noun(self, node: int) -> Data:
+        return self.lexicon.noun(self.result.sample.nodes[node])
+
+    def _departures(self) -> list[Message]:
+        """Why criteria have an importance that is not their weight."""
+        found, causes = self.result, dict[str, list[str]]()
+        for column, criterion in enumerate(self.lexicon.spec.criteria):
+            if found.weights is not None and abs(found.mean[column] - found.weights[column]) > DEPARTURE:
+                utilities = [utility for _, utility in criterion.curve] or [0, 1]
+                narrow = criterion.formula or not criterion.span or max(utilities) - min(utilities) < 1
+                lower = found.mean[column] < found.weights[column]
+                kind = "importance_narrow" if narrow and lower else "importance_ruled"
+                causes.setdefault(kind, []).append(self._noun(column)["label"])
+        return [Message(kind, labels=labels) for kind, labels in causes.items()]
+
+    def _grid(self, heading: str, nodes: list[int]) -> layout.Grid:
+        found, language = self.result, self.lexicon.language
+        shares = {} if found.weights is None else {"weight": found.weights}
+        shares |= {
+            "mean_importance": found.mean,
+            "highest_importance": found.highest,
+            "leading": found.leading,
+        }
+        columns = [
+            ["" if np.isnan(x) else language.percent(x) for x in own[nodes]] for own in shares.values()
+        ]
+        names = [self._noun(node)["label"] for node in nodes]
+        return layout.Grid(
+            [*map(language.label, (heading, *shares))], [names, *columns], "<" + ">" * len(shares)
+        )
 
     def markup(self, figures: bool) -> Markup:
         found, lexicon = self.result, self.lexicon

@@ -120,3 +120,20 @@ def by_output(values: Floats, outputs: Ints, count: int) -> Floats:
 
 def set_bits(words: NDArray[np.uint32]) -> Ints:
     return np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little"))
+
+
+def coded(categories: Sequence[Sequence[Any]], missing: float, inputs: Any) -> Floats:
+    """With each pandas categorical as positions among its list of `categories`, and NaN for `missing`."""
+    if categories and hasattr(inputs, "iloc"):
+        features, lists = np.empty(inputs.shape, order="F"), iter(categories)
+        for place, (_, column) in enumerate(inputs.items()):
+            if column.dtype.name == "category":
+                codes, values = {value: code for code, value in enumerate(next(lists))}, column.array
+                own = [codes.get(value, np.nan) for value in values.categories.tolist()]
+                features[:, place] = np.array([*own, np.nan])[values.codes]
+            else:
+                features[:, place] = column.array.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        features = as_floats(inputs)
+    features[features == missing] = np.nan
+    return features

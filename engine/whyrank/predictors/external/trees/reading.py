@@ -9,9 +9,11 @@ import numpy as np
 from whyrank.predictors.external.estimators import wrapped
 from whyrank.predictors.external.links import followed_by
 from whyrank.predictors.external.pipelines import Origin, class_name, origins, unwrap
-from whyrank.predictors.external.trees.boosters import read_catboost, read_lightgbm, read_xgboost
+from whyrank.predictors.external.trees.catboost import read_catboost
 from whyrank.predictors.external.trees.ensemble import Ensemble
+from whyrank.predictors.external.trees.lightgbm import read_lightgbm
 from whyrank.predictors.external.trees.scikit import read_scikit
+from whyrank.predictors.external.trees.xgboost import read_xgboost
 
 READERS: dict[str, Callable[[Any], Ensemble | None]] = {
     "sklearn": read_scikit,

@@ -1,0 +1,85 @@
+"""The trees of LightGBM, from its model text."""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from whyrank.predictors.external.links import Link, identity, logistic, softmax
+from whyrank.predictors.external.trees.ensemble import (
+    Ensemble,
+    by_output,
+    coded,
+    joined,
+    set_bits,
+)
+
+# By objective. With any other, only the thresholds are used.
+LINKS: dict[str, Link] = {
+    **dict.fromkeys(["regression", "regression_l1", "huber", "fair", "quantile", "mape"], identity),
+    **dict.fromkeys(["lambdarank", "rank_xendcg"], identity),
+    **dict.fromkeys(["poisson", "gamma", "tweedie"], np.exp),
+    **dict.fromkeys(["binary", "cross_entropy"], logistic),
+    "multiclass": softmax,
+}
+BY_CATEGORY, MISSING_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8  # bits of LightGBM's decision_type
+
+
+def read_lightgbm(model: Any) -> Ensemble | None:
+    booster = getattr(model, "booster_", model)
+    header, _, text = booster.model_to_string().partition("end of trees")[0].partition("\nTree=")
+    if not text or "\nis_linear=1" in text:
+        return None
+    lines: dict[str, list[str]] = {}
+    for key, _, value in (line.partition("=") for line in text.split("\n")):
+        lines.setdefault(key, []).append(value)
+
+    def numbers(key: str, dtype: type = np.intp) -> Any:
+        return np.fromstring(" ".join(lines.get(key, ())).strip(), dtype, sep=" ")
+
+    # Each tree's splits come first, and then its leaves, which it numbers from -1 downwards.
+    splits = numbers("num_leaves") - 1
+    sizes, tree = 2 * splits + 1, np.repeat(np.arange(len(splits)), 2 * splits + 1)
+    inner = np.arange(len(tree)) - (np.cumsum(sizes) - sizes)[tree] < splits[tree]
+    feature, kind, left, right = np.full((4, len(tree)), [[-1], [0], [0], [0]])
+    threshold, values = np.zeros((2, len(tree)))
+    feature[inner], kind[inner] = numbers("split_feature"), numbers("decision_type")
+    threshold[inner], values[~inner] = numbers("threshold", float), numbers("leaf_value", float)
+    left[inner], right[inner] = numbers("left_child"), numbers("right_child")
+    roots, children = joined(sizes, *(np.where(c < 0, splits[tree] + ~c, c) for c in (left, right)))
+
+    by_category = kind & BY_CATEGORY != 0
+    nodes = np.flatnonzero(by_category)
+    words, steps = numbers("cat_threshold", np.uint32), np.diff(numbers("cat_boundaries"))
+    lengths = steps[steps > 0]  # the boundaries start from 0 again in each tree
+    bits = set_bits(words)
+    starts = 32 * (np.cumsum(lengths) - lengths)
+    cuts = bits.searchsorted(starts)
+    members = np.split(bits - np.repeat(starts, np.diff(cuts, append=len(bits))), cuts[1:])
+    # Where training met no missing value, NaN counts as 0.
+    learned = kind & (ZERO_IS_MISSING | NAN_IS_MISSING) != 0
+    missing_second = np.where(learned, kind & MISSING_LEFT == 0, threshold < 0) & ~by_category
+    zeros = bool((kind & ZERO_IS_MISSING)[~by_category].any())
+    if zeros and len(nodes):
+        return None
+
+    count = booster.num_model_per_iteration()
+    objective, *settings = (re.findall("^objective=(.*)", header, re.MULTILINE) or ["custom"])[0].split()
+    scale = next((float(setting[8:]) for setting in settings if setting.startswith("sigmoid:")), 1)
+    if "\naverage_output" in header:
+        scale *= count / len(splits)
+    return Ensemble(
+        roots,
+        np.where(by_category[:, None], children[:, ::-1], children),  # its categories go left
+        feature,
+        np.where(by_category, np.nan, threshold),
+        missing_second,
+        by_output(values * scale, tree % count, count),
+        np.zeros(count),
+        None if "sqrt" in settings else LINKS.get(objective),
+        dict(zip(nodes.tolist(), members, strict=False)),
+        partial(coded, booster.pandas_categorical or (), 0 if zeros else np.nan),
+        0 if zeros else None,
+        frozenset(np.unique(feature[(kind & NAN_IS_MISSING != 0) & ~by_category]).tolist()),
+    )
