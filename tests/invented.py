@@ -1,6 +1,6 @@
 """Seeded random models, for tests of what is said about them."""
 
-NAMES = ["price", "noise", "wheels", "area", "heat", "speed", "colour", "load", "age", "use", "size", "cut"]
+NAMES = ["price", "noise", "wheels", "area", "heat", "speed", "colour", "load", "age", "use", "size", "grip"]
 
 
 def invented_model(random, language):

@@ -164,6 +164,17 @@ def test_intervals_and_several_labels_are_told_and_kept_in_the_json(siting):
     assert "Its soil may be clay or marl" in text
 
 
+def test_a_loss_at_the_middle_of_an_interval_is_not_told_as_a_fact(load):
+    text = str(load(linear([1, 1])).explain(case(["0.2..0.3", 0.5]), "weaknesses"))
+    assert "about 38 points (taking the middle of what is uncertain)" in text
+    assert "also loses 25 points" in text
+
+
+def test_a_strength_is_where_it_does_better_than_overall(load):
+    text = str(load(TENDER.replace("method: 2,", "method: 3,")).explain("Damson"))
+    assert "Its main strength is the price" in text  # though quality, at 36 of 60, is good too
+
+
 def test_marks_that_lie_far_apart_or_are_missing_are_told(put, load):
     put("marks.csv", "Bid,Judge,c0,c1\nA,P,1,3\nA,Q,5,\nB,P,3,3\nB,Q,3,3\n")
     with pytest.warns(whyrank.errors.Notice):

@@ -82,12 +82,17 @@ def verdicts(text, parts):
 
 
 def won(part):
-    return part["importance"] * part["utility"]
+    points = part.get("points")
+    return min(part["importance"] * part["utility"], 1 if points is None else points / 100)
 
 
 def lost(part):
     graded = "because" in part and part.get("points") is not None
-    return (part["points_possible"] - part["points"]) / 100 if graded else part["importance"] - won(part)
+    return (
+        (part["points_possible"] - part["points"]) / 100
+        if graded
+        else part["importance"] * (1 - part["utility"])
+    )
 
 
 def leaves(parts):

@@ -73,7 +73,7 @@ def test_one_block_can_be_replaced(put, load):
         '{% extends "whyrank/report.j2" %}{% block standing %}Note: {{ score|number(1) }}.{% endblock %}',
     )
     text = str(load(linear([1], "templates: mine")).explain(case([0.9])))
-    assert text == "Note: 90.\n\nThe c0 is 0.9, which earns 90 of 100 points."
+    assert text == "Note: 90.\n\nThe c0 is 0.9 (90 of 100 points)."
 
 
 def test_one_message_can_be_replaced(put, load):

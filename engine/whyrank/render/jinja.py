@@ -18,6 +18,7 @@ from jinja2 import (
     TemplateSyntaxError,
     Undefined,
 )
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from whyrank.errors import WhyrankError, notify
@@ -151,9 +152,13 @@ class Renderer:
         if type(said) is not Message:
             return [*map(self._realised, said)] if type(said) is list else "" if said is None else said
         template, place, macros = self._compiled.get(said.kind) or self._compile(said.kind)
-        slots = {name: self._realised(slot) for name, slot in said.slots.items()}
+        words = macros.copy()
+        for name, slot in said.slots.items():
+            words[name] = (
+                self._realised(slot) if type(slot) in (Message, list) else "" if slot is None else slot
+            )
         try:
-            return "".join(template.root_render_func(template.new_context(macros | slots, shared=True)))
+            return "".join(template.root_render_func(Context(self.jinja, words, None, {})))
         except Exception:
             with self._located(place):
                 raise

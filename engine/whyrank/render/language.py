@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatch
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -41,6 +42,7 @@ class Language:
         except (UnknownLocaleError, ValueError):
             raise WhyrankError(f"unknown language {region}. Expected a code such as de or fr-CA.") from None
         marks = {",": get_group_symbol(self.locale), ".": get_decimal_symbol(self.locale)}
+        self._plural_form = lru_cache(4096)(self.locale.plural_form)
         self.marks = str.maketrans(marks)
         last, others = self.locale.decimal_formats[None].grouping  # 3 and 2 in India: 12,34,567
         self.group_ends = re.compile(rf"(?<=\d)(?=(?:\d{{{others}}})*\d{{{last}}}$)")
@@ -92,7 +94,7 @@ class Language:
         return self.number(rank) + endings.get(self.locale.ordinal_form(rank), endings["other"])
 
     def plural(self, count: float) -> bool:
-        return self.locale.plural_form(count) != "one"
+        return self._plural_form(count) != "one"
 
     def listed(self, items: Iterable[Any], phrase: Callable[[Any], str] = str, joint: str = "and") -> str:
         phrases = [phrase(item).strip(" \n") for item in items]

@@ -208,7 +208,8 @@ class Lexicon:
         """The size of a difference, never rounded to nothing. Without a unit it is in points."""
         scale, decimals = (100, more) if outcome.classes else (1, self.decimals(outcome) + more)
         size = scale * abs(difference)
-        decimals = decimals_apart([size, 0], decimals, scale * outcome.tolerance)
+        if size < 10.0**-decimals:
+            decimals = decimals_apart([size, 0], decimals, scale * outcome.tolerance)
         text = self.language.with_unit(self.language.number(size, decimals, trim=trim), outcome.unit)
         return {
             "text": text,
@@ -224,6 +225,10 @@ class Lexicon:
             return None
         return outcome.words.get(outcome.classes[position], outcome.classes[position])
 
+    @cached_property
+    def _ends(self) -> dict[str, list[str | None]]:
+        return {o.name: [self.score(o, end) for end in (o.low, o.high)] for o in self.spec.outcomes}
+
     def outcome(self, outcome: Outcome) -> Data:
         noun, named = outcome.noun, outcome.noun.label not in ("", "score")
         return {
@@ -232,8 +237,8 @@ class Lexicon:
             "number": noun.number,
             "named": named,
             "unit": outcome.unit,
-            "low": self.score(outcome, outcome.low),
-            "high": self.score(outcome, outcome.high),
+            "low": self._ends[outcome.name][0],
+            "high": self._ends[outcome.name][1],
             "from_zero": outcome.low == 0,
             "cost": outcome.better < 0,
         }

@@ -37,8 +37,9 @@ class Term:
         rising = (values - self.start) / rise if rise else values >= self.start
         inside = values <= self.end if self.closed else values < self.end
         falling = (self.end - values) / fall if fall else inside
-        sides = np.maximum(rising, self.open_below), np.maximum(falling, self.open_above)
-        return np.clip(np.minimum(*sides, dtype=float), 0, 1)
+        rising = np.maximum(rising, 1) if self.open_below else rising
+        falling = np.maximum(falling, 1) if self.open_above else falling
+        return np.minimum(rising, falling, dtype=float).clip(0, 1)
 
 
 def nearest_terms(
@@ -48,8 +49,9 @@ def nearest_terms(
 
     Either is NO_TERM where the value is NaN, or fits no term by more than `least`.
     """
-    for limit in {corner for term in terms for corner in (term.start, term.end)}:
-        values = np.where(np.abs(values - limit) <= TOLERANCE * span, limit, values)
+    limits = np.array(sorted({corner for term in terms for corner in (term.start, term.end)}))
+    next_limit = limits.take(limits.searchsorted(values - TOLERANCE * span), mode="clip")
+    values = np.where(np.abs(values - next_limit) <= TOLERANCE * span, next_limit, values)
     degrees = np.array([*(term.membership(values) for term in terms), np.zeros(values.shape)]).round(9)
     second, best = np.argsort(degrees, axis=0, kind="stable")[-2:]
     runner_up, top = np.sort(degrees, axis=0)[-2:]

@@ -175,7 +175,12 @@ def _met(references: References) -> Message | None:
     ]
     literals = [literal for some in each for literal in some]
     if not all(each) or len(literals) > AT_ONCE:
-        return sentence(meets)
+        read = list(dict.fromkeys(name for veto in vetoes for name in _read(references, veto)))
+        return sentence(
+            Message(
+                "meets_on", several=len(vetoes) > 1, clause=meets, names=refer.names(references.lexicon, read)
+            )
+        )
     if (
         len(literals) == 1
         and (alone := stated(references, literals[0], _is_limit(vetoes[0]))).kind in MET_LIMITS

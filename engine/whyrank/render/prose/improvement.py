@@ -114,6 +114,8 @@ def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
             passed = score_text(lexicon, found, target)
             after = Message("just_above" if outcome.better > 0 else "just_below", score=passed)
         kind = "would_qualify" if found.vetoed[0] else "would_be" if again else "would_go"
+        if abs(found.scores[1] - found.scores[0]) <= outcome.tolerance and not found.vetoed[0]:
+            kind = "would_stay"
         told.append(Message(kind, measure=_measure(lexicon, found), before=before, after=after))
     if found.reached and found.classes is not None and found.classes[1] not in (-1, found.output):
         told.append(Message("would_be_class", name=lexicon.class_(outcome, int(found.classes[1]))))

@@ -26,11 +26,17 @@ class Paragraph:
         return {"sentences": self.sentences, "about": self.about, "levels": []}
 
 
-def chosen(strategy: Strategy, measures: Floats) -> tuple[list[int], list[int]]:
-    """Of a level's parts, by their MEASURES: those told, in order, and the rest. The top is always told."""
+def chosen(
+    strategy: Strategy, measures: Floats, key: Sequence[float] | None = None
+) -> tuple[list[int], list[int]]:
+    """Of a level's parts, by their MEASURES: those told, in order, and the rest. The first is always told.
+
+    `key` orders them, the largest first, in place of the strategy's own measure.
+    """
     importance, utility, gain = (measures[:, MEASURES.index(m)] for m in ("importance", "utility", "gain"))
     keys = {"importance": importance, "best": utility, "worst": -utility, "won": importance * utility}
-    order = np.lexsort((-importance.round(9), -keys.get(strategy.order, gain).round(9))).tolist()
+    sizes = keys.get(strategy.order, gain) if key is None else np.array(key)
+    order = np.lexsort((-importance.round(9), -sizes.round(9))).tolist()
     passing = holds(strategy.show, measures.round(9))
     shown = [part for part in order if passing[part] or part == order[0]][: strategy.limit]
     told = set(shown)

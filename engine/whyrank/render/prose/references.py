@@ -142,6 +142,7 @@ class References:
         self.values[: len(known)] = known
         self.truths: Sequence[Ints] = ()  # as in Requirements
         self.said_only = False  # of the last value, so that a list of merits says it only once
+        self._cells: dict[str, tuple[Criterion, float, str | None]] = {}
         self.grades: Grades | None = None
         self.mentioned: set[str] = set()  # the parts whose values have been given as facts
         self.stated: set[str] = set()  # and those that a clause on a rule is about
@@ -168,6 +169,11 @@ class References:
             f"fact_{form}" if form in ("unknown", "measured", "marked", "none", "counted") else "fact_plain",
             **slots,
         )
+
+    def bracketed(self, part: str) -> Message:
+        """As in "capacity (23 years)"."""
+        form, slots = self._described(part, None, (), termed=False)
+        return Message("bracketed_mark" if form == "marked" else "bracketed", **slots)
 
     def apposition(self, part: str, verdict: str | None = None) -> Message:
         """As a noun phrase that can end a sentence: "the distance to housing, at only 1,100 m"."""
@@ -253,6 +259,11 @@ class References:
         return self._cell(part)[2]
 
     def _cell(self, part: str) -> tuple[Criterion, float, str | None]:
+        if part not in self._cells:
+            self._cells[part] = self._read_cell(part)
+        return self._cells[part]
+
+    def _read_cell(self, part: str) -> tuple[Criterion, float, str | None]:
         lexicon, column = self.lexicon, self.lexicon.positions[part]
         criterion, value = lexicon.spec.subjects[column], float(self.values[column])
         if self.grades and part in self.grades.levels:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
@@ -195,6 +194,8 @@ class ClassText:
         kind = (
             f"could_{way}_grade" if outcome.ordered else "could_reverse" if binary else f"could_{way}_class"
         )
+        labelled = any(content.refer.form(leaf.name) == "labelled" for leaf in turning)
+        kind = "could_reverse_label" if kind == "could_reverse" and labelled else kind
         return Message(kind, names=names, name=self.lexicon.class_(outcome, self.explained))
 
     def _side(self, shown: Sequence[Part], side: str) -> Sentences:
@@ -265,7 +266,7 @@ class ClassText:
         content, aim, wanted_for = self.content, self._better_class(), self.strategy.order in ("best", "won")
         parts = [*content.leaves(self.top), *(part for part in self.top if not part.leaf)]
         if (aim != self.explained) == wanted_for:
-            parts = [replace(part, won=part.lost, lost=part.won) for part in parts]
+            parts = [part._replace(won=part.lost, lost=part.won) for part in parts]
         # From here on, `won` is what counts in the way that is asked for.
         telling = [p for p in by_won(parts) if p.won >= NO_EFFECT and (not wanted_for or p.won >= p.lost)]
         leaves = [part for part in telling if part.leaf]

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from whyrank.arrays import TOLERANCE, Floats
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.prose.plan import AT_ONCE, chosen
 from whyrank.render.prose.references import References, differing
-from whyrank.render.prose.terms import BAD, GOOD, side, supported, told
+from whyrank.render.prose.rules import acting_rules
+from whyrank.render.prose.terms import BAD, GOOD, side, supported
 from whyrank.render.rounding import apportioned, decimals_apart
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.explanation import Explanations
@@ -26,8 +27,7 @@ CLEARLY = 0.15  # how far from one half a result must lie, for the author's phra
 WORTH_TELLING = 0.01  # of the range of scores: the least loss that is told unasked
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """A criterion or a concept. `won` and `lost` are shares of the range of scores, as its importance is."""
 
     name: str
@@ -77,10 +77,10 @@ class Content:
     def parts(self) -> dict[str, Part]:
         parts, row, scale = self.found.parts, self.row, self.outline.utility_terms
         importances, utilities = parts.importance[row].tolist(), parts.utility[row].tolist()
-        found = {}
+        found, nearest = {}, (parts.utility_terms[0][row].tolist(), parts.utility_terms[1][row].tolist())
         for name, slot in self.outline.slots.items():
             importance, utility, node = importances[slot], utilities[slot], self.spec.nodes[name]
-            terms = told(parts.utility_terms, row, slot, fuzzy=self.fuzzy)
+            terms = sorted({each[slot] for each in nearest[: 1 + self.fuzzy]} - {NO_TERM})
             verdict = side([scale[term] for term in terms]) if terms else None
             doubtful = verdict is not None and not supported(verdict, *self._interval(slot))
             judged, belied = not math.isnan(utility), self._belied(name, terms)
@@ -135,6 +135,13 @@ class Content:
         term = self._terms_of_points[part.slot]
         return (
             part.side if term != NO_TERM and side([self.outline.utility_terms[term]]) == part.side else None
+        )
+
+    @cached_property
+    def all_cut(self) -> bool:
+        """Whether a rule lowers the whole score."""
+        return any(
+            not rule.target for rule, _ in acting_rules(self.spec, self.outcome, self.found.trace, self.row)
         )
 
     def is_cut(self, part: Part) -> bool:
@@ -193,6 +200,14 @@ class Content:
             return possible - earned if 0 < possible - earned < lost + 2 * 10.0**-self.decimals else lost
         return lost
 
+    def winnings(self, part: Part) -> float:
+        """What it wins, but no more than its points: to be spared a rule is no strength."""
+        return (
+            min(part.won, self.points[part.name][0] / self.outcome.span)
+            if part.name in self.points
+            else part.won
+        )
+
     def through_rule(self, part: Part) -> bool:
         """Whether it loses more than its own points, since it sets off a rule that lowers other parts."""
         parts = self.found.parts
@@ -218,7 +233,10 @@ class Content:
     def selected(self, parts: Iterable[Part]) -> tuple[list[Part], list[Part]]:
         """Of those that are judged: the ones that the strategy tells, in its order, and the rest."""
         judged = [part for part in parts if part.judged]
-        shown, rest = chosen(self.strategy, self.measures[[part.slot for part in judged]])
+        key = None
+        if self.strategy.order in ("won", "lost", "gain"):
+            key = [self.winnings(part) if self.strategy.order == "won" else part.lost for part in judged]
+        shown, rest = chosen(self.strategy, self.measures[[part.slot for part in judged]], key)
         return [judged[i] for i in shown], [judged[i] for i in rest]
 
     def within(self, concept: Part, depth: int) -> tuple[list[Part], list[Part]]:

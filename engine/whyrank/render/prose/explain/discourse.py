@@ -1,7 +1,7 @@
 """The discourse history of one explanation, and the noun phrases that depend on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from itertools import groupby
 
 from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
@@ -34,16 +34,20 @@ class Discourse:
         )
 
     def clauses(
-        self,
-        parts: Sequence[Part],
-        more: Callable[[Part], Sequence[Message | None]] = lambda _: (),
-        neutral: bool = False,
+        self, parts: Sequence[Part], more: Callable[[Part], Sequence[Message | None]] = lambda _: ()
     ) -> list[Message]:
-        """For a list. Of marks on one scale, only the first needs its verb and its scale."""
-        found, top = [], None
-        for clause in (self.clause(replace(p, side=None) if neutral else p, *more(p)) for p in parts):
-            again, top = top and top == clause.slots.get("top"), clause.slots.get("top")
-            found.append(Message("clause_marked_next", **clause.slots) if again else clause)
+        """Marks on one scale share their verb: "it is marked 4 out of 5 for team and 3 for cost"."""
+        found = []
+        for top, run in groupby(
+            [self.clause(part, *more(part)) for part in parts], lambda each: each.slots.get("top")
+        ):
+            first, *others = run
+            if top and others:
+                first, others = (
+                    Message("marks_first", **first.slots),
+                    [Message("marks_next", **o.slots) for o in others],
+                )
+            found += [first, *others]
         return found
 
     def fact(self, part: Part) -> Message:
@@ -53,9 +57,7 @@ class Discourse:
 
     def name_and_value(self, part: Part) -> Message:
         """As in "capacity (23 years)", which implies no verdict."""
-        value = self.content.refer.value(part.name) if self.is_new(part) else None
-        self.content.refer.mentioned.update([part.name] if value else [])
-        return Message("name_with", name=self.name(part), aside=refer.aside(value))
+        return self.content.refer.bracketed(part.name) if self.is_new(part) else self.name(part)
 
     def apposition(self, part: Part, losing: bool = False) -> Message:
         self.told[part.name], side = part, None if losing and part.side == GOOD else part.side
@@ -79,6 +81,7 @@ class Discourse:
             if not measured or self.vary("measured", 2).endswith("2"):
                 return Message(self.vary("borne_out", 2), clause=head, clauses=self.clauses(parts))
         kind = self.vary("thanks_to", 2) if favourable else "given"
+        kind = self.vary("above_all_on", 2) if favourable and not self.content.numbers else kind
         return Message(kind, clause=head, facts=[self.fact(part) for part in parts])
 
     def phrase(self, part: Part) -> str | None:
@@ -90,7 +93,12 @@ class Discourse:
 
     def loss(self, part: Part, bare: bool = False) -> Message:
         """What it would gain at its best. What that is measured from is said once."""
-        amount, content = self._amount(self.content.loss(part), bare), self.content
+        content = self.content
+        if content.unknown and part.name not in content.points:  # it was found with a middle value in each
+            first, rough = "midpoint" not in self.glossed, self._amount(content.loss(part), bare, rough=True)
+            self.glossed.add("midpoint")
+            return Message("about_at_midpoint" if first else "about", amount=rough)
+        amount = self._amount(content.loss(part), bare)
         unbounded = content.outcome.unit or content.outcome.open  # with no top score to fall short of
         kind = "through_rule" if content.through_rule(part) else "short_of_best" if unbounded else None
         if (
@@ -125,17 +133,20 @@ class Discourse:
             return None
         earned, possible = map(sum, zip(*(known[part.name] for part in parts), strict=True))
         bare, self.said_points = self.said_points and not always, True
-        slots = {"earned": self._amount(earned, True), "possible": self._amount(possible, True)}
-        slots |= {
-            "points_earned": self._amount(earned, bare),
-            "points_possible": self._amount(possible, bare),
-        }
-        points = Message("none_of_points" if running and not earned else "of_points", **slots)
-        return Message("after_rule", points=points) if any(map(self.content.is_cut, parts)) else points
+        texts = [
+            self.lexicon.amount(self.content.outcome, figure, self.content.more)
+            for figure in (earned, possible)
+        ]
+        kind = "none_of_points" if running and not earned else "of_points"
+        points = Message(kind, earned=texts[0], possible=texts[1], unit=not bare)
+        if not any(map(self.content.is_cut, parts)) or (self.content.all_cut and "cut" in self.glossed):
+            return points
+        self.glossed.add("cut")
+        return Message("after_rule", points=points)
 
-    def _amount(self, size: float, bare: bool) -> Message:
+    def _amount(self, size: float, bare: bool, rough: bool = False) -> Message:
         # The tenths of a learned figure would claim a precision that it lacks.
-        rough = self.content.found.intervals is not None and self.content.decimals > 0
+        rough = (rough or self.content.found.intervals is not None) and self.content.decimals > 0
         return refer.amount(
             self.lexicon, self.content.outcome, size, -1 if rough else self.content.more, bare
         )

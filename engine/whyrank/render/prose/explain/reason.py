@@ -1,7 +1,7 @@
 """The main reason for a score: the alternative's main strength, and its greatest weakness."""
 
 from whyrank.render.messages import Message, Sentences
-from whyrank.render.prose.explain.content import Content, Part, backing, by_lost, by_won
+from whyrank.render.prose.explain.content import CLEARLY, Content, Part, backing, by_lost, by_won
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.plan import sentence
 from whyrank.render.prose.terms import BAD, GOOD
@@ -24,7 +24,7 @@ def in_short(said: Discourse) -> Sentences:
     poor = (
         Message("phrase", phrase=blame)
         if blame
-        else weakness_clause(said, weakness, said.content.is_strong(weakness))
+        else weakness_clause(said, weakness, _is_heavy(content, weakness))
         if weakness
         else None
     )
@@ -57,12 +57,17 @@ def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Mes
         "seems_to_lose_most"
         if part.doubtful
         else "heaviest"
-        if said.content.is_strong(part)
+        if _is_heavy(said.content, part)
         else "loses_most"
     )
     weak, amount = said.content.is_weak(part), said.loss(part) if with_cost and said.content.numbers else None
     cost = amount and Message("costing" if weak else "lost_amount", amount=amount)
     return Message("greatest_weakness" if weak else kind, part=said.apposition(part, losing=True), cost=cost)
+
+
+def _is_heavy(content: Content, part: Part) -> bool:
+    """Whether it loses most only through its weight."""
+    return content.is_strong(part) and content.result(part) >= 0.5 + CLEARLY
 
 
 def _strength(said: Discourse, part: Part) -> Message:

@@ -51,7 +51,7 @@ def _marks(content: Content, top: Sequence[Part]) -> Sentences:
         refer.differing(cases.original[[content.row]], cases.cells[[content.row]]) if cases.original else []
     )
     panel = dict.fromkeys(filter(None, cases.evaluations.evaluators))
-    apart, close, absent = [], [], dict[str, list[str]]()
+    apart, close, absent = list[Message](), list[Message](), dict[str, list[str]]()
     for part in content.leaves(top):
         column = lexicon.positions[part.name]
         given = cases.evaluations.of(position, column) if column < len(content.spec.criteria) else []

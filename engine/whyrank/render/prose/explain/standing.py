@@ -143,6 +143,7 @@ def _score(content: Content, score: float) -> Message:
 def _gap(content: Content, score: float) -> Message | None:
     """To the first or, for the first, to the next."""
     cases, outcome = content.found.cases, content.outcome
+    assert cases.positions
     peers, rank = cases.peers, cases.positions[content.row].rank
     if not peers or math.isnan(rival := float(peers.rival_scores[content.row])) or rank > CONTENDERS:
         return None

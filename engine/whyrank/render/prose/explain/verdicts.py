@@ -14,6 +14,7 @@ from whyrank.results.analysis import NO_EFFECT
 from whyrank.spec.rules import ALWAYS
 
 COMPARABLE = 1 / 3  # of the largest loss in a concept: the least that is told beside it
+SIDES = (GOOD, None, MIDDLING, BAD)  # the order in which criteria are told
 CLEARLY_MORE = 1.1  # times the next part's importance, for a part to "matter most"
 
 
@@ -24,11 +25,15 @@ class Verdicts:
         self.said, self.content, self.strategy = said, said.content, said.content.strategy
         self.order, self.top = self.strategy.order, self.content.level(self.content.outline.concept)
         self.in_full = self.strategy.limit is None and self.strategy.show == ALWAYS and self.content.numbers
+        self.first: Part | None = None
         self.before: tuple[str, ...] = ()  # the last verdict
 
     def paragraphs(self) -> Iterator[Paragraph]:
         content = self.content
         shown, rest = content.selected(self.top)
+        self.first = next(iter(shown), None)
+        if self.order == "won":  # a criterion whose points are low is no strength, whatever its utility
+            shown = [p for p in shown if p is self.first or not p.leaf or content.result(p) >= 0.5]
         if self.order != "importance":  # a real strength or weakness may lie in a concept that is neither
             side = BAD if self.order == "worst" else GOOD
             shown += [
@@ -139,14 +144,14 @@ class Verdicts:
             return Message(
                 "depends_on_unknown" if part.importance >= NO_EFFECT else "no_effect_of", name=name, noun=noun
             )
-        points, first = said.points(part), not self.before
+        points = said.points(part)
         if not part.terms:
             return points and Message("earns_on", name=name, points=points)
         kind = (
             "matters_most"
             if foremost
             else "wins_most_on"
-            if self.order == "won" and first and part in self.top
+            if self.order == "won" and part is self.first
             else said.vary("verdict")
         )
         return self._judging(kind, [part], name, refer.aside(self._importance_term(part), points))
@@ -274,7 +279,8 @@ class Verdicts:
         """Those whose values the opening has given need only their points, and come first."""
         content, said = self.content, self.said
         given = sorted(
-            (leaf for leaf in leaves if not said.is_new(leaf)), key=lambda leaf: -content.result(leaf)
+            (leaf for leaf in leaves if not said.is_new(leaf) and self.order == "importance"),
+            key=lambda leaf: -content.result(leaf),
         )
         new = [leaf for leaf in leaves if leaf not in given]
         for some in batched(given):
@@ -300,36 +306,49 @@ class Verdicts:
                     items=items,
                 )
             )
-        runs = [some for group in grouped(new, content.side_as_shown) for some in batched(group)]
-        sides = [content.side_as_shown(some[0]) for some in runs]
-        for nth, some in enumerate(runs):  # a lead-in needs something to turn from
-            lead_in = {GOOD: "in_favour", BAD: "against"}.get(sides[nth] or "", "in_between")
-            lead_in = "likewise_that" if nth and sides[nth] == sides[nth - 1] else said.vary(lead_in, 2)
-            yield sentence(self._earning(some, lead_in if given or runs[1:] else None))
+        groups = grouped(new, content.side_as_shown)
+        if self.order == "importance":
+            groups.sort(key=lambda group: SIDES.index(content.side_as_shown(group[0])))
+        turning = bool(given or groups[1:])  # a lead-in needs something to turn from
+        for group in groups:
+            yield from (
+                sentence(self._earning(some, turning, again=nth > 0))
+                for nth, some in enumerate(batched(group))
+            )
 
-    def _earning(self, leaves: Sequence[Part], lead_in: str | None) -> Message:
+    def _earning(self, leaves: Sequence[Part], turning: bool, again: bool) -> Message:
         """Criteria on one side. Unless the strategy tells everything, their points are added up."""
-        said, side, each = self.said, self.content.side_as_shown(leaves[0]), self.in_full and bool(leaves[1:])
+        said, side, each = self.said, self.content.side_as_shown(leaves[0]), self.in_full or not leaves[1:]
 
         def more(leaf: Part) -> list[Message | None]:
-            return [
-                self._own_term(leaf),
-                self._importance_term(leaf),
-                said.points(leaf, always=True) if each else None,
-            ]
+            points = said.points(leaf, always=leaf is leaves[0]) if each else None
+            return [self._own_term(leaf), self._importance_term(leaf), points]
 
-        if side is None:
+        if side is None or (side == MIDDLING and self.in_full):
             items = [
                 Message("points_for", points=said.points(p, always=p is leaves[0]), fact=said.fact(p))
                 for p in leaves
             ]
             return Message(said.vary("takes", 2), items=items)
-        clauses = said.clauses(leaves, more, neutral=side == MIDDLING)
-        clause = Message(lead_in, clauses=clauses) if lead_in else Message("list", items=clauses)
-        if each:
-            return clause
-        points = said.points(*leaves, running=True, always=True)
-        return Message("together_earning" if leaves[1:] else "earning", clause=clause, points=points)
+        if side == MIDDLING:
+            names, words = [said.name_and_value(leaf) for leaf in leaves], list(leaves[0].terms)
+            kind = (
+                "middling_on"
+                if words and all(leaf.terms == leaves[0].terms for leaf in leaves)
+                else "between_on"
+            )
+            return Message(
+                kind, names=names, words=words, also=again, points=said.points(*leaves, always=True)
+            )
+        clauses, kind = said.clauses(leaves, more), "in_favour" if side == GOOD else "against"
+        clause = Message("list", items=clauses)
+        if turning:
+            clause = Message("likewise_that" if again else said.vary(kind, 2), clauses=clauses)
+        return (
+            clause
+            if each
+            else Message("together_earning", clause=clause, points=said.points(*leaves, always=True))
+        )
 
     def _reach(self, level: Sequence[Part]) -> Message | None:
         """For `detailed`: how far the most important of these criteria could move the score."""
