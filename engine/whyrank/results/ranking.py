@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints
 from whyrank.spec import Outcome
-from whyrank.spec.rules import Test, Veto, columns_read, fold, literals
 from whyrank.tables.table import Table
 
 MET, OPEN, FAILED = 0, 1, 2  # a requirement is open where it hangs on a cell that is not known
-
-Witnessed = tuple[Bools, Bools]  # by row, whether a part of a condition holds; and by which columns
 
 
 class Position(NamedTuple):
@@ -42,36 +38,10 @@ class Positions(Sequence[Position]):
 class Requirements:
     """How some alternatives fare against an outcome's vetoes."""
 
-    vetoes: tuple[Veto, ...]
     states: Ints  # rows by vetoes: MET, OPEN or FAILED
     truths: tuple[Ints, ...]  # by veto, rows by its literals: the state of a veto that had that one alone
     values: Floats  # as the vetoes read them: the criteria and, if they read any, the concepts' values
     proved: Bools  # by row; False where OPEN says only that neither other state could be proved
-
-    @cached_property
-    def evidence(self) -> tuple[Bools, ...]:
-        """By veto, rows by the columns that it reads: the known ones whose tests came out as it did."""
-        return tuple(map(self._evidence, self.vetoes, self.truths, self.states.T))
-
-    def _evidence(self, veto: Veto, truths: Ints, states: Ints) -> Bools:
-        columns, own = (
-            np.array(columns_read(veto)),
-            dict(zip(literals(veto.condition), truths.T, strict=True)),
-        )
-
-        def literal(failed: bool, test: Test, positive: bool) -> Witnessed:
-            true = own[test, positive == failed] == (FAILED if failed else MET)
-            return true, true[:, None] & (columns == test.column)
-
-        def joined(join: np.ufunc, parts: list[Witnessed]) -> Witnessed:
-            true = reduce(join, (holding for holding, _ in parts))
-            return true, reduce(np.logical_or, (cells for _, cells in parts)) & true[:, None]
-
-        joins = partial(joined, np.logical_and), partial(joined, np.logical_or)
-        failing, meeting = (
-            fold(veto.condition, partial(literal, way), *joins, way)[1] for way in (True, False)
-        )
-        return (failing | meeting) & (states != OPEN)[:, None] & ~np.isnan(self.values[:, columns])
 
 
 @dataclass(frozen=True, eq=False)

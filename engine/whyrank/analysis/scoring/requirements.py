@@ -30,7 +30,7 @@ def check_requirements(subjects: Subjects, cells: Cells) -> Requirements:
             state[open_], exact = _searched(subjects, cells[open_], veto.condition)
             proved[open_] &= exact
         truths.append(np.array([own[pair] for pair in pairs]).T)
-    return Requirements(vetoes, states.T, tuple(truths), values, proved)
+    return Requirements(states.T, tuple(truths), values, proved)
 
 
 def failing_fillings(subjects: Subjects, cells: Cells, states: Ints) -> Iterator[tuple[Ints, Floats]]:
