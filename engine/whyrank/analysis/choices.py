@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.encoding import encode
-from whyrank.networks.evidence import vetoed
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import ChoiceAssessment, Reversal
 from whyrank.spec import Spec

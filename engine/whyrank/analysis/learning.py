@@ -13,8 +13,8 @@ from whyrank.analysis.suggestion import suggest
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, notify
 from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
+from whyrank.networks.choices.comparisons import ranking_given
 from whyrank.networks.contradiction import require_directions
-from whyrank.networks.evidence import ranking_given
 from whyrank.networks.inka.calibration import calibrated_posterior
 from whyrank.networks.inka.network import Inka, Posterior
 from whyrank.networks.training import train as train_networks

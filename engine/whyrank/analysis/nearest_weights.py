@@ -10,7 +10,7 @@ from whyrank.analysis.uncertainty import central
 from whyrank.arrays import Floats, is_complete
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.document import Node
-from whyrank.networks.evidence import vetoed
+from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import NearestWeights
 from whyrank.spec import Spec

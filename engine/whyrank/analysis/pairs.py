@@ -8,9 +8,10 @@ from whyrank.analysis.learning import Fit, require_learning, training_set
 from whyrank.analysis.uncertainty import score_draws
 from whyrank.arrays import Bools, Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
+from whyrank.networks.choices.comparisons import Comparisons, vetoed
+from whyrank.networks.choices.priors import NOISE
+from whyrank.networks.choices.training import WIDENING, train_on_comparisons
 from whyrank.networks.encoding import encode
-from whyrank.networks.evidence import Comparisons, vetoed
-from whyrank.networks.inka.choices import NOISE, WIDENING, train_on_comparisons
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import Pairs
 from whyrank.spec import Spec

@@ -7,8 +7,8 @@ import numpy as np
 
 from whyrank.arrays import Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
+from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.evidence import vetoed
 from whyrank.networks.inka.prior import CONSTANT_VARIANCE, Prior
 from whyrank.networks.outputs import directions_wanted
 from whyrank.predictors.protocols import HasMetric, Predictor

@@ -6,7 +6,7 @@ import numpy as np
 
 from whyrank.analysis.learning import Fit
 from whyrank.arrays import Floats, Ints, is_complete
-from whyrank.networks.evidence import vetoed
+from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.inka.network import Inka
 from whyrank.results.analysis import Analysis
 from whyrank.results.uncertainty import COVERAGE, Intervals

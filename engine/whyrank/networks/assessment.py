@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from whyrank.arrays import Bools, Floats, Ints, unique_rows
+from whyrank.networks.choices.comparisons import comparisons
+from whyrank.networks.choices.training import PreferenceProblem
 from whyrank.networks.contradiction import contradicted
 from whyrank.networks.encoding import encode
-from whyrank.networks.evidence import comparisons
-from whyrank.networks.inka.choices import PreferenceProblem
 from whyrank.networks.outputs import latent_wanted, outputs_wanted, places
 from whyrank.networks.regression import Regression
 from whyrank.networks.training import train

@@ -7,8 +7,8 @@ import numpy as np
 
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
-from whyrank.networks.evidence import Comparisons, comparisons, ranking_given
-from whyrank.networks.inka.choices import train_on_comparisons
+from whyrank.networks.choices.comparisons import Comparisons, comparisons, ranking_given
+from whyrank.networks.choices.training import train_on_comparisons
 from whyrank.networks.inka.network import Inka
 from whyrank.networks.inka.paper import train_paper
 from whyrank.networks.inka.tuned import train_tuned

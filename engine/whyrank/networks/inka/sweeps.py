@@ -52,14 +52,19 @@ def falls(network: Inka, starts: Floats, along: Ints, values: Floats) -> tuple[F
         sweep, stop = np.nonzero(novel[along[part]])
         points, feature = starts[part][sweep], along[part][sweep]
         points[np.arange(len(points)), feature] = values[feature, stop]
-        outputs = network.outputs(points)[:, 0].clip(0, 1)
+        outputs = network.outputs(points)[:, 0].clip(*_limits(network))
         curves[part] = outputs[np.cumsum(novel[along[part]]) - 1].reshape(-1, values.shape[1])
     fallen = np.maximum.accumulate(curves, axis=1) - curves
     foot = fallen.argmax(axis=1)
-    top = np.where(np.arange(values.shape[1]) <= foot[:, None], curves, -1).argmax(axis=1)
+    top = np.where(np.arange(values.shape[1]) <= foot[:, None], curves, -np.inf).argmax(axis=1)
     swept = np.arange(len(values)) == along[:, None]
     tops, feet = (np.where(swept, values[along, stop, None], starts) for stop in (top, foot))
     return fallen.max(axis=1), tops, feet
+
+
+def _limits(network: Inka) -> tuple[float, float]:
+    """The outputs beyond which a fall is never seen."""
+    return (-np.inf, np.inf) if network.outcome.open else (0, 1)
 
 
 class Probes:
@@ -86,4 +91,5 @@ class Probes:
         means = self.activities @ network.weights
         slopes = (self._towards(network.weights) - means * self.drift) / network.widths
         outputs = means + powers(self.features, len(network.trend)) @ network.trend
-        return (slopes + trend_slopes(self.features, network.trend)) * (np.abs(outputs - 0.5) < 0.5)
+        low, high = _limits(network)
+        return (slopes + trend_slopes(self.features, network.trend)) * ((low < outputs) & (outputs < high))

@@ -1,61 +1,41 @@
 """INKA trained on choices between alternatives, with any ties, ranking and scores beside them.
 
 This is preference learning with a Gaussian process (Chu and Ghahramani, 2005), by expectation propagation.
-A choice says little, so the prior says much: the weights are about equal, each criterion has a curve of its
-own, and the neurons add what the curves cannot.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from math import comb
 
 import numpy as np
 
 from whyrank.arrays import Bools, Floats
+from whyrank.networks.choices.comparisons import MOST_RANKS, Comparisons
+from whyrank.networks.choices.priors import NOISE, Start, additive_start, tuned_start
+from whyrank.networks.choices.propagation import Approximation, propagate
 from whyrank.networks.encoding import encode, owners
-from whyrank.networks.evidence import MOST_RANKS, Comparisons
-from whyrank.networks.inka.basis import Basis, allocate
 from whyrank.networks.inka.directions import Constrained, bind
 from whyrank.networks.inka.network import DRAWS, Inka, Posterior
-from whyrank.networks.inka.prior import Prior
-from whyrank.networks.inka.propagation import Approximation, propagate
 from whyrank.networks.inka.tuned import pose
 from whyrank.networks.outputs import directions_wanted, latent_wanted
-from whyrank.networks.regression import Regression
 from whyrank.networks.validation import FOLDS
 from whyrank.search.extremes import extreme_rows
 from whyrank.spec import Criterion, Learning, Outcome
 from whyrank.spec.sampling import distinct, draw
 
-DEGREE, MOST_TERMS = 5, 300  # of each curve; less where all the curves would have more terms than this
-SCALE, WEIGHT, SHAPE = 0.3, 0.6, 1.5  # relative deviations: of all weights, of one, of one stretch of a curve
-LENGTH = 0.35  # of the kernel, times the root of the number of criteria
 NEURONS, MOST_NEURONS = 40, 200  # on what was compared
 SPARE = {False: 30, True: 200}  # neurons elsewhere, by whether the network is flexible
 GAPS = {False: 0.004, True: 0.0003}  # likewise: the least between neighbours in a ranking, on 0..1
 LEAST_SPAN, FLAT = 0.5, 1e-6  # from the worst to the best, before scaling: with a direction, and with none
 CHECKED = 500  # rows from which directions are checked
 
-# As shares of the usual deviation of scores: the neurons' signal, and the noise in a choice.
-SIGNAL, NOISE, RANKING_NOISE = 0.4, 0.2, 0.02
-SIGNALS, NOISES = (1, 3), (1, 2.5, 0.4)  # the multiples of those that are tried
+RANKING_NOISE = 0.02  # as a share of the usual deviation of scores
+SIGNALS, NOISES = (1, 3), (1, 2.5, 0.4)  # the multiples of the prior's that are tried
 CLEARLY = 1.0  # by how much each departure from the first must raise the held-out log likelihood
 AGAINST = 2.0  # deviations by which an effect must go against its direction, and the prior's pull
 LAPSE = 0.05  # the share of answers taken to be given at random
 CHOICES_A_SCORE = 4  # that teach about as much
 WIDENING = 1.3  # of the posterior, since no one prior allows for every preference
-
-
-@dataclass(frozen=True, eq=False)
-class Start:
-    """What is known before any comparison: a prior, and the scores."""
-
-    basis: Basis
-    mean: Floats  # of the coefficients under the prior
-    level: float  # the output where they are all zero
-    scores: Regression
-    spread: float  # the usual deviation of scores
 
 
 def train_on_comparisons(
@@ -112,27 +92,19 @@ class PreferenceProblem:
     def solve(self, flexible: bool) -> Inka:
         """A `flexible` network has more neurons and narrower margins, for a ranking that is hard to keep."""
         random, anchored = np.random.default_rng(self.learning.seed), not len(self.rows)
-        worth = len(self.said.better) / CHOICES_A_SCORE + 2 * len(self.said.ranking)
-        start = (
-            self._tuned(random)
-            if len(self.rows) >= max(FOLDS, worth) and not flexible
-            else self._additive(SPARE[flexible], random)
-        )
+        start = self._start(random, flexible, tunable=not flexible)
         basis, found = start.basis, self._approximate(start)
-        fit = Constrained(basis, found.posterior)
+        # No fall may hide beyond the ends of the scale, where it would turn a ranking into a tie.
+        fit, unclipped = Constrained(basis, found.posterior), replace(self.outcome, open=True)
 
         def unscaled(coefficients: Floats) -> Inka:
-            return Inka(self.criteria, self.outcome, *basis.parameters(coefficients, start.level))
+            return Inka(self.criteria, unclipped, *basis.parameters(coefficients, start.level))
 
         def scaled(coefficients: Floats) -> Inka:
             low, high = (basis.design(ends) @ coefficients)[:, 0]
-            if not anchored or high - low < FLAT:
+            if not anchored or (span := high - low) < FLAT:
                 return unscaled(coefficients)
-            return Inka(
-                self.criteria,
-                self.outcome,
-                *basis.parameters(coefficients / (high - low), low / (low - high)),
-            )
+            return Inka(self.criteria, unclipped, *basis.parameters(coefficients / span, -low / span))
 
         ends = _ends(unscaled(fit.coefficients))
         if self.attainable.any():
@@ -142,68 +114,49 @@ class PreferenceProblem:
         known = np.vstack([self.compared, encode(self.criteria, self.rows), ends])
         bind(scaled, fit, known[distinct(known, CHECKED, random)], random, lenient=flexible)
         ends = _ends(unscaled(fit.coefficients))
+        network = scaled(fit.coefficients)
 
-        deviations, offsets = (
-            WIDENING * found.posterior.deviations(DRAWS, random),
-            np.full(DRAWS, start.level),
-        )
-        draws, (low, high) = fit.coefficients + deviations, basis.design(ends)
+        deviations, (low, high) = WIDENING * found.posterior.deviations(DRAWS, random), basis.design(ends)
+        draws = basis.parameters(fit.coefficients + deviations, start.level)
         if anchored and (span := (high - low) @ fit.coefficients[:, 0]) >= FLAT:  # each draw has those ends
-            draws = (draws - fit.coefficients * ((high - low) @ deviations) / span) / span
-            offsets = -low @ draws
-        # A choice that the others foretell is still missed if the directions forbid it.
-        said, network = self.said, scaled(fit.coefficients)
+            coefficients = (fit.coefficients * (1 - (high - low) @ deviations / span) + deviations) / span
+            draws = basis.parameters(coefficients, -low @ coefficients)
+        return replace(
+            network, outcome=self.outcome, posterior=Posterior((draws,), self._held_out(network, found))
+        )
+
+    def _held_out(self, network: Inka, found: Approximation) -> Floats:
+        """Each choice's chance, given the others. One that a direction forbids is missed all the same."""
         outputs = self.outcome.better * network.outputs(self.compared)[:, 0]
-        kept = (outputs[said.better] > outputs[said.worse])[~said.tie]
-        held_out = np.exp(found.held_out[: len(kept)])
-        held_out = np.where(kept, held_out, np.minimum(held_out, 1 - held_out))
-        return replace(network, posterior=Posterior((basis.parameters(draws, offsets),), held_out))
+        kept = (outputs[self.said.better] > outputs[self.said.worse])[~self.said.tie]
+        chances = np.exp(found.held_out[: len(kept)])
+        return np.where(kept, chances, np.minimum(chances, 1 - chances))
 
     def contradicted(self) -> list[str]:
         """The criteria whose whole effect clearly goes the wrong way, before any direction is enforced."""
-        start = self._additive(SPARE[False], np.random.default_rng(self.learning.seed))
+        start = self._start(np.random.default_rng(self.learning.seed))
         effects, (mean, root) = start.basis.effects(), self._approximate(start).posterior
         rises = start.basis.prior.directions * (effects @ mean[:, 0])
         wrong = rises < -AGAINST * np.linalg.norm(effects @ root, axis=1)
         return [self.criteria[owner].name for owner in owners(self.criteria)[wrong]]
 
-    def _tuned(self, random: np.random.Generator) -> Start:
-        """Where the scores say more than the comparisons, they tune the prior as they would alone."""
-        scores = pose(self.criteria, self.outcome, self.rows, self.wanted, random)
-        spare = np.vstack([self.compared, scores.spare])
-        best = replace(scores, spare=spare, max_neurons=self.learning.max_neurons).best()
-        mean, spread = np.zeros(len(best.regression.eigenvalues)), float(self.wanted.std()) or 0.1
-        return Start(best.basis, mean, float(self.wanted.mean()), best.regression, spread)
-
-    def _additive(self, spare: int, random: np.random.Generator) -> Start:
-        directions = directions_wanted(self.criteria, self.outcome)
-        count, weight = len(directions), 1 / len(self.criteria)
-        degree, spread = int(np.clip(MOST_TERMS // count, 1, DEGREE)), float(np.sqrt(weight / 8))
-        rises = np.tile(directions * weight / degree, degree)  # of each criterion's curve over each stretch
-        own = np.kron(WEIGHT**2 + SHAPE**2 * np.eye(degree), np.eye(count)) * (weight / degree) ** 2
-        root = np.linalg.cholesky(SCALE**2 * np.outer(rises, rises) + own)
-        prior = Prior(
-            centre=np.full(count, 0.5),
-            length_scales=np.full(count, LENGTH / np.sqrt(weight)),
-            directions=directions,
-            signal_variance=(SIGNAL * spread) ** 2 / 10,
-            merit_variance=(SIGNAL * spread) ** 2,
-            trend_root=np.kron(ramps(degree), np.eye(count)) @ root,
-            constant_variance=1.0,
-            noise_variance=(NOISE * spread) ** 2 / 2,
-        )
-        scored = encode(self.criteria, self.rows)
-        groups = [
-            (self.compared[self.said.ranking], MOST_NEURONS),
-            (
-                np.vstack([self.compared, scored]),
-                int(np.clip(len(self.said.better) // 10, NEURONS, MOST_NEURONS)),
-            ),
-            (encode(self.criteria, draw(self.criteria, 5 * spare, random)), spare),
+    def _start(self, random: np.random.Generator, flexible: bool = False, tunable: bool = False) -> Start:
+        criteria, said, most = self.criteria, self.said, self.learning.max_neurons
+        if tunable and len(self.rows) >= max(
+            FOLDS, len(said.better) / CHOICES_A_SCORE + 2 * len(said.ranking)
+        ):
+            scores = pose(criteria, self.outcome, self.rows, self.wanted, random)
+            return tuned_start(
+                replace(scores, spare=np.vstack([self.compared, scores.spare]), max_neurons=most)
+            )
+        scored, count = encode(criteria, self.rows), min(max(len(said.better) // 10, NEURONS), MOST_NEURONS)
+        candidates = [
+            (self.compared[said.ranking], MOST_NEURONS),
+            (np.vstack([self.compared, scored]), count),
+            (encode(criteria, draw(criteria, 5 * SPARE[flexible], random)), SPARE[flexible]),
         ]
-        basis = Basis(prior, allocate(replace(prior, noise_variance=0), groups)[: self.learning.max_neurons])
-        mean = np.append(np.zeros(len(basis.centroids) + 1), np.linalg.solve(root, rises))
-        return Start(basis, mean, 0.5, Regression.of(basis.design, scored, self.wanted - 0.5), spread)
+        directions = directions_wanted(criteria, self.outcome)
+        return additive_start(directions, len(criteria), candidates, most, scored, self.wanted)
 
     def _approximate(self, start: Start) -> Approximation:
         """The posterior, under the signal and the noise that best predict each choice from the others."""
@@ -232,14 +185,6 @@ class PreferenceProblem:
             )
             tried.append((found.held_out.sum() - CLEARLY * ((signal != 1) + (multiple != 1)), found))
         return max(tried, key=lambda pair: pair[0])[1]
-
-
-def ramps(degree: int) -> Floats:
-    """Powers by polynomials that rise from 0 to 1, each later than the last: sums of Bernstein's."""
-    orders = range(1, degree + 1)
-    return np.array(
-        [[(-1.0) ** (p + k) * comb(p - 1, k - 1) * comb(degree, p) for k in orders] for p in orders]
-    )
 
 
 def _ends(network: Inka) -> Floats:

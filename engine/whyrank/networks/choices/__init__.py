@@ -1,0 +1,1 @@
+"""Preference learning: INKA trained on choices, ties and rankings."""
