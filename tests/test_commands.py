@@ -245,6 +245,8 @@ def test_a_listed_row_given_by_its_values_is_no_rival_to_itself(load):
 
 def test_an_array_is_read_only_where_the_names_give_its_order(load):
     rows = np.array([[1.0, 0.0], [0.0, 1.0]])
-    assert load(linear([3, 1]).replace("c0", "x0").replace("c1", "x1")).score(rows).tolist() == [75, 25]
+    model = load(linear([3, 1]).replace("c0", "x0").replace("c1", "x1"))
+    assert model.score(rows).tolist() == [75, 25]
+    assert model.explain(rows[1]).to_dict()["score"] == 25
     with pytest.raises(whyrank.WhyrankError):
         load(linear([3, 1])).score(rows)

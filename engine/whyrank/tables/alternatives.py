@@ -73,9 +73,10 @@ def require_listed(listed: Table | None) -> Table:
 
 
 def given_alternative(given: Any, spec: Spec, listed: Table | None) -> Alternative:
-    """From a listed one's name or index, a one-row frame, or a mapping of values by criterion or column."""
-    if hasattr(given, "columns"):
-        if len((frame := given_table(given, spec)).rows) != 1:
+    """From a listed one's name or index, a one-row frame or array, or a mapping by criterion or column."""
+    if hasattr(given, "columns") or isinstance(given, np.ndarray):
+        table = np.atleast_2d(given) if isinstance(given, np.ndarray) else given
+        if len((frame := given_table(table, spec)).rows) != 1:
             raise WhyrankError(f"the frame has {len(frame.rows):,} rows, but an alternative is one.")
         return _identified(None if frame.index is None else frame.names[0], frame.cells, listed)
     if hasattr(given, "items"):
@@ -87,8 +88,8 @@ def given_alternative(given: Any, spec: Spec, listed: Table | None) -> Alternati
         return _identified(
             str(name) if isinstance(name, str | Integral) else None, read_row(values, spec), listed
         )
-    table = require_listed(listed)
-    return Alternative.at(table, table.find(given))
+    listed = require_listed(listed)
+    return Alternative.at(listed, listed.find(given))
 
 
 def _identified(name: str | None, cells: Cells, listed: Table | None) -> Alternative:
