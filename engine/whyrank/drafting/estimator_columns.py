@@ -52,8 +52,9 @@ def criterion_entry(name: str, column: Any, record: Encoding) -> Entry:
         )  # whose own shortest digits are those that tables read
         ends = [float(str(np.float32(end))) if single else end for end in robust_range(numbers)]
         # Floats that happen to be whole may go on between the steps, unless they are a count or have gaps.
-        counted = "int" in str(column.dtype).lower() or len(numbers) < len(column) or len(set(numbers)) <= FEW
-        whole = counted and bool((numbers == np.rint(numbers)).all()) and ends[1] - ends[0] < 1e14
+        counted = "int" in str(column.dtype).lower() or len(numbers) < len(column)
+        whole = bool((numbers == np.rint(numbers)).all()) and ends[1] - ends[0] < 1e14
+        whole = whole and (counted or len(np.unique(numbers)) <= FEW)
         return {"range": list(map(number_text, ends)), **({"step": "1"} if whole else {}), "outside": "allow"}
     labels = labels_of(column)
     if twice := [
@@ -97,14 +98,15 @@ def dummy_groups(
     found = {name: own for name, own in found.items() if name not in columns and name not in named}
     groups = {}
     for name, own in (named | found).items():
-        groups[name] = {column.removeprefix(f"{name}_"): column for column in own}
+        groups[name] = {as_text(column.removeprefix(f"{name}_")) or column: column for column in own}
         if np.sum([flags[column] for column in own], axis=0).min() == 0:
             groups[name] = {OTHER if OTHER not in groups[name] else f"no {name}": ""} | groups[name]
-            if name in found:
-                notify(
-                    f"{either([quoted(column) for column in own], 'and')} are never 1 together, "
-                    f"so they are one criterion, {quoted(name)}. If they are not dummies, give dummies=False."
-                )
+    if doubtful := [quoted(name) for name in found if "" in groups[name].values()]:
+        notify(
+            f"the columns of 0 and 1 whose names start with {either(doubtful)} are never 1 together, so each "
+            f"such group is one criterion, with {quoted(OTHER)} where none is 1. "
+            "Give dummies=False to keep them apart."
+        )
     return groups
 
 
