@@ -2,6 +2,7 @@
 
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.grades import Graded, grade_effects
 from whyrank.render.rounding import decimals_apart
@@ -12,10 +13,10 @@ from whyrank.spec.cells import Cells
 
 def document(lexicon: Lexicon, found: Improvement) -> Data:
     """Messages, by the name of the block of improve.j2 that says them."""
-    supposed = refer.supposing(lexicon, found.name, Cells(found.original[None]), Cells(found.rows))
+    supposed = provisos.supposing(lexicon, found.name, Cells(found.original[None]), Cells(found.rows))
     ways = [way for way in (found, *found.others) if way.changed and not way.vetoed[1]]
     return {
-        "answer": [refer.guessing(lexicon, found.guessing), *supposed, *_answer(lexicon, found)],
+        "answer": [provisos.guessing(lexicon, found.guessing), *supposed, *_answer(lexicon, found)],
         "ways": [
             {
                 "opening": [

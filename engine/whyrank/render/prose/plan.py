@@ -73,3 +73,7 @@ class Variation:
     def __call__(self, kind: str, wordings: int = 3) -> str:
         self.used[kind] = turn = self.used.get(kind, 0) % wordings + 1
         return f"{kind}_{turn}"
+
+    def alternately(self, kind: str) -> bool:
+        """True the first time, and then every other time."""
+        return self(kind, 2).endswith("1")

@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 from whyrank.render import html, layout
 from whyrank.render.lexicon import Data
-from whyrank.render.prose.comparison import ComparisonText, Gap
+from whyrank.render.prose.compare.document import document
+from whyrank.render.prose.compare.gap import Gap
 from whyrank.render.prose.plan import grouped
 from whyrank.render.prose.rules import shaping_rules, worded_requirements
 from whyrank.render.view import View, figure, flattened
@@ -97,7 +98,7 @@ class ComparisonView(View[Comparison]):
         return self.lexicon.say("compare", self.variables() if self.lexicon.spec.templates else self._text())
 
     def _text(self) -> Data:
-        return {"text": ComparisonText(self.lexicon, self.gap, self.concept).document()}
+        return {"text": document(self.gap, self.concept)}
 
     @property
     def title(self) -> str:
@@ -138,7 +139,7 @@ class ComparisonView(View[Comparison]):
         """What a user's template is given: the messages, and the figures to word in its own way."""
         lexicon, gap, outcome, figures = self.lexicon, self.result, self.result.outcome, self.to_dict()
         before, leader = self.gap.before_vetoes, self.gap.leader
-        more = lexicon.more_decimals(outcome, *gap.scores)
+        more = self.gap.more
         sides = [
             {
                 "name": name,

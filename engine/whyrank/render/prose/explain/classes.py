@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import WORTH_TELLING, Part, by_lost, by_won
 from whyrank.render.prose.explain.discourse import Discourse
@@ -31,7 +32,7 @@ class ClassText:
             content.outcome,
             content.strategy,
         )
-        self.top, trace = content.level(content.outline.concept), content.found.trace
+        self.top, trace = content.top, content.found.trace
         self.own = int(content.analysis.predicted[content.row])
         self.explained = int(content.analysis.explained[content.row])
         self.by_rules = isinstance(trace, RuleListTrace)
@@ -73,12 +74,14 @@ class ClassText:
         if self.own < 0 or not content.unknown:
             return []
         kind = "class_stands" if content.analysis.range_exact[content.row] else "class_stands_in_search"
-        return [Message(kind, cells=refer.unknown_cells(content.refer, content.unknown))]
+        return [Message(kind, cells=provisos.unknown_cells(content.refer, content.unknown))]
 
     def _open(self) -> Sentences:
         content, lexicon, outcome = self.content, self.lexicon, self.outcome
         cells = (
-            refer.unknown_cells(content.refer, content.unknown) if content.unknown else Message("left_open")
+            provisos.unknown_cells(content.refer, content.unknown)
+            if content.unknown
+            else Message("left_open")
         )
         possible = [
             lexicon.class_(outcome, at)
@@ -134,7 +137,7 @@ class ClassText:
         telling = len(outcome.classes) == 2 or (self.reached and not outcome.ordered)
         verdict = None
         if low < limit < high:
-            verdict = Message("class_unsettled", source=refer.learned_from(self.lexicon))
+            verdict = Message("class_unsettled", source=provisos.learned_from(self.lexicon))
         elif abs(margin) < CLOSE or (margin < 0 and telling and len(outcome.classes) > 2):
             verdict = Message("close_call")
         elif margin >= CLEAR and telling and not content.found.guessing:

@@ -10,7 +10,8 @@ import numpy as np
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.prose.plan import AT_ONCE, chosen
-from whyrank.render.prose.references import References, differing
+from whyrank.render.prose.provisos import differing
+from whyrank.render.prose.references import References
 from whyrank.render.prose.rules import acting_rules
 from whyrank.render.prose.terms import BAD, GOOD, side, supported
 from whyrank.render.rounding import apportioned, decimals_apart
@@ -19,7 +20,7 @@ from whyrank.results.explanation import Explanations
 from whyrank.results.ranking import FAILED
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Concept, Criterion, Strategy
-from whyrank.spec.rules import holds
+from whyrank.spec.rules import ALWAYS, holds
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
 WELL = 0.6  # the least share of its points at which a part can be a strength
@@ -58,6 +59,16 @@ class Content:
         )
         self.refer = References(lexicon, self.outcome, cases.cells, row, None, self.numbers, cases.peers)
         self.refer.read(found.requirements, found.trace)
+
+    @cached_property
+    def top(self) -> list[Part]:
+        """The parts of the view, or of the concept that is drilled into."""
+        return self.level(self.outline.concept)
+
+    @property
+    def in_full(self) -> bool:
+        """Whether the strategy tells every part, with its figures."""
+        return self.numbers and self.strategy.limit is None and self.strategy.show == ALWAYS
 
     @cached_property
     def unknown(self) -> list[str]:
@@ -270,8 +281,7 @@ class Content:
     @cached_property
     def strength(self) -> Part | None:
         """Of the top parts where it is strong, the one where most is won; or else of the criteria."""
-        top = self.level(self.outline.concept)
-        for parts in (top, self.leaves(top)):
+        for parts in (self.top, self.leaves(self.top)):
             if strong := [part for part in parts if self.is_strong(part) and part is not self.weakness]:
                 return max(strong, key=lambda part: round(self.points.get(part.name, (part.won,))[0], 9))
         return None
@@ -279,13 +289,12 @@ class Content:
     @cached_property
     def weakness(self) -> Part | None:
         """The criterion where most is lost. If it is strong there and another top part loses more, that."""
-        top = self.level(self.outline.concept)
-        leaves = self.leaves(top)
+        leaves = self.leaves(self.top)
         if any(criterion.quantiles for criterion in self.spec.criteria):  # an outlier's value is no yardstick
             leaves = [leaf for leaf in leaves if leaf.side != GOOD] or leaves
         worst = next(iter(by_lost(leaves)), None)
         if worst and self.is_strong(worst):
-            whole = by_lost(top)[0]
+            whole = by_lost(self.top)[0]
             worst = worst if worst.name in self.spec.under[whole.name] else whole
         return worst if worst and worst.lost >= NO_EFFECT else None
 

@@ -7,7 +7,7 @@ from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content, Part
 from whyrank.render.prose.plan import Variation
-from whyrank.render.prose.terms import GOOD
+from whyrank.render.prose.terms import GOOD, told
 
 
 class Discourse:
@@ -17,8 +17,35 @@ class Discourse:
         self.content, self.lexicon, self.vary = content, content.lexicon, Variation()
         self.told: dict[str, Part] = {}
         self.phrased: set[str] = set()  # the parts whose author's phrases have been used
+        self.last_verdict: tuple[str, ...] = ()
         self.glossed: set[str] = set()
         self.said_points = self.said_weakness = False
+
+    @property
+    def owes_weakness(self) -> bool:
+        """Whether the greatest weakness is still to be named."""
+        return not self.said_weakness and self.content.strategy.order == "importance"
+
+    def judging(self, kind: str, parts: Sequence[Part], aside: Message | None = None) -> Message:
+        """The verdict on parts that have the same terms."""
+        also, self.last_verdict = parts[0].terms == self.last_verdict, parts[0].terms
+        names = Message("list", items=[self.name(part) for part in parts])
+        nouns = [self.lexicon.noun(part.name) for part in parts]
+        return Message(kind, name=names, nouns=nouns, words=list(self.last_verdict), also=also, aside=aside)
+
+    def own_terms(self, part: Part) -> list[Message | None]:
+        """An author's own terms are there to be said. The built-in ones would only repeat the lead-in."""
+        own = self.content.fuzzy and part.terms and part in self.content.top
+        return [Message("terms", terms=list(part.terms)) if own else None, self.importance_term(part)]
+
+    def importance_term(self, part: Part) -> Message | None:
+        """The author's own, for a top part, where the terms tell those parts apart."""
+        content, nearest = self.content, self.content.found.parts.importance_terms
+        if not content.spec.importance_terms or part not in content.top:
+            return None
+        terms = {p.name: tuple(told(nearest, content.row, p.slot)) for p in content.top if p.judged}
+        words = [self.lexicon.terms(content.spec.importance_terms)[term] for term in terms.get(part.name, ())]
+        return Message("terms", terms=words) if words and len(set(terms.values())) > 1 else None
 
     def name(self, part: Part) -> Message:
         return refer.name(self.lexicon, part.name)
@@ -78,7 +105,7 @@ class Discourse:
             measured = favourable and all(
                 self.is_new(p) and self.content.refer.form(p.name) == "measured" for p in parts
             )
-            if not measured or self.vary("measured", 2).endswith("2"):
+            if not measured or not self.vary.alternately("measured"):
                 return Message(self.vary("borne_out", 2), clause=head, clauses=self.clauses(parts))
         kind = self.vary("thanks_to", 2) if favourable else "given"
         kind = self.vary("above_all_on", 2) if favourable and not self.content.numbers else kind

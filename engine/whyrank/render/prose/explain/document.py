@@ -3,16 +3,15 @@
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import grounds
-from whyrank.render.prose.explain import reason, standing
+from whyrank.render.prose.explain import reason, standing, verdicts
 from whyrank.render.prose.explain.classes import ClassText
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.explain.losses import Losses
 from whyrank.render.prose.explain.remarks import remarks, weights_explained
-from whyrank.render.prose.explain.verdicts import Verdicts
 from whyrank.render.prose.grades import Graded, grade_explanation
 from whyrank.render.prose.plan import Paragraph, sentence
-from whyrank.render.prose.references import guessing, supposing, unknown_cells
+from whyrank.render.prose.provisos import guessing, supposing, unknown_cells
 from whyrank.results.ranking import MET
 from whyrank.spec import Grade
 
@@ -67,8 +66,7 @@ def _of_parts(content: Content) -> Data:
     text = _of_class(said) if content.outcome.classes else _of_score(said)
     if strategy.template == "paper":  # its own template tells the levels
         relative = Message("relative_importances") if content.outline.concept and content.numbers else None
-        top = content.level(content.outline.concept)
-        return text | {"points": [Paragraph([relative, *weights_explained(content, top)])]}
+        return text | {"points": [Paragraph([relative, *weights_explained(content, content.top)])]}
     paragraphs = [*text["points"], Paragraph(remarks(said))]
     if strategy.depth == 1 or not any(paragraph.about for paragraph in paragraphs):
         paragraphs = [Paragraph([each for paragraph in paragraphs for each in paragraph.sentences])]
@@ -99,10 +97,9 @@ def _of_score(said: Discourse) -> Data:
     said.said_weakness = few
     if not few and not content.excluded and strategy.template != "paper":
         text["standing"] += reason.in_short(said)
-    verdicts = Verdicts(said)
-    text["focus"] = [sentence(verdicts.verdict(content.parts[concept]))] if concept else []
-    planner = Losses(said) if strategy.order in ("lost", "gain") else verdicts
-    return text | {"points": list(planner.paragraphs())}
+    text["focus"] = [sentence(verdicts.verdict(said, content.parts[concept]))] if concept else []
+    by_loss = strategy.order in ("lost", "gain")
+    return text | {"points": list(Losses(said).paragraphs() if by_loss else verdicts.paragraphs(said))}
 
 
 def _graded(content: Content) -> Graded | None:

@@ -17,7 +17,7 @@ class Losses:
 
     def paragraphs(self) -> Iterator[Paragraph]:
         content = self.content
-        top = content.level(content.outline.concept)
+        top = content.top
         shown = [part for part in content.selected(top)[0] if part.lost >= NO_EFFECT]
         # A concept that is not judged as a whole may still hold a known loss.
         hidden = content.leaves(part for part in top if not (part.judged or part.leaf))

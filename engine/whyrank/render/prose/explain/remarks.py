@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import WORTH_TELLING, Content, Part
 from whyrank.render.prose.explain.discourse import Discourse
@@ -18,7 +19,7 @@ NOTICEABLE = 0.02  # and by so much of the whole range
 
 def remarks(said: Discourse) -> Sentences:
     content, lexicon, told = said.content, said.lexicon, list(said.told.values())
-    top, template = content.level(content.outline.concept), content.strategy.template
+    top, template = content.top, content.strategy.template
     everything, whole = template == "detailed", content.strategy.order == "importance" and template != "brief"
     known = [
         part for part in (content.leaves(top) if everything else top) if part.name not in content.unknown
@@ -48,7 +49,9 @@ def _marks(content: Content, top: Sequence[Part]) -> Sentences:
     if not cases.evaluations or position is None or content.strategy.template == "brief":
         return []
     changed = (
-        refer.differing(cases.original[[content.row]], cases.cells[[content.row]]) if cases.original else []
+        provisos.differing(cases.original[[content.row]], cases.cells[[content.row]])
+        if cases.original
+        else []
     )
     panel = dict.fromkeys(filter(None, cases.evaluations.evaluators))
     apart, close, absent = list[Message](), list[Message](), dict[str, list[str]]()
@@ -95,7 +98,7 @@ def _unsettled(said: Discourse, top: Sequence[Part], whole: bool) -> Message | N
     return Message(
         "unsettled_sides" if content.outcome.classes else "unsettled",
         facts=[*facts, *more],
-        source=refer.learned_from(said.lexicon),
+        source=provisos.learned_from(said.lexicon),
     )
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from whyrank.render.messages import Message, Sentences
+from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.terms import side, supported, told
@@ -52,7 +53,9 @@ def cautions(content: Content) -> Sentences:
     graded = isinstance(content.outcome.preference, Grade)  # a table's last band has no end
     clamped = [] if graded else lexicon.supposing(row, content.spec.clamped(row))
     unranked = found.cases.peers.unranked if found.cases.peers and found.cases.positions else 0
-    scaled = refer.by_choices_alone(content.spec) and content.numbers and content.strategy.template != "brief"
+    scaled = (
+        provisos.by_choices_alone(content.spec) and content.numbers and content.strategy.template != "brief"
+    )
     worst, best = (
         lexicon.score(content.outcome, end)
         for end in (content.outcome.low, content.outcome.high)[:: content.outcome.better or 1]
@@ -96,7 +99,7 @@ def _interval(content: Content) -> Message | None:
         low=texts[0],
         high=texts[1],
         coverage=COVERAGE,
-        source=refer.learned_from(content.lexicon),
+        source=provisos.learned_from(content.lexicon),
     )
 
 
@@ -129,7 +132,7 @@ def _score(content: Content, score: float) -> Message:
             "score_in_words" if terms else "unsettled_score",
             terms=terms,
             whose=whose,
-            source=refer.learned_from(lexicon),
+            source=provisos.learned_from(lexicon),
         )
     text = lexicon.score(outcome, score, content.more)
     if about["unit"] or about["cost"] or outcome.open:
@@ -167,7 +170,9 @@ def _range(content: Content, who: Message) -> Sentences:
     """Of one whose score is only a range. It is ranked at the worse end of that."""
     outcome, rank, exact = content.outcome, _rank(content), content.analysis.range_exact[content.row]
     ends = content.analysis.score_range[content.row].tolist()
-    cells = refer.unknown_cells(content.refer, content.unknown) if content.unknown else Message("left_open")
+    cells = (
+        provisos.unknown_cells(content.refer, content.unknown) if content.unknown else Message("left_open")
+    )
     if ends[1] - ends[0] <= outcome.tolerance and exact:
         scored = Message("scored_in_any_case", subject=who, score=_score(content, ends[0]), cells=cells)
         return [scored, rank and Message("it_ranks", rank=rank)]
