@@ -52,7 +52,7 @@ def learn(
         for batch in batches:
             steps += 1
             shares = matter[..., batch] / np.array(BATCH, SINGLE)
-            _, *slopes = gradient(inputs.take(batch, axis=1), targets[..., batch], shares, *layers)
+            _, *slopes = gradient(inputs[:, batch], targets[..., batch], shares, *layers)
             slopes[0][:, :-1] += LASSO * np.sign(layers[0][:, :-1])
             rate = RATE * (1 - 0.999**steps) ** 0.5 / (1 - 0.9**steps)
             for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
