@@ -245,3 +245,19 @@ def test_the_nearest_weights_are_a_model_that_agrees_as_it_says(learn, tmp_path,
     agreement = 1 - wrong_pairs(declared.score()[passing], model.score()[passing])
     assert found["agreement"] == pytest.approx(agreement)
     assert agreement > 0.97 and f"{100 * agreement:.0f}%" in told.stderr
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("height", [0, 4])
+def test_with_no_direction_a_curve_is_flat_or_has_one_peak(learn, tmp_path, height, seed):
+    scores, random = ROWS[:, 0] - ROWS[:, 1] - height * (ROWS[:, 2] - 0.5) ** 2, np.random.default_rng(seed)
+    pairs = (
+        sorted(random.choice(30, 2, replace=False), key=lambda r: -scores[r]) for _ in range(30 + 20 * height)
+    )
+    model = learn([f"r{a},r{b}," for a, b in pairs], last="better: none")
+    found = (view := model.save_weights(tmp_path / "weights.yaml")).to_dict()
+    if height:
+        assert np.sign(np.diff([utility for _, utility in found["curves"]["c2"]])).tolist() == [1, 1, -1, -1]
+    else:
+        assert (found["weights"]["c2"], found["intervals"]["c2"][0], "c2" in found["curves"]) == (0, 0, False)
+        assert "No weight goes to c2" in str(view)

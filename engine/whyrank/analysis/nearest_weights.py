@@ -1,6 +1,7 @@
 """The weighted mean of curves that is closest to a network, by non-negative least squares."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from whyrank.language.document import Node
 from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import NearestWeights
-from whyrank.spec import Spec
+from whyrank.spec import Criterion, Outcome, Spec
 from whyrank.spec.sampling import draw
 from whyrank.tables.table import Table
 
 POINTS = 5  # of a number's curve
 ROWS = 2_000  # drawn at random; and the most that are taken of those listed
 LISTED = 4.0  # how much more all the listed alternatives count than all the random ones
+CLEAR = 2.0  # deviations by which an effect must stand out, where no direction is declared
 FLAT = 1e-6  # as a share of the outcome's range
 
 
@@ -32,7 +34,9 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
     known = spec.clamped(table.rows) if table else np.empty((0, len(spec.criteria)))
     anywhere = draw(spec.criteria, ROWS, np.random.default_rng(0))
     grids = [c.grid(len(c.labels)) if c.labels else np.unique(round_values(c, POINTS)) for c in spec.criteria]
-    curves = _curves(fit, grids, known[:: 1 + len(known) // ROWS], anywhere)
+    sweeps = _sweeps(fit, grids)
+    steps = [_steps(c, outcome, sweep) for c, sweep in zip(spec.criteria, sweeps, strict=True)]
+    curves = _curves(fit, grids, steps, known[:: 1 + len(known) // ROWS], anywhere)
 
     weights, utilities, total = {}, {}, sum(map(np.ptp, curves))
     scored = known if len(known) > 2 else anywhere
@@ -44,9 +48,7 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
             utilities[criterion.name] = dict(zip(grid.tolist(), curve.tolist(), strict=True))
             own += weights[criterion.name] * np.interp(cells, grid, curve)
     learned = outcome.merit(fit.network.predict(scored)[:, 0])
-    found = NearestWeights(
-        outcome, weights, utilities, _intervals(fit, grids, weights), _agreement(learned, own)
-    )
+    found = NearestWeights(outcome, weights, utilities, _intervals(sweeps, weights), _agreement(learned, own))
     if not table or scored is anywhere:
         return found
     winners = table.names[int(learned.argmax())], table.names[int(own.argmax())]
@@ -78,18 +80,118 @@ def _curves(fit: Fit, grids: list[Floats], listed: Floats, anywhere: Floats) -> 
     return np.split(block_diag(*steps) @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
 
 
-def _intervals(fit: Fit, grids: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
-    """Each weight moves with its criterion's share of all effects, from the middle of the criteria."""
-    network = fit.complete_network
-    if not (isinstance(network, Inka) and network.posterior):
-        return {}
-    middle = np.array([grid[len(grid) // 2] for grid in grids])
-    sweeps = (
-        np.where(np.arange(len(grids)) == column, grid[:, None], middle) for column, grid in enumerate(grids)
+def _sweeps(fit: Fit, grids: list[Floats]) -> list[Floats]:
+    """Along each grid, from the middle of the others: values by the network's merit, and then each draw's."""
+    network, middle = fit.complete_network, np.array([grid[len(grid) // 2] for grid in grids])
+    score = (
+        partial(network.draws, output=0)
+        if isinstance(network, Inka) and network.posterior
+        else network.predict
     )
-    effects = np.array([np.ptp(network.draws(rows, 0), axis=0) for rows in sweeps])
-    shares, own = 100 * effects / (effects.sum(axis=0) + 1e-12), np.array(list(weights.values()))
-    ends = central(shares + (own - shares[:, 0])[:, None], own).clip(0, 100)
+    columns = np.eye(len(grids), dtype=bool)
+    return [
+        fit.outcome.merit(score(np.where(own, grid[:, None], middle)))
+        for own, grid in zip(columns, grids, strict=True)
+    ]
+
+
+def _effect(sweep: Floats) -> Floats:
+    """By draw: the rise from the value that the network finds worst to the one that it finds best."""
+    return sweep[sweep[:, 0].argmax()] - sweep[sweep[:, 0].argmin()]
+
+
+def _steps(criterion: Criterion, outcome: Outcome, sweep: Floats) -> Floats:
+    """Values by the steps that a curve may be a sum of.
+
+    It keeps to a declared direction. With none it turns at most once, and is flat unless its effect is clear.
+    """
+    rising, curve, effect = np.tri(len(sweep), len(sweep) - 1, -1), sweep[:, 0], _effect(sweep)
+    if direction := criterion.direction(outcome.name) * criterion.ordered:
+        return direction * rising
+    if effect[0] <= CLEAR * effect.std():
+        return rising[:, :0]
+    if not criterion.ordered:
+        return np.hstack([rising, -rising])
+    peaked = 1 if curve.max() - curve[[0, -1]].max() >= curve[[0, -1]].min() - curve.min() else -1
+    return rising * np.where(np.arange(len(curve) - 1) < (peaked * curve).argmax(), peaked, -peaked)
+
+
+def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
+    """From each criterion's share of all effects, by draw. None without a posterior."""
+    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
+    if effects.shape[1] == 1:
+        return {}
+    ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))
+    return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
+
+
+def _curves(fit: Fit, grids: list[Floats], listed: Floats, anywhere: Floats) -> list[Floats]:
+    """Each criterion's contribution at the values of its grid: a sum of steps that keep to its direction."""
+    from scipy.linalg import block_diag  # SciPy is slow to import
+    from scipy.optimize import nnls
+
+    outcome, rows = fit.outcome, np.vstack([listed, anywhere])
+    merits = outcome.merit(fit.network.predict(rows))
+    if np.ptp(merits) < FLAT:
+        raise WhyrankError("the network gives every alternative the same score, so it has no weights.")
+    steps, columns = [], []
+    for criterion, grid, cells in zip(fit.spec.criteria, grids, rows.T, strict=True):
+        rising = np.tri(len(grid), len(grid) - 1, -1)
+        direction = criterion.direction(outcome.name) * criterion.ordered
+        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
+        columns.append(
+            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
+        )
+    counts = np.append(np.full(len(listed), LISTED * ROWS / max(len(listed), 20)), np.ones(len(anywhere)))
+    design = np.column_stack([*columns, merits])
+    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
+    if not (sizes := nnls(design[:, :-1], design[:, -1])[0]).any():
+        raise WhyrankError("the network goes against every declared direction, so no weights follow it.")
+    return np.split(block_diag(*steps) @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
+
+
+def _sweeps(fit: Fit, grids: list[Floats]) -> list[Floats]:
+    """Along each grid, from the middle of the others: values by the network's merit, and then each draw's."""
+    network, middle = fit.complete_network, np.array([grid[len(grid) // 2] for grid in grids])
+    score = (
+        partial(network.draws, output=0)
+        if isinstance(network, Inka) and network.posterior
+        else network.predict
+    )
+    columns = np.eye(len(grids), dtype=bool)
+    return [
+        fit.outcome.merit(score(np.where(own, grid[:, None], middle)))
+        for own, grid in zip(columns, grids, strict=True)
+    ]
+
+
+def _effect(sweep: Floats) -> Floats:
+    """By draw: the rise from the value that the network finds worst to the one that it finds best."""
+    return sweep[sweep[:, 0].argmax()] - sweep[sweep[:, 0].argmin()]
+
+
+def _steps(criterion: Criterion, outcome: Outcome, sweep: Floats) -> Floats:
+    """Values by the steps that a curve may be a sum of.
+
+    It keeps to a declared direction. With none it turns at most once, and is flat unless its effect is clear.
+    """
+    rising, curve, effect = np.tri(len(sweep), len(sweep) - 1, -1), sweep[:, 0], _effect(sweep)
+    if direction := criterion.direction(outcome.name) * criterion.ordered:
+        return direction * rising
+    if effect[0] <= CLEAR * effect.std():
+        return rising[:, :0]
+    if not criterion.ordered:
+        return np.hstack([rising, -rising])
+    peaked = 1 if curve.max() - curve[[0, -1]].max() >= curve[[0, -1]].min() - curve.min() else -1
+    return rising * np.where(np.arange(len(curve) - 1) < (peaked * curve).argmax(), peaked, -peaked)
+
+
+def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
+    """From each criterion's share of all effects, by draw. None without a posterior."""
+    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
+    if effects.shape[1] == 1:
+        return {}
+    ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))
     return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
 
 
@@ -114,6 +216,27 @@ def as_weights(document: Node, spec: Spec, found: NearestWeights) -> Node:
     for keys, node in changes.items():
         document = document.updated(keys, node)
     return document
+
+
+def _curves(
+    fit: Fit, grids: list[Floats], steps: list[Floats], listed: Floats, anywhere: Floats
+) -> list[Floats]:
+    """Each criterion's contribution at the values of its grid: a sum of its steps, none taken backwards."""
+    from scipy.linalg import block_diag  # SciPy is slow to import
+    from scipy.optimize import nnls
+
+    rows, every = np.vstack([listed, anywhere]), block_diag(*steps)
+    hats = [
+        np.interp(cells, grid, unit)
+        for grid, cells in zip(grids, rows.T, strict=True)
+        for unit in np.eye(len(grid))
+    ]
+    counts = np.append(np.full(len(listed), LISTED * ROWS / max(len(listed), 20)), np.ones(len(anywhere)))
+    design = np.column_stack([np.transpose(hats) @ every, fit.outcome.merit(fit.network.predict(rows))])
+    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
+    if not every.size or (sizes := nnls(design[:, :-1], design[:, -1])[0]).sum() < FLAT:
+        raise WhyrankError("the answers do not yet show that any criterion matters, so there are no weights.")
+    return np.split(every @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
 
 
 def _agreement(some: Floats, others: Floats) -> float:

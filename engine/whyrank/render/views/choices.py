@@ -10,6 +10,7 @@ from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
 from whyrank.render.view import View
 from whyrank.results.choices import ChoiceAssessment, NearestWeights, Pairs
+from whyrank.spec import Criterion
 from whyrank.tables.choices import Choice
 
 TOLD = 5  # of the choices that fit worst
@@ -137,14 +138,24 @@ class NearestWeightsView(View[NearestWeights]):
             winner = Message(kind, network=found.winners[0], weights=found.winners[1])
         kind = "weights_agree" if found.compared else "weights_agree_anywhere"
         names = sorted(found.weights, key=lambda name: -found.weights[name])
+        nouns = {name: lexicon.noun(name)["label"] for name in names}
         columns = {
-            "weights_criterion": [lexicon.noun(name)["label"] for name in names],
+            "weights_criterion": list(nouns.values()),
+            "weights_best": [self._best(name) for name in names],
             "weights_weight": [language.number(found.weights[name], 1, trim=False) for name in names],
         }
+        unused = [nouns[name] for name in names if not found.weights[name]]
         if found.intervals:
             ends = ([language.number(end) for end in found.intervals[name]] for name in names)
             columns["weights_interval"] = [language.label("weights_between", low=a, high=b) for a, b in ends]
         return [
             *paragraph(lexicon, Message(kind, share=found.agreement, count=found.compared), winner),
-            Grid(list(map(language.label, columns)), list(columns.values()), "<>>"[: len(columns)]),
+            Grid(list(map(language.label, columns)), list(columns.values()), "<<>>"[: len(columns)]),
+            *paragraph(lexicon, Message("weights_unused", names=unused) if unused else None),
         ]
+
+    def _best(self, name: str) -> str:
+        """The value at the top of a criterion's curve."""
+        criterion, curve = self.lexicon.spec.nodes[name], self.result.curves.get(name)
+        assert isinstance(criterion, Criterion)
+        return (curve and self.lexicon.value(criterion, max(curve, key=curve.__getitem__))) or ""
