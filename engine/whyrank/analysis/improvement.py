@@ -99,6 +99,7 @@ def improve(
             trace=scorer.trace(both[own]),
             reached=bool(beats) if rival and not by_class else reached,
             exact=exact,
+            limited=vary is not None or bool(bounds),
             target=target,
             target_before=before,
             rival=(rival.name or "B") if rival else None,

@@ -83,6 +83,9 @@ class Parts:
     weight: Floats | None = None  # by slot alone: its share of all weight
     points_possible: Floats | None = None  # by slot alone: that share of the outcome's range
     points: Floats | None = None  # earned, after the rules and before any veto; NaN where not known
+    # Whether a criterion's missing value alone gives that extreme. None where no search tries one.
+    low_is_missing: Bools | None = None
+    high_is_missing: Bools | None = None
 
     @cached_property
     def importance_terms(self) -> tuple[Ints, Ints]:

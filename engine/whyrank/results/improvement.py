@@ -22,6 +22,7 @@ class Improvement:
     trace: Trace | None
     reached: bool
     exact: bool  # whether it is proved that no fewer changes reach the goal, or that none does
+    limited: bool  # whether the user named what may vary, or within what bounds
     target: float | None  # the score to reach or to beat, once the change is made; None for a class
     target_before: float | None  # it differs where a formula makes the rival's score move too
     rival: str | None
