@@ -184,6 +184,26 @@ def test_the_weaknesses_of_a_refusal_start_with_what_would_gain_most():
         assert min((text.find(other), other) for other in model.criteria if other in text)[1] == name
 
 
+def test_classes_are_renamed_everywhere(tmp_path):
+    fitted = FixedThresholdClassifier(LogisticRegression(), threshold=0.3).fit(NUMBERS, GRANTED)
+    model = whyrank.from_estimator(fitted, NUMBERS, classes=["refused", "granted"])
+    model.write(tmp_path / "m.yaml")
+    for one in (model, whyrank.load(tmp_path / "m.yaml", fitted)):
+        assert (one.classify(NUMBERS) == np.array(["refused", "granted"])[fitted.predict(NUMBERS)]).all()
+        assert one.score(NUMBERS, class_=0) == pytest.approx(fitted.predict_proba(NUMBERS)[:, 0])
+
+
+def test_a_dropped_level_gets_a_true_name_and_an_identifier_is_fixed():
+    purpose = pd.Series(RANDOM.choice(["business", "car", "other"], 60), name="purpose")
+    frame = pd.get_dummies(purpose.to_frame(), drop_first=True).assign(customer_id=np.arange(60))
+    fitted = LinearRegression().fit(frame, purpose == "car")
+    with warnings.catch_warnings(record=True, action="always") as notices:
+        guessed = whyrank.from_estimator(fitted, frame).criteria
+        named = whyrank.from_estimator(fitted, frame, dummies={"purpose": "business"}).criteria
+    assert (guessed["purpose"].labels[0], named["purpose"].labels[0]) == ("not car or other", "business")
+    assert named["customer_id"].fixed and "an identifier" in str(notices[-1].message)
+
+
 def test_a_given_threshold_replaces_its_own():
     fitted = LogisticRegression().fit(NUMBERS, GRANTED)
     wanted = np.where(fitted.predict_proba(NUMBERS)[:, 1] >= 0.8, "1", "0")

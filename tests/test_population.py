@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from lightgbm import LGBMClassifier
+from lightgbm import LGBMClassifier, LGBMRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
 
 import whyrank
 from whyrank.cli import main
@@ -56,6 +58,30 @@ def test_reasons_are_the_same_over_an_executor_and_in_a_copy(model):
         assert model.reasons(class_="approved", executor=executor).to_dict() == here
     copy = whyrank.Model(model.spec, pickle.loads(pickle.dumps(model.predictors)), model.alternatives)
     assert copy.reasons(class_="approved").to_dict() == here
+
+
+def test_the_better_class_is_never_guessed(model):
+    refused = LOANS[CLASSIFIER.predict(LOANS) == "refused"]  # which is the last class
+    assert model.reasons(refused).to_dict() == model.reasons(refused, class_="approved").to_dict()
+    with pytest.raises(whyrank.WhyrankError, match="name the class"):
+        model.reasons(LOANS)
+
+
+@pytest.mark.parametrize("imputed", [False, True])
+def test_a_gain_that_only_a_missing_value_gives_is_told_so(imputed):
+    frame = pd.DataFrame(
+        {"arrears": RANDOM.choice([0, 1, 2, np.nan], 200), "age": RANDOM.integers(20, 70, 200)}
+    )
+    estimator = LGBMRegressor(verbose=-1, n_jobs=1)
+    if imputed:
+        estimator = make_pipeline(SimpleImputer(add_indicator=True), LinearRegression())
+    estimator.fit(frame, 100 * frame.arrears.isna() + frame.age)
+    found = whyrank.from_estimator(estimator, frame).reasons({"arrears": [0], "age": [30]})
+    assert found.to_frame()[["name", "best_is_missing"]].to_numpy().tolist() == [
+        ["arrears", True],
+        ["age", False],
+    ]
+    assert "on record (0), rather than missing" in str(found)
 
 
 def test_the_gain_on_a_cost_is_how_far_it_would_fall():

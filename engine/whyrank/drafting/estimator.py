@@ -7,8 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.drafting.estimator_columns import Entry, criterion_entry, dummy_groups, number_text
-from whyrank.errors import WhyrankError, quoted, unknown
+from whyrank.drafting.estimator_columns import (
+    Entry,
+    criterion_entry,
+    dummy_groups,
+    is_identifier,
+    number_text,
+)
+from whyrank.errors import WhyrankError, notify, quoted, unknown
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Node
 from whyrank.language.faults import Faults, Place
@@ -169,6 +175,11 @@ def _criteria(
         except WhyrankError:
             if name not in ignored:
                 raise
+        if name not in ignored and is_identifier(name, column):
+            criteria[name]["fixed"] = "true"
+            notify(
+                f"the estimator was fitted on {quoted(name)}, an identifier. No improvement will change it."
+            )
     return criteria
 
 
@@ -191,8 +202,12 @@ def _outcomes(
                 raise WhyrankError(
                     f"classes: the estimator has {len(own)}. Expected a name for each, in its order."
                 )
-            words = classes.items() if isinstance(classes, Mapping) else zip(own, classes, strict=True)
-            entry["words"] = {as_text(key): str(word) for key, word in words if as_text(key) != word}
+            pairs = classes.items() if isinstance(classes, Mapping) else zip(own, classes, strict=True)
+            names = {as_text(code): str(name) for code, name in pairs}
+            if stray := [code for code in names if code not in own]:
+                raise WhyrankError(f"classes: {unknown('class', stray[0], own)}")
+            entry["classes"] = [names.get(code, code) for code in own]
+            entry["codes"] = {name: code for code, name in names.items() if name != code}
     return outcomes
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from whyrank.drafting.naming import words_of
 from whyrank.errors import WhyrankError, either, notify, quoted, unknown
 from whyrank.language import limits
 from whyrank.predictors.external.columns.encodings import Encoding
@@ -14,6 +15,7 @@ from whyrank.predictors.external.population import FEW, robust_range
 from whyrank.tables.values.text import as_text
 
 Entry = dict[str, Any]
+IDENTIFIERS = {"id", "pid", "uid", "uuid"}
 OTHER = "other"  # the label of the dummy that was dropped
 
 
@@ -80,12 +82,14 @@ def dummy_groups(
 ) -> dict[str, dict[str, str]]:
     """For each criterion that dummy columns make: by label, its column, or "" for one that was dropped.
 
-    given: the columns of each, beside those that are found; or False for none.
+    given: by criterion, its columns or the label that was dropped. False for none.
     """
     if given is False:
         return {}
     flags = {name: flag for name, column in columns.items() if (flag := _flag(column)) is not None}
-    named = {} if given is True else {str(name): list(map(str, own)) for name, own in given.items()}
+    asked = {} if given is True else {str(name): own for name, own in given.items()}
+    dropped = {name: own for name, own in asked.items() if isinstance(own, str)}
+    named = {name: list(map(str, own)) for name, own in asked.items() if name not in dropped}
     for name, own in named.items():
         if stray := [column for column in own if column not in flags]:
             raise WhyrankError(f"dummies of {quoted(name)}: {unknown('column of 0 and 1', stray[0], flags)}")
@@ -96,18 +100,26 @@ def dummy_groups(
     taken = set(chain.from_iterable(named.values()))
     found = _exclusive([name for name in flags if name not in taken], flags, 0)
     found = {name: own for name, own in found.items() if name not in columns and name not in named}
+    if stray := [name for name in dropped if name not in found]:
+        raise WhyrankError(f"dummies: {unknown('group of dummies', stray[0], found)}")
     groups = {}
     for name, own in (named | found).items():
-        groups[name] = {as_text(column.removeprefix(f"{name}_")) or column: column for column in own}
-        if np.sum([flags[column] for column in own], axis=0).min() == 0:
-            groups[name] = {OTHER if OTHER not in groups[name] else f"no {name}": ""} | groups[name]
-    if doubtful := [quoted(name) for name in found if "" in groups[name].values()]:
+        group = groups[name] = {as_text(column.removeprefix(f"{name}_")) or column: column for column in own}
+        if name in dropped or np.sum([flags[column] for column in own], axis=0).min() == 0:
+            other = f"not {either(list(group))}" if OTHER in map(str.casefold, group) else OTHER
+            groups[name] = {dropped.get(name, other): ""} | group
+    if doubtful := [name for name in found if "" in groups[name].values() and name not in dropped]:
         notify(
-            f"the columns of 0 and 1 whose names start with {either(doubtful)} are never 1 together, so each "
-            f"such group is one criterion, with {quoted(OTHER)} where none is 1. "
-            "Give dummies=False to keep them apart."
+            f"the columns of 0 and 1 whose names start with {either(list(map(quoted, doubtful)))} are "
+            "never 1 together, so each such group is one criterion. Name the level that has no column, "
+            f'as in dummies={{{quoted(doubtful[0])}: "NAME"}}, or give dummies=False to keep them apart.'
         )
     return groups
+
+
+def is_identifier(name: str, column: Any) -> bool:
+    """Whether it is named as one, and differs in every row."""
+    return not IDENTIFIERS.isdisjoint(map(str.lower, words_of(name))) and len(distinct(column)) == len(column)
 
 
 def _flag(column: Any) -> Any:

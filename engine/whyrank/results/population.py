@@ -21,6 +21,7 @@ class Reasons:
     classes: Ints  # -1 where there is none, or it is open
     criteria: Ints  # rows by reasons, padded with NO_REASON
     gains: Floats  # what each at its best would add to the score; NaN for one that fails a requirement
+    missing: Bools  # whether that best is the missing value
     exact: Bools  # by row
 
 

@@ -90,7 +90,7 @@ class AnswerReader:
 
     def _degrees(self, answer: Any, rows: Floats) -> Floats:
         classes = self.outcome.classes
-        meanings = [meaning(name) for name in classes]
+        meanings = [meaning(name) for name in self.outcome.codes or classes]
         numbered = set(meanings) != {0, 1} and not any(isinstance(name, str) for name in meanings)
         if answer.dtype.kind == "f" and len(classes) == 2 and not (self.order or numbered):
             # One figure for two classes is the degree of the last, unless they are true and false.
@@ -101,7 +101,7 @@ class AnswerReader:
     def _positions(self, answer: Any, rows: Floats) -> Ints:
         sortable = answer.astype(str) if answer.dtype == object else answer
         names, first, which = np.unique(sortable, return_index=True, return_inverse=True)
-        places = matches(self.outcome.classes, names.tolist())
+        places = matches(self.outcome.codes or self.outcome.classes, names.tolist())
         if None in places:
             stray = places.index(None)
             problem = unknown("class", str(names[stray]), self.outcome.classes)

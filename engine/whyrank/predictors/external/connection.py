@@ -126,7 +126,7 @@ def _class_order(estimator: Estimator, outcome: Outcome, place: int) -> tuple[in
     if not (outcome.classes and estimator.classes):
         return ()
     fitted = _own_classes(estimator, place)
-    places = matches(outcome.classes, fitted)
+    places = matches(outcome.codes or outcome.classes, fitted)
     if len(places) == len(outcome.classes):
         if set(places) == set(range(len(places))):
             return tuple(places.index(place) for place in range(len(places)))

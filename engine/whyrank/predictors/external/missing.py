@@ -14,7 +14,7 @@ from whyrank.spec import Criterion, Spec
 from whyrank.spec.criteria import MISSING
 from whyrank.spec.sampling import draw
 
-WORDS = {"en": "missing", "fr": "valeur manquante"}
+MISSING_WORDS = {"en": "missing", "fr": "valeur manquante"}
 
 
 def with_missing(spec: Spec, estimator: Estimator, inputs: Inputs, records: Mapping[int, Encoding]) -> Spec:
@@ -22,7 +22,7 @@ def with_missing(spec: Spec, estimator: Estimator, inputs: Inputs, records: Mapp
     # Whether an empty cell meets a requirement stays open, unless the file itself makes it a value.
     vetoed = {column for rule in spec.rules for column in spec.criteria_read(rule)}
     accepted = _accepted(estimator, inputs, spec.criteria, records) - vetoed
-    word = WORDS.get(spec.language.partition("_")[0], WORDS["en"])
+    word = MISSING_WORDS.get(spec.language.partition("_")[0], MISSING_WORDS["en"])
     criteria = (
         replace(c, missing=word, vary_missing=False) if c.missing is None and column in accepted else c
         for column, c in enumerate(spec.criteria)

@@ -51,11 +51,15 @@ class ReasonsView(View[Reasons]):
             "name": np.array([criterion.name for criterion in criteria], object)[columns].tolist(),
             "value": values.tolist(),
             "gain": figures(found.gains[row, place]).tolist(),
-        }
+        } | ({"best_is_missing": found.missing[row, place].tolist()} if found.missing.any() else {})
 
     def to_dict(self) -> Data:
         found, lines = self.result, self.records()
-        reasons = zip(lines["name"], lines["value"], lines["gain"], strict=True)
+        keys, missing = (
+            ("name", "value", "gain", "best_is_missing"),
+            found.missing[found.criteria != NO_REASON],
+        )
+        reasons = zip(lines["name"], lines["value"], lines["gain"], missing.tolist(), strict=True)
         counts, classes = (found.criteria != NO_REASON).sum(axis=1), [*found.outcome.classes, None]
         rows = zip(
             found.table.names, found.scores.tolist(), found.classes, found.exact.tolist(), counts, strict=True
@@ -67,9 +71,7 @@ class ReasonsView(View[Reasons]):
                     "score": figure(score),
                     "class": classes[own],
                     "exact": exact,
-                    "reasons": [
-                        dict(zip(("name", "value", "gain"), next(reasons), strict=True)) for _ in range(count)
-                    ],
+                    "reasons": [dict(zip(keys, next(reasons), strict=True)) for _ in range(count)],
                 }
                 for name, score, own, exact, count in rows
             ]
@@ -117,9 +119,14 @@ class ReasonsView(View[Reasons]):
         outcome, label, score = found.outcome, lexicon.language.label, float(found.scores[row])
         least = 0.001 if outcome.classes else 10.0 ** -lexicon.decimals(outcome)
         reasons = []
-        for column, gain in zip(found.criteria[row].tolist(), found.gains[row].tolist(), strict=True):
+        own = (found.criteria[row].tolist(), found.gains[row].tolist(), found.missing[row].tolist())
+        for column, gain, missing in zip(*own, strict=True):
             if column != NO_REASON:
                 cell = lexicon.cell(column, found.table.rows[row])
+                if missing:
+                    cell["text"] = label(
+                        "not_missing", value=cell["text"], word=lexicon.spec.criteria[column].missing
+                    )
                 if np.isnan(gain):
                     score_text, told = label("excluded"), label("vetoed")
                 else:
@@ -129,8 +136,8 @@ class ReasonsView(View[Reasons]):
             score_text = (
                 "<>"[score > least] + f" {lexicon.scores(outcome, np.clip([score], least, 1 - least))[0]}"
             )
-        own = lexicon.class_(outcome, int(found.classes[row])) or ""
-        first = [found.table.names[row], own, "" if np.isnan(score) else score_text]
+        class_ = lexicon.class_(outcome, int(found.classes[row])) or ""
+        first = [found.table.names[row], class_, "" if np.isnan(score) else score_text]
         reasons = reasons or [[label("not_known" if np.isnan(score) else "no_reason"), "", ""]]
         return [(["", "", ""] if place else first) + reason for place, reason in enumerate(reasons)]
 
