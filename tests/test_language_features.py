@@ -235,7 +235,8 @@ def test_only_a_rule_that_is_there_can_be_dropped(put):
           a: {range: [3, 3], missing: no pool, outside: allow, quantiles: [1, 3, 3, 9]}
           b: {categories: [NY, ny, x], dummies: {NY: b_NY, ny: b_ny}}
           c: {levels: [only]}
-        outcomes: {price: {}, loan: {classes: [no, yes], threshold: 25%}, g: {levels: [a, b, c]}}
+        outcomes: {price: {}, g: {levels: [a, b, c]},
+          loan: {classes: [no, yes], threshold: 25%, codes: {no: 0}}}
         """,
         "criteria: {a: {range: [0, 1]}}\nlearn: {choices: c.csv, ranking: [B, A]}",
     ],
@@ -321,6 +322,14 @@ def test_a_criterion_in_another_letter_case_comes_before_a_concept():
 def test_no_file_is_written_that_is_too_large_to_read():
     with pytest.raises(WhyrankError, match="a model file may have"):
         model_text(Node.of({"title": "x" * 1_000_000}, Place(Path("m.dxi"))), Path("m.why"))
+
+
+def test_a_class_is_known_by_an_estimators_code_too():
+    text = "criteria: {a: {range: [0, 5]}}\noutcomes: {o: {classes: [x, y, z], codes: {x: 1, y: x}}}"
+    assert spec_of(text).outcome().codes == ("1", "x", "z")
+    assert spec_of(text).outcome().positions == {"x": 0, "y": 1, "z": 2, "1": 0}
+    assert only_fault(text.replace("y: x", "w: 2")).place.typed == "w"
+    assert only_fault(text.replace("y: x", "y: 1")).place.typed == "codes"
 
 
 def test_a_region_is_kept():

@@ -153,6 +153,7 @@ class OutcomeEntry(Measured, PreferenceEntry):
     classes: list[Text] | None = key("Labels with no order, in place of a range.")
     better: Better = key("Lower, for a cost.", "higher")
     outside: Annotated[_Beyond, _one_of(_Beyond)] = key("What a score outside the range gives.", "error")
+    codes: dict[str, Text] = key("By class, what a fitted estimator calls it.", {})
     threshold: Share | None = key("Of two classes, the degree from which an estimator gives the last.")
 
 

@@ -26,6 +26,7 @@ class Outcome:
     vetoes: tuple[Veto, ...] = ()  # only a score has them
     ordered: bool = False  # its classes are grades, the worst first
     open: bool = False  # a score may lie beyond `low` and `high`, which only set its scale
+    codes: tuple[str, ...] = ()  # by class, what a fitted estimator calls it; () where that is its name
     threshold: float | None = None  # of two classes, the degree from which the last is chosen
     quantiles: tuple[float, ...] = ()  # of a reference population's scores, as for a criterion
 
@@ -47,8 +48,9 @@ class Outcome:
 
     @property
     def positions(self) -> dict[str, int]:
-        """Of the classes, by their names and by the words for them."""
-        return {name: i for i, own in enumerate(self.classes) for name in (own, self.words.get(own, own))}
+        """Of the classes, by their names, the words for them and an estimator's codes."""
+        named = {name: i for i, own in enumerate(self.classes) for name in (own, self.words.get(own, own))}
+        return named | {code: i for i, code in enumerate(self.codes) if code not in named}
 
     def merit(self, scores: Floats) -> Floats:
         """Scores on 0..1, from the worst to the best."""

@@ -66,6 +66,11 @@ def _outcome(check: Checker, name: str, entry: OutcomeEntry) -> Outcome:
         message = "a score is better higher or lower; of classes or levels, list the better one last."
         check.fault((*here, "better"), message)
     check_words(check, here, entry.words, classes)
+    for own in entry.codes:
+        check.knows((*here, "codes", own), "class", own, classes, on_key=True)
+    codes = tuple(entry.codes.get(own, own) for own in classes) if entry.codes else ()
+    if len(set(codes)) < len(codes):
+        check.lacks((*here, "codes"), "two classes have the same code. Give each its own.")
     low, high = entry.range or (0, 1)
     if low == high:
         check.fault((*here, "range"), "an outcome's range is two numbers, the lowest first, as in [0, 100].")
@@ -85,6 +90,7 @@ def _outcome(check: Checker, name: str, entry: OutcomeEntry) -> Outcome:
         entry.words,
         ordered=bool(entry.levels),
         open=entry.outside == "allow",
+        codes=codes,
         threshold=entry.threshold,
         quantiles=check_quantiles(check, here, entry),
     )
