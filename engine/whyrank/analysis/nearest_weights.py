@@ -55,31 +55,6 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
     return replace(found, compared=len(known), winners=winners)
 
 
-def _curves(fit: Fit, grids: list[Floats], listed: Floats, anywhere: Floats) -> list[Floats]:
-    """Each criterion's contribution at the values of its grid: a sum of steps that keep to its direction."""
-    from scipy.linalg import block_diag  # SciPy is slow to import
-    from scipy.optimize import nnls
-
-    outcome, rows = fit.outcome, np.vstack([listed, anywhere])
-    merits = outcome.merit(fit.network.predict(rows))
-    if np.ptp(merits) < FLAT:
-        raise WhyrankError("the network gives every alternative the same score, so it has no weights.")
-    steps, columns = [], []
-    for criterion, grid, cells in zip(fit.spec.criteria, grids, rows.T, strict=True):
-        rising = np.tri(len(grid), len(grid) - 1, -1)
-        direction = criterion.direction(outcome.name) * criterion.ordered
-        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
-        columns.append(
-            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
-        )
-    counts = np.append(np.full(len(listed), LISTED * ROWS / max(len(listed), 20)), np.ones(len(anywhere)))
-    design = np.column_stack([*columns, merits])
-    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
-    if not (sizes := nnls(design[:, :-1], design[:, -1])[0]).any():
-        raise WhyrankError("the network goes against every declared direction, so no weights follow it.")
-    return np.split(block_diag(*steps) @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
-
-
 def _sweeps(fit: Fit, grids: list[Floats]) -> list[Floats]:
     """Along each grid, from the middle of the others: values by the network's merit, and then each draw's."""
     network, middle = fit.complete_network, np.array([grid[len(grid) // 2] for grid in grids])
@@ -114,108 +89,6 @@ def _steps(criterion: Criterion, outcome: Outcome, sweep: Floats) -> Floats:
         return np.hstack([rising, -rising])
     peaked = 1 if curve.max() - curve[[0, -1]].max() >= curve[[0, -1]].min() - curve.min() else -1
     return rising * np.where(np.arange(len(curve) - 1) < (peaked * curve).argmax(), peaked, -peaked)
-
-
-def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
-    """From each criterion's share of all effects, by draw. None without a posterior."""
-    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
-    if effects.shape[1] == 1:
-        return {}
-    ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))
-    return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
-
-
-def _curves(fit: Fit, grids: list[Floats], listed: Floats, anywhere: Floats) -> list[Floats]:
-    """Each criterion's contribution at the values of its grid: a sum of steps that keep to its direction."""
-    from scipy.linalg import block_diag  # SciPy is slow to import
-    from scipy.optimize import nnls
-
-    outcome, rows = fit.outcome, np.vstack([listed, anywhere])
-    merits = outcome.merit(fit.network.predict(rows))
-    if np.ptp(merits) < FLAT:
-        raise WhyrankError("the network gives every alternative the same score, so it has no weights.")
-    steps, columns = [], []
-    for criterion, grid, cells in zip(fit.spec.criteria, grids, rows.T, strict=True):
-        rising = np.tri(len(grid), len(grid) - 1, -1)
-        direction = criterion.direction(outcome.name) * criterion.ordered
-        steps.append(direction * rising if direction else np.hstack([rising, -rising]))
-        columns.append(
-            np.column_stack([np.interp(cells, grid, unit) for unit in np.eye(len(grid))]) @ steps[-1]
-        )
-    counts = np.append(np.full(len(listed), LISTED * ROWS / max(len(listed), 20)), np.ones(len(anywhere)))
-    design = np.column_stack([*columns, merits])
-    design = (design - np.average(design, axis=0, weights=counts)) * np.sqrt(counts)[:, None]
-    if not (sizes := nnls(design[:, :-1], design[:, -1])[0]).any():
-        raise WhyrankError("the network goes against every declared direction, so no weights follow it.")
-    return np.split(block_diag(*steps) @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
-
-
-def _sweeps(fit: Fit, grids: list[Floats]) -> list[Floats]:
-    """Along each grid, from the middle of the others: values by the network's merit, and then each draw's."""
-    network, middle = fit.complete_network, np.array([grid[len(grid) // 2] for grid in grids])
-    score = (
-        partial(network.draws, output=0)
-        if isinstance(network, Inka) and network.posterior
-        else network.predict
-    )
-    columns = np.eye(len(grids), dtype=bool)
-    return [
-        fit.outcome.merit(score(np.where(own, grid[:, None], middle)))
-        for own, grid in zip(columns, grids, strict=True)
-    ]
-
-
-def _effect(sweep: Floats) -> Floats:
-    """By draw: the rise from the value that the network finds worst to the one that it finds best."""
-    return sweep[sweep[:, 0].argmax()] - sweep[sweep[:, 0].argmin()]
-
-
-def _steps(criterion: Criterion, outcome: Outcome, sweep: Floats) -> Floats:
-    """Values by the steps that a curve may be a sum of.
-
-    It keeps to a declared direction. With none it turns at most once, and is flat unless its effect is clear.
-    """
-    rising, curve, effect = np.tri(len(sweep), len(sweep) - 1, -1), sweep[:, 0], _effect(sweep)
-    if direction := criterion.direction(outcome.name) * criterion.ordered:
-        return direction * rising
-    if effect[0] <= CLEAR * effect.std():
-        return rising[:, :0]
-    if not criterion.ordered:
-        return np.hstack([rising, -rising])
-    peaked = 1 if curve.max() - curve[[0, -1]].max() >= curve[[0, -1]].min() - curve.min() else -1
-    return rising * np.where(np.arange(len(curve) - 1) < (peaked * curve).argmax(), peaked, -peaked)
-
-
-def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
-    """From each criterion's share of all effects, by draw. None without a posterior."""
-    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
-    if effects.shape[1] == 1:
-        return {}
-    ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))
-    return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
-
-
-def as_weights(document: Node, spec: Spec, found: NearestWeights) -> Node:
-    """The same model, with these weights and curves in place of its network. Its vetoes stay."""
-    outcome, place, examples = found.outcome.name, document.place, document.get(("learn", "examples"))
-    changes: dict[tuple[str, ...], Node | None] = {
-        ("learn",): None,
-        ("alternatives",): document.get(("alternatives",)) or examples,
-        ("preference", "weights"): Node.of({name: plain(w) for name, w in found.weights.items()}, place),
-        **{("outcomes", other.name): None for other in spec.outcomes if other.name != outcome},
-        **{("strategies", name, "similar"): None for name in spec.strategies},
-    }
-    for c in spec.criteria:
-        direction = {1: "higher", -1: "lower"}.get(c.direction(outcome))
-        curve = {
-            c.labels[int(v)] if c.labels else plain(v): plain(u)
-            for v, u in found.curves.get(c.name, {}).items()
-        }
-        changes["criteria", c.name, "better"] = Node(direction, place) if direction else None
-        changes["criteria", c.name, "curve"] = Node.of(curve, place) if curve else None
-    for keys, node in changes.items():
-        document = document.updated(keys, node)
-    return document
 
 
 def _curves(
@@ -239,8 +112,40 @@ def _curves(
     return np.split(every @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
 
 
+def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
+    """From each criterion's share of all effects, by draw. None without a posterior."""
+    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
+    if effects.shape[1] == 1:
+        return {}
+    ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))
+    return {name: (low, high) for name, (low, high) in zip(weights, ends.tolist(), strict=True)}
+
+
 def _agreement(some: Floats, others: Floats) -> float:
     """The share of pairs that two scorings put in one order, over an even sample of a long table."""
     some, others = (scores[:: 1 + (len(scores) - 1) // ROWS] for scores in (some, others))
     a, b = np.triu_indices(len(some), 1)
     return float(np.mean(np.sign(some[a] - some[b]) == np.sign(others[a] - others[b])))
+
+
+def as_weights(document: Node, spec: Spec, found: NearestWeights) -> Node:
+    """The same model, with these weights and curves in place of its network. Its vetoes stay."""
+    outcome, place, examples = found.outcome.name, document.place, document.get(("learn", "examples"))
+    changes: dict[tuple[str, ...], Node | None] = {
+        ("learn",): None,
+        ("alternatives",): document.get(("alternatives",)) or examples,
+        ("preference", "weights"): Node.of({name: plain(w) for name, w in found.weights.items()}, place),
+        **{("outcomes", other.name): None for other in spec.outcomes if other.name != outcome},
+        **{("strategies", name, "similar"): None for name in spec.strategies},
+    }
+    for c in spec.criteria:
+        direction = {1: "higher", -1: "lower"}.get(c.direction(outcome))
+        curve = {
+            c.labels[int(v)] if c.labels else plain(v): plain(u)
+            for v, u in found.curves.get(c.name, {}).items()
+        }
+        changes["criteria", c.name, "better"] = Node(direction, place) if direction else None
+        changes["criteria", c.name, "curve"] = Node.of(curve, place) if curve else None
+    for keys, node in changes.items():
+        document = document.updated(keys, node)
+    return document
