@@ -268,3 +268,14 @@ def test_a_row_for_each_evaluator(run, tmp_path):
     price, method, *_ = model.spec.criteria
     assert (price.mark, method.mark, method.comment) == (False, True, "Method comment")
     assert model.alternatives.rows[0, :2] == pytest.approx([1_184_000, 13 / 3])
+
+
+def test_long_names_that_stand_first_name_the_rows(put, run):
+    places = ["Riverside", "Northern", "Harbour", "Station", "Meadow"]
+    rows = (
+        f"{p} Business and Innovation Quarter by the Old Canal,{5000 + 37 * i},{i % 3}\n"
+        for i, p in enumerate(places)
+    )
+    table = put("offices.csv", "Office,Postcode,Rent\n" + "".join(rows))
+    run("init", table, "--lower", "Rent")
+    assert "Riverside Business" in run("rank", table.with_suffix(".yaml")).stdout

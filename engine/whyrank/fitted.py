@@ -22,7 +22,7 @@ def from_estimator(
     fixed: Sequence[str] = (),
     ranges: Mapping[str, tuple[float, float]] | None = None,
     missing: Mapping[str, str] | None = None,
-    dummies: Mapping[str, Sequence[str]] | bool = True,
+    dummies: Mapping[str, Sequence[str] | str] | bool = True,
     language: str = "en",
 ) -> Model:
     """A model of a fitted estimator, with no model file.
@@ -32,7 +32,7 @@ def from_estimator(
         criteria, and its rows the alternatives, named by its index.
     concepts: groups of criteria or of other concepts, by name.
     threshold: of two classes, the degree from which the last is chosen. By default, the estimator decides.
-    classes: what to call the estimator's classes, in its order or by its own names for them.
+    classes: new names for the estimator's classes, in its order or by its own names for them.
     outcome: the name of what it predicts.
     labels: what sentences call criteria, concepts, the outcome or its classes.
     units: by criterion or outcome.
@@ -40,7 +40,8 @@ def from_estimator(
     fixed: the criteria that improvements leave alone.
     ranges: (lowest, highest) by criterion or outcome, in place of the population's.
     missing: by criterion, what to call a missing value, such as "no pool".
-    dummies: for a criterion, its columns of 0 and 1. Those that pandas names are found, unless this is False.
+    dummies: for a criterion, its columns of 0 and 1, or the name of its dropped level. Those that pandas
+        names are found, unless this is False.
     language: of the prose.
     """
     declaration, frame = draft(

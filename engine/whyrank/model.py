@@ -22,7 +22,7 @@ from whyrank.analysis.learning import Fit, require_learning, training_set
 from whyrank.analysis.listing import Listing
 from whyrank.analysis.nearest_weights import as_weights, nearest_weights
 from whyrank.analysis.pairs import suggest_pairs
-from whyrank.analysis.population import curves, importance, reasons
+from whyrank.analysis.population import curves, goal_of, importance, reasons
 from whyrank.analysis.report import report
 from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
 from whyrank.analysis.scoring import Scorer
@@ -177,8 +177,10 @@ class Model:
         executor: Executor | None = None,
     ) -> ReasonsView:
         """For each row of the `table`, the `top` criteria on which it has most to gain."""
-        scorer = self._goal(outcome, class_)
-        found = reasons(scorer, self._table(table), positive_integer("top", top), executor)
+        listed = self._table(table)
+        found = reasons(
+            goal_of(self._scorer(outcome), listed, class_), listed, positive_integer("top", top), executor
+        )
         return ReasonsView(found, self.lexicon)
 
     def importance(

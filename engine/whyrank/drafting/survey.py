@@ -157,7 +157,10 @@ def _as_labels(profile: ColumnProfile, seen: Counter[str], is_target: bool) -> C
     named = bool(profile.words & _NAMES) and 2 * size > filled
     if scale is None and (size > MOST_LABELS or (not is_target and (wordy or unique or named))):
         if wordy or (unique and not named and sum(text.count(" ") for text in spelt) > 3 * size):
-            return replace(profile, reason="it is free text", naming=(BY_WORDS + 1) * named)
+            leading = unique and not profile.position  # long names, if they stand first
+            return replace(
+                profile, reason="it is free text", naming=(BY_WORDS + 1) * named or BY_WORDS * leading
+            )
         if unique or named:
             return replace(profile, reason="it is an identifier", naming=BY_WORDS + named)
         return replace(

@@ -74,6 +74,8 @@ def overview(lexicon: Lexicon, analysis: Analysis, shades: Floats | None = None)
         axes.set(xlim=(-0.04 * end, 1.04 * end), xlabel=lexicon.language.label(key))
         axes.xaxis.set_major_formatter(numbers(lexicon, percent=True))
         axes.tick_params(axis="y", length=0)
+    if analysis.class_ is not None:
+        panels[1].set_xlabel(literal(lexicon.language.label("support", name=analysis.class_)))
     panels[0].set_yticks(range(len(order)), [literal(lexicon.noun(names[part])["label"]) for part in order])
     panels[0].set_ylim(len(order) - 0.5, -0.5)
     if shades is not None:

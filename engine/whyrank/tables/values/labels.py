@@ -32,7 +32,8 @@ def read_labels(column: Column, criterion: Criterion) -> Converted:
     def fault(index: int) -> str:
         if isinstance(cell := column[index], BadCell):
             return cell.cause
-        return unknown("value" if criterion.ordered else "category", as_text(cell), criterion.labels)
+        kind = "value" if criterion.ordered else "category"
+        return f"{unknown(kind, as_text(cell), criterion.labels)} A new one must be added to the criterion."
 
     return Converted(values, np.flatnonzero(values == UNREADABLE), fault, None, codes, sets)
 
