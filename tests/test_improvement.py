@@ -174,3 +174,13 @@ def test_memory_grows_no_faster_than_the_rules(load):
         return used
 
     assert peak(400) < 2 * peak(200) < 100e6
+
+
+@pytest.mark.parametrize(("word", "changed"), [("no pool", "c0"), ("missing", "c1")])
+def test_only_a_missing_value_with_a_name_is_advised(word, changed, load):
+    text = unscored(2).replace("c0: {", f"c0: {{missing: {word}, ")
+    model = load(text, predictor=lambda x: 0.5 * np.isnan(x["c0"]) + 0.5 * (x["c1"] == 1))
+    row = case([0.5, 0])
+    assert [change["name"] for change in model.improve(row, score=0.5).to_dict()["changes"]] == [changed]
+    parts = model.explain(row).result.parts
+    assert (parts.high_is_missing.tolist(), parts.low_is_missing.any()) == ([[True, False]], False)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from whyrank.analysis.missing import missing_is_extreme
 from whyrank.analysis.scoring import Scorer
-from whyrank.arrays import Floats
+from whyrank.arrays import Bools, Floats
 from whyrank.predictors.protocols import Sweeping
 from whyrank.results.analysis import NO_EFFECT, Analysis
 from whyrank.results.explanation import PARTS, Outline, Parts
@@ -34,8 +35,25 @@ def parts_of(
     if not outline.spec.importance_terms:
         sizes = [max(len(outline.level(p)), 2) if p else max(len(outline.view), PARTS) for p in parents]
         prominence = np.minimum(relative * sizes / PARTS, 1)
-    judged = _judged(scorer, cells, analysis)[:, outline.nodes] if worded else utility
-    return Parts(outline, analysis, importance, utility, relative, share, prominence, judged)
+    parts = Parts(outline, analysis, importance, utility, relative, share, prominence, utility)
+    if worded:
+        parts = replace(parts, judged=_judged(scorer, cells, analysis)[:, outline.nodes])
+    if worded and any(criterion.tries_missing for criterion in outline.spec.criteria):
+        low, high = _missing_at_extremes(scorer, cells, analysis)[..., outline.nodes]
+        parts = replace(parts, low_is_missing=low, high_is_missing=high)
+    return parts
+
+
+def _missing_at_extremes(scorer: Scorer, cells: Cells, analysis: Analysis) -> Bools:
+    """Two by rows by nodes: whether a criterion's missing value alone gives its low, and its high."""
+    rows, found = scorer.seen(cells.imputed(scorer.spec.criteria)), np.zeros((2, *analysis.low.shape), bool)
+    count = rows.shape[1]
+    for output in np.unique(analysis.explained).tolist():
+        about, some = replace(scorer, output=output), analysis.explained == output
+        wanted = analysis.importance[some, :count] >= NO_EFFECT
+        for side, (ends, sign) in enumerate([(analysis.low, -1), (analysis.high, 1)]):
+            found[side, some, :count] = missing_is_extreme(about, rows[some], ends[some], sign, wanted)
+    return found
 
 
 def with_points(parts: Parts, trace: WeightsTrace) -> Parts:

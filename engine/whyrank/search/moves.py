@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.arrays import Bools, Floats
+from whyrank.predictors.external.missing import MISSING_WORDS
 from whyrank.predictors.protocols import Axis
 from whyrank.spec import Criterion
 from whyrank.spec.cells import Interval, Labels
@@ -49,7 +50,9 @@ class Moves:
 
     @property
     def _may_go_missing(self) -> bool:
-        return self.criterion.tries_missing and not self.direction
+        """Only where the author named that value, as "no pool". To blank a field is no advice."""
+        c = self.criterion
+        return c.tries_missing and c.missing not in MISSING_WORDS.values() and not self.direction
 
     def rounded(self, values: Floats) -> Floats:
         """The nearest legal values that are round enough to ask of someone."""
