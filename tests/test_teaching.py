@@ -143,3 +143,11 @@ def test_answers_that_could_not_be_kept_are_not_asked_for(put, run, monkeypatch,
     monkeypatch.chdir(put("other.csv", "name,x,y,z\nF,1,2,3\nG,2,1,3\n").parent)
     path = put("model.yaml", f"{MODEL.partition('learn:')[0]}learn: {learn}")
     assert message in run("teach", path, *options, typed="a\n", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "told"), [("{name: F, x: 10, z: 3}", False), ("{name: F, x: 0, y: 0}", True)]
+)
+def test_first_place_gets_no_chance_while_an_unknown_cell_could_decide_it(put, run, row, told):
+    path = put("model.yaml", MODEL.replace("alternatives:", f"alternatives:\n  - {row}"))
+    assert ("First place" in run("teach", path, "--pairs", typed="a\n").stdout) == told

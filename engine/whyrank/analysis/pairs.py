@@ -14,6 +14,7 @@ from whyrank.networks.choices.training import WIDENING, train_on_comparisons
 from whyrank.networks.encoding import encode
 from whyrank.networks.inka.network import Inka
 from whyrank.results.choices import Pairs
+from whyrank.results.ranking import Standings
 from whyrank.spec import Spec
 from whyrank.tables.alternatives import require_listed
 from whyrank.tables.choices import Choice, Choices
@@ -71,22 +72,25 @@ def suggest_pairs(
         at, rows, means = at[some], rows[some], means[some]
     positions = {table.names[row]: position for position, row in enumerate(at.tolist())}
     closed = np.zeros((len(at), len(at)), bool)
-    names = choices.compared.names if choices else ()
-    answered = (
-        [(names[a], names[b]) for a, b in zip(choices.better, choices.worse, strict=True)] if choices else []
-    )
-    for pair in [*answered, *((choice.better, choice.worse) for choice in skipped)]:
+    asked = [(choice.better, choice.worse) for choice in skipped]
+    if choices:
+        names = choices.compared.names
+        asked += [(names[a], names[b]) for a, b in zip(choices.better, choices.worse, strict=True)]
+    for pair in asked:
         if positions.keys() >= set(pair):
             closed[positions[pair[0]], positions[pair[1]]] = True
     found, gain = choose(means, network.deviations(encode(spec.criteria, rows))[1] / WIDENING, closed, count)
     return Pairs(table, tuple((int(at[a]), int(at[b])) for a, b in found), gain)
 
 
-def first_place(fit: Fit | None, rows: Floats) -> float | None:
-    """The chance that the first of these ranked rows is the best of those that are complete."""
-    if not fit or fit.outcome.classes or not is_complete(rows[:1]).all():
+def first_place(fit: Fit | None, rows: Floats, standings: Standings) -> float | None:
+    """The chance that the leader is really first. None where a row with an unknown cell could be."""
+    if not fit or fit.outcome.classes:
         return None
-    draws = score_draws(fit, 0, rows[is_complete(rows)][:RIVALS])
+    whole, best = is_complete(rows), fit.outcome.merit(standings.ranges).max(axis=1)
+    if (best[~whole] >= standings.merits.max()).any():
+        return None
+    draws = score_draws(fit, 0, rows[standings.order[whole[standings.order]][:RIVALS]])
     return None if draws is None else float(np.mean((fit.outcome.better * draws).argmax(axis=1) == 0))
 
 
@@ -111,12 +115,10 @@ def choose(
         variances = np.maximum(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 1e-12)
         # The share of a difference's variance, over that variance, that its own answer removes.
         gains = 2 / np.pi * np.exp(-0.4 * gaps**2 / (variances + noise)) / (variances + noise)
-        order = np.exp(-(gaps**2) / variances / 2) / np.sqrt(variances)
-        top = contest / np.sqrt(variances)
+        order, top = np.exp(-(gaps**2) / variances / 2) / np.sqrt(variances), contest / np.sqrt(variances)
         weights = np.zeros_like(covariance)
-        weights[a, b] = order / (order @ variances + 1e-99) + TOP * (1 - first.max()) * top / (
-            top @ variances + 1e-99
-        )
+        for share, own in ((1, order), (TOP * (1 - first.max()), top)):
+            weights[a, b] += share * own / (own @ variances + 1e-99)
         weights += weights.T
         promise = np.where(waiting, gains * variances * (1 + 10 * np.sqrt(contest)), -1)
         short = np.argsort(-promise, kind="stable")[: min(SHORTLIST, np.count_nonzero(waiting))]

@@ -150,7 +150,9 @@ class Lesson:
         ]
         order = np.argsort(now, kind="stable")
         leaders = [listed.names[row] for row in order[:LEADERS]]
-        chance = first_place(self._fit, listed.rows[order])
+        chance = first_place(
+            self._fit, listed.rows, self.model.rank(outcome=self.outcome.name).result.standings
+        )
         firmness = (
             None
             if chance is None
