@@ -133,7 +133,7 @@ def test_a_heavy_weight_on_a_narrow_range_is_told_by_its_points(load):
     explanation = load(TENDER).explain("Cedar")
     price, text = by_name(explanation)["price"], str(explanation)
     assert [price[key] for key in ("weight", "points", "points_possible")] == pytest.approx([0.4, 28.2, 40])
-    assert "Its price earns 28.2 of 40 points. Even the worst value would earn 26.7 points on price" in text
+    assert "Its price earns 28.2 of 40 points. Less is at stake than it seems, since" in text
     assert not re.search("minor|poor", text)
 
 
@@ -241,6 +241,66 @@ def test_the_weaknesses_of_a_refusal_are_what_stands_before_approval(classes, lo
     assert "c2" not in told
 
 
+@pytest.fixture(scope="module")
+def credit():
+    """A logistic model of invented defaults, where few have late payments and a few have many."""
+    pandas, linear_model = pytest.importorskip("pandas"), pytest.importorskip("sklearn.linear_model")
+    random = np.random.default_rng(0)
+    frame = pandas.DataFrame({"debt": random.beta(2, 4, 400).round(2), "late": random.poisson(0.5, 400)})
+    frame["months"] = random.integers(0, 24, 400)
+    risk = -1 + 4 * (frame.debt - 0.3) + frame.late - 0.05 * frame.months
+    defaulted = (random.random(400) < 1 / (1 + np.exp(-risk))).astype(int)
+    return linear_model.LogisticRegression().fit(frame, defaulted), frame
+
+
+def test_the_main_reason_of_a_class_is_its_first_reason_code(credit):
+    fitted, frame = credit
+    model = whyrank.from_estimator(fitted, frame, classes=["approved", "declined"])
+    refused = frame[fitted.predict(frame) == 1].head(25)
+    codes = model.reasons(refused, class_="approved", top=1).to_frame()
+    for index, code in zip(refused.index, codes.name, strict=True):
+        for strategy in ("report", "weaknesses"):
+            text = str(model.explain(index, strategy))
+            assert re.search("debt|late|months", text)[0] == code, text
+            assert not (refused.late[index] and re.search("ointing to “approved”[^.]*late", text)), text
+
+
+def test_where_no_class_is_known_to_be_better_weaknesses_tell_both_ways(credit):
+    fitted, frame = credit
+    text = str(
+        whyrank.from_estimator(fitted, frame).explain({"debt": 0.05, "late": 4, "months": 12}, "weaknesses")
+    )
+    assert "What most stands between it and “0” is “late”, at 4" in text
+    assert text.count("debt") == 1
+
+
+def test_a_failed_improvement_names_its_limits_and_the_threshold(credit):
+    model = whyrank.from_estimator(*credit, classes=["approved", "declined"], threshold=0.3)
+    text = str(model.improve({"debt": 0.5, "late": 3, "months": 2}, class_="approved", vary=["months"]))
+    assert "within the limits that were set" in text
+    assert "It would need 70%." in text
+
+
+def test_a_value_that_only_loses_against_a_missing_one_is_told_so():
+    pandas, ensemble = pytest.importorskip("pandas"), pytest.importorskip("sklearn.ensemble")
+    frame = pandas.DataFrame({"arrears": [0, 1, 2, np.nan] * 50, "age": np.arange(200) % 7})
+    fitted = ensemble.HistGradientBoostingClassifier(max_iter=20).fit(
+        frame, frame.arrears.notna().astype(int)
+    )
+    text = str(whyrank.from_estimator(fitted, frame, classes=["approved", "declined"]).explain(0))
+    assert "“arrears” on record (0) rather than “missing”" in text.replace(" is on", " on")
+    assert "reverse" not in text
+
+
+def test_a_loss_is_not_cut_at_the_usual_range_of_an_open_score():
+    pandas, linear_model = pytest.importorskip("pandas"), pytest.importorskip("sklearn.linear_model")
+    frame = pandas.DataFrame({"kind": [0] * 99 + [1], "size": np.arange(100.0)})
+    fitted = linear_model.LinearRegression().fit(frame, 5000 * frame.kind + frame["size"])
+    explanation = whyrank.from_estimator(fitted, frame).explain(0, "weaknesses")
+    assert by_name(explanation)["kind"]["high"] == pytest.approx(5000)
+    assert "5,000" in str(explanation)
+
+
 def test_each_ground_that_suffices_for_a_class_is_told(load):
     rules = (
         "preference: {rules: [if c0 > 0.8 or c1 < 0.2 then class is unacceptable, otherwise class is fine]}"
@@ -265,7 +325,7 @@ def test_a_fitted_model_tells_missing_values_and_the_population():
     text = str(whyrank.from_estimator(fitted, frame, missing={"pool": "no pool"}).explain(0))
     assert text.startswith("No. 0 ")
     assert "There is no pool" in text
-    assert re.search(r"area is 250 \(higher than for 9\d% of the others\)", text)
+    assert re.search(r"“area” is 250 \(higher than for 9\d% of the others\)", text)
 
 
 def test_only_an_authors_fuzzy_sets_give_two_words(load):

@@ -61,6 +61,10 @@ class Lexicon:
         """Of the criteria and concepts, in `Spec.subjects`."""
         return {name: column for column, name in enumerate(self.spec.nodes)}
 
+    @cached_property
+    def _fitted(self) -> bool:
+        return any(criterion.quantiles for criterion in self.spec.criteria)
+
     def noun(self, name: str) -> Data:
         """It is `raw` where its label is only the name of a column that a model was fitted on."""
         node = self.spec.nodes[name]
@@ -71,7 +75,7 @@ class Lexicon:
             "gender": noun.gender,
             "number": noun.number,
             "concept": concept,
-            "raw": not concept and noun.label in ("", name) and bool(getattr(node, "quantiles", ())),
+            "raw": not concept and self._fitted and noun.label in ("", name, name.replace("_", " ")),
         }
 
     @cached_property
@@ -217,8 +221,8 @@ class Lexicon:
             "plural": self.language.plural(rounded(size, decimals)),
         }
 
-    def signed(self, outcome: Outcome, difference: float) -> str:
-        return ("−" if difference < 0 else "+") + self.amount(outcome, difference, trim=False)["text"]
+    def signed(self, outcome: Outcome, difference: float, more: int = 0) -> str:
+        return ("−" if difference < 0 else "+") + self.amount(outcome, difference, more, trim=False)["text"]
 
     def class_(self, outcome: Outcome, position: int) -> str | None:
         if not outcome.classes or position < 0:
@@ -236,6 +240,7 @@ class Lexicon:
             "gender": noun.gender,
             "number": noun.number,
             "named": named,
+            "raw": False,
             "unit": outcome.unit,
             "low": self._ends[outcome.name][0],
             "high": self._ends[outcome.name][1],

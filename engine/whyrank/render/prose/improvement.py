@@ -96,6 +96,7 @@ def _answer(lexicon: Lexicon, found: Improvement) -> Sentences:
         return [Message("needs_no_change", aim=aim, alternative=who, already=already)]
     fixed = [criterion.name for criterion in lexicon.spec.criteria if criterion.fixed]
     held = Message("with_fixed", names=refer.names(lexicon, fixed)) if fixed else None
+    held = Message("within_limits") if found.limited else held
     how_near = (
         "still_excluded" if found.vetoed[1] else "nearest" if count else None if found.exact else "no_nearer"
     )
@@ -118,6 +119,11 @@ def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
         if abs(found.scores[1] - found.scores[0]) <= outcome.tolerance and not found.vetoed[0]:
             kind = "would_stay"
         told.append(Message(kind, measure=_measure(lexicon, found), before=before, after=after))
+    if not found.reached and target is None and len(outcome.classes) == 2 and outcome.threshold is not None:
+        needed = outcome.threshold if found.output else 1 - outcome.threshold
+        told.append(
+            Message("short_of", limit=lexicon.language.percent(needed, beside=[float(found.scores[1])]))
+        )
     if found.reached and found.classes is not None and found.classes[1] not in (-1, found.output):
         told.append(Message("would_be_class", name=lexicon.class_(outcome, int(found.classes[1]))))
     if found.trace and (grades := found.trace.grades):

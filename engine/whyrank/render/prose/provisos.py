@@ -14,8 +14,9 @@ from whyrank.spec.sources import Source
 
 
 def learned_from(lexicon: Lexicon) -> Message:
-    """What a network was taught by: "the examples" or, where there are only choices, "the answers"."""
-    return Message("the_answers" if by_choices_alone(lexicon.spec) else "the_examples")
+    """What a network was taught by: "the examples" or, where there are choices, "the answers"."""
+    learning = lexicon.spec.learning
+    return Message("the_answers" if learning and (learning.choices or learning.ranking) else "the_examples")
 
 
 def by_choices_alone(spec: Spec) -> bool:

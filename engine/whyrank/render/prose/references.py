@@ -17,6 +17,7 @@ from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import Criterion, Outcome
 from whyrank.spec.cells import Cells, Labels
+from whyrank.spec.criteria import MISSING
 
 CLOSE = 0.02  # of the range of scores: a gap up to this is "only" so much
 NAMED = 5  # of a longer list of names, the others are counted
@@ -92,6 +93,8 @@ def degree(lexicon: Lexicon, outcome: Outcome, value: float, beside: Sequence[fl
 
 def percentile(quantiles: Sequence[float], value: float) -> Message | None:
     """Where a value stands in a population, if that is telling."""
+    if quantiles and not quantiles[0] <= value <= quantiles[-1]:
+        return Message("above_all_others" if value > quantiles[-1] else "below_all_others")
     steps = len(quantiles) - 1
     lower, higher = bisect_left(quantiles, value) - 1, steps - bisect_right(quantiles, value)
     return _share_passed(lower, higher, steps) if quantiles else None
@@ -152,6 +155,16 @@ class References:
         return Message(
             f"fact_{form}" if form in ("unknown", "measured", "marked", "none", "counted") else "fact_plain",
             **slots,
+        )
+
+    def on_record(self, part: str, kind: str) -> Message | None:
+        """Where it matters that there is a value at all, rather than which. None if there is none to tell."""
+        criterion, value, text = self._cell(part)
+        if not self.numbers or not math.isfinite(value):
+            return None
+        self.mentioned.add(part)
+        return Message(
+            kind, noun=self.lexicon.noun(part), value=text, missing=self.lexicon.value(criterion, MISSING)
         )
 
     def bracketed(self, part: str) -> Message:

@@ -110,7 +110,11 @@ class ComparisonView(View[Comparison]):
         for line in lines:
             share = line["share"] or 0
             line["texts"] = [side.value(line["name"]) for side in sides] if line["values"] else None
-            line["amount"] = lexicon.signed(outcome, share) if abs(share) > self.gap.negligible else ""
+            line["amount"] = (
+                lexicon.signed(outcome, self.gap.printed[line["name"]], self.gap.more)
+                if abs(share) > self.gap.negligible
+                else ""
+            )
         return html.show(
             lexicon, "comparison", self.blocks(), self.result.names, lines if numbers else [], outcome.better
         )

@@ -9,12 +9,12 @@ import numpy as np
 
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.render.lexicon import Lexicon
-from whyrank.render.prose.plan import AT_ONCE, chosen
+from whyrank.render.prose.plan import AT_ONCE, chosen, grouped
 from whyrank.render.prose.provisos import differing
 from whyrank.render.prose.references import References
 from whyrank.render.prose.rules import acting_rules
 from whyrank.render.prose.terms import BAD, GOOD, side, supported
-from whyrank.render.rounding import apportioned, decimals_apart
+from whyrank.render.rounding import apportioned, decimals_apart, rounded
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.explanation import Explanations
 from whyrank.results.ranking import FAILED
@@ -24,6 +24,7 @@ from whyrank.spec.rules import ALWAYS, holds
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
 WELL = 0.6  # the least share of its points at which a part can be a strength
+TRIFLE = 0.2  # of the largest importance: a part with less is no main strength
 CLEARLY = 0.15  # how far from one half a result must lie, for the author's phrase to be used
 WORTH_TELLING = 0.01  # of the range of scores: the least loss that is told unasked
 
@@ -87,7 +88,9 @@ class Content:
     @cached_property
     def parts(self) -> dict[str, Part]:
         parts, row, scale = self.found.parts, self.row, self.outline.utility_terms
-        importances, utilities = parts.importance[row].tolist(), parts.utility[row].tolist()
+        # An importance stops at 1, but a score with no ends can move by more than its usual range.
+        spreads = (self.analysis.high[row] - self.analysis.low[row])[self.outline.nodes] / self.outcome.span
+        importances, utilities = spreads.tolist(), parts.utility[row].tolist()
         found, nearest = {}, (parts.utility_terms[0][row].tolist(), parts.utility_terms[1][row].tolist())
         for name, slot in self.outline.slots.items():
             importance, utility, node = importances[slot], utilities[slot], self.spec.nodes[name]
@@ -183,24 +186,28 @@ class Content:
         parts, outcome, slots = self.found.parts, self.outcome, self.outline.slots
         if parts.points is None or parts.points_possible is None or outcome.worst != 0 or outcome.unit:
             return {}
-        exact = list(zip(parts.points[self.row].tolist(), parts.points_possible.tolist(), strict=True))
-        found: dict[str, tuple[float, float]] = {}
-        for concept in [None, *(name for name in slots if self.spec.parts(name))]:
-            level = (
-                [self.outline.concept]
-                if self.outline.concept and not concept
-                else self.outline.level(concept)
-            )
-            names = [name for name in level if exact[slots[name]][1] > 0 and exact[slots[name]][0] >= 0]
-            totals = found.get(concept or "", (None, None)) if len(names) == len(level) else (None, None)
-            earned, possible = (
-                apportioned([exact[slots[name]][i] for name in names], self.decimals, totals[i])
-                for i in (0, 1)
-            )
-            for name, got, most in zip(names, earned, possible, strict=True):
-                real, whole = exact[slots[name]]
-                full = abs(whole - real) <= outcome.tolerance
-                found[name] = (most if full else min(got, most) or real) or whole * full, most or whole
+        earned, possible = parts.points[self.row].tolist(), parts.points_possible.tolist()
+        whole = self._apportioned(possible)
+        # Equal weights must print alike, also where they stand on different levels.
+        for equal in grouped(whole, lambda name: round(possible[slots[name]], 9)):
+            if len({whole[name] for name in equal}) > 1:
+                whole |= dict.fromkeys(equal, rounded(possible[slots[equal[0]]], self.decimals))
+        found = {}
+        for name, got in self._apportioned(earned).items():
+            real, most = earned[slots[name]], whole.get(name) or possible[slots[name]]
+            if most > 0:
+                full = abs(possible[slots[name]] - real) <= outcome.tolerance
+                found[name] = most if full else min(got, most) or real, most
+        return found
+
+    def _apportioned(self, figures: Sequence[float]) -> dict[str, float]:
+        """From figures by slot: those that are known, rounded level by level to add up to their whole."""
+        outline, found = self.outline, dict[str, float]()
+        for concept in [None, *(name for name in outline.slots if self.spec.parts(name))]:
+            level = [outline.concept] if outline.concept and not concept else outline.level(concept)
+            known = {name: figure for name in level if (figure := figures[outline.slots[name]]) >= 0}
+            total = found.get(concept or "") if len(known) == len(level) else None
+            found |= zip(known, apportioned(list(known.values()), self.decimals, total), strict=True)
         return found
 
     def loss(self, part: Part) -> float:
@@ -218,6 +225,12 @@ class Content:
             if part.name in self.points
             else part.won
         )
+
+    def against_missing(self, part: Part) -> bool:
+        """Whether what it most wins or loses is measured against a missing value, and not a real one."""
+        parts, low = self.found.parts, (part.won >= part.lost) == (self.outcome.better > 0)
+        flags = parts.low_is_missing if low else parts.high_is_missing
+        return flags is not None and part.leaf and bool(flags[self.row, part.slot])
 
     def through_rule(self, part: Part) -> bool:
         """Whether it loses more than its own points, since it sets off a rule that lowers other parts."""
@@ -275,14 +288,20 @@ class Content:
     def is_strong(self, part: Part) -> bool:
         """Whether it does well here, and no worse than it does overall."""
         overall = float(self.outcome.merit(self.analysis.before_vetoes[self.row])) if self.points else 0
-        well = self.result(part) >= max(WELL, overall) - TOLERANCE if self.points else part.side == GOOD
+        well = (
+            self.result(part) >= max(WELL, overall) - TOLERANCE
+            if self.points
+            else part.side == GOOD and part.won >= part.lost
+        )
         return well and part.side not in (BAD, None)
 
     @cached_property
     def strength(self) -> Part | None:
         """Of the top parts where it is strong, the one where most is won; or else of the criteria."""
         for parts in (self.top, self.leaves(self.top)):
-            if strong := [part for part in parts if self.is_strong(part) and part is not self.weakness]:
+            least = TRIFLE * max(part.importance for part in parts) * (not self.points)
+            weighty = [part for part in parts if part.importance >= least and part is not self.weakness]
+            if strong := list(filter(self.is_strong, weighty)):
                 return max(strong, key=lambda part: round(self.points.get(part.name, (part.won,))[0], 9))
         return None
 
@@ -319,6 +338,7 @@ def backing(content: Content, concept: Part, inner: Sequence[Part], most: int) -
     ordered = by_won(inner) if concept.side == GOOD else by_lost(inner)
     known = [part for part in ordered if not part.leaf or content.refer.value(part.name)]
     judged = [part for part in known if part.judged]
+    judged = [part for part in judged if part is not content.weakness or content.is_strong(part)] or judged
     return ([part for part in judged if part.side == concept.side] or judged)[:most] or known[:AT_ONCE]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
-from whyrank.render.prose.explain.content import Part, by_lost
+from whyrank.render.prose.explain.content import CLEARLY, Part, by_lost
 from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.explain.reason import weakness_clause
 from whyrank.render.prose.plan import batched, grouped, sentence
@@ -51,7 +51,7 @@ def losses(said: Discourse, parts: Sequence[Part]) -> list[Message]:
 
 def _one_loss(said: Discourse, part: Part) -> Message | None:
     """A wording that suits a single loss, unless it is the turn of the one for lists."""
-    if part.side == GOOD:
+    if part.side == GOOD and said.content.result(part) >= 0.5 + CLEARLY:
         return Message("still_loses", items=[said.loss_for(part, False)])
     if not said.is_new(part):
         return Message(
@@ -60,7 +60,11 @@ def _one_loss(said: Discourse, part: Part) -> Message | None:
     if part.side == BAD and (phrase := said.phrase(part)):
         return Message("phrase_as", phrase=phrase, clause=said.clause(part), amount=said.loss(part))
     if said.vary.alternately("which_costs"):
-        return Message("which_costs", clause=said.clause(part, *said.own_terms(part)), amount=said.loss(part))
+        return Message(
+            "which_costs",
+            clause=said.clause(part, *said.own_terms(part), losing=True),
+            amount=said.loss(part),
+        )
     return None
 
 

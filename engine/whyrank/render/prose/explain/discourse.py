@@ -18,6 +18,7 @@ class Discourse:
         self.told: dict[str, Part] = {}
         self.phrased: set[str] = set()  # the parts whose author's phrases have been used
         self.last_verdict: tuple[str, ...] = ()
+        self.backing: set[str] = set()  # the parts that have been given as the grounds of a verdict
         self.glossed: set[str] = set()
         self.said_points = self.said_weakness = False
 
@@ -56,6 +57,8 @@ class Discourse:
     def clause(self, part: Part, *more: Message | None, losing: bool = False) -> Message:
         """A criterion's value as a clause. Where it is `losing` points, no word may praise it."""
         self.told[part.name] = part
+        if recorded := self._on_record(part, "clause_on_record"):
+            return recorded
         return self.content.refer.clause(
             part.name, None if losing and part.side == GOOD else part.side, *more
         )
@@ -84,11 +87,17 @@ class Discourse:
 
     def name_and_value(self, part: Part) -> Message:
         """As in "capacity (23 years)", which implies no verdict."""
+        self.told[part.name] = part
         return self.content.refer.bracketed(part.name) if self.is_new(part) else self.name(part)
 
     def apposition(self, part: Part, losing: bool = False) -> Message:
         self.told[part.name], side = part, None if losing and part.side == GOOD else part.side
-        return self.content.refer.apposition(part.name, side) if self.is_new(part) else self.own(part)
+        if not self.is_new(part):
+            return self.own(part)
+        return self._on_record(part, "named_on_record") or self.content.refer.apposition(part.name, side)
+
+    def _on_record(self, part: Part, kind: str) -> Message | None:
+        return self.content.refer.on_record(part.name, kind) if self.content.against_missing(part) else None
 
     def is_new(self, part: Part) -> bool:
         """Whether it has a value that may be told, and has not been."""
@@ -101,9 +110,11 @@ class Discourse:
         """A clause with the facts that bear it out: as clauses or, for a change, as noun phrases."""
         if not parts:
             return head
+        self.backing |= {part.name for part in parts}
         if self.content.numbers and all(part.leaf for part in parts):
             measured = favourable and all(
-                self.is_new(p) and self.content.refer.form(p.name) == "measured" for p in parts
+                self.is_new(p) and not p.doubtful and self.content.refer.form(p.name) == "measured"
+                for p in parts
             )
             if not measured or not self.vary.alternately("measured"):
                 return Message(self.vary("borne_out", 2), clause=head, clauses=self.clauses(parts))
@@ -149,7 +160,7 @@ class Discourse:
             return Message(
                 "amount_now", amount=amount, name=self.name(part), value=self.content.refer.value(part.name)
             )
-        if self.content.refer.form(part.name) == "marked":
+        if self.content.refer.form(part.name) == "marked" and not self.content.against_missing(part):
             return Message("amount_on_mark", amount=amount, **self.clause(part, *more).slots)
         return Message("amount_because", amount=amount, clause=self.clause(part, *more, losing=True))
 

@@ -3,10 +3,10 @@
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import grounds
-from whyrank.render.prose.explain import reason, standing, verdicts
-from whyrank.render.prose.explain.classes import ClassText
+from whyrank.render.prose.explain import classes, reason, standing, verdicts
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.explain.discourse import Discourse
+from whyrank.render.prose.explain.evidence import evidence
 from whyrank.render.prose.explain.losses import Losses
 from whyrank.render.prose.explain.remarks import remarks, weights_explained
 from whyrank.render.prose.grades import Graded, grade_explanation
@@ -21,7 +21,7 @@ def headline(content: Content) -> tuple[Sentences, Sentences]:
     if isinstance(content.outcome.preference, Grade):
         return _of_grade(content)["standing"], []
     if content.outcome.classes:
-        return ClassText(Discourse(content)).standing(), []
+        return classes.standing(classes.Classed(Discourse(content))), []
     if content.excluded:
         failed = grounds.requirements(content.refer, content.found.requirements, with_met=False)
         return standing.standing(content), failed
@@ -79,9 +79,15 @@ def _of_parts(content: Content) -> Data:
 
 
 def _of_class(said: Discourse) -> Data:
-    planner, strategy = ClassText(said), said.content.strategy
-    opening = planner.standing(with_reason=strategy.order == "importance" and strategy.template != "paper")
-    return {"standing": opening, "unknown": planner.unknown(), "points": [Paragraph(planner.parts())]}
+    classed, strategy = classes.Classed(said), said.content.strategy
+    opening = classes.standing(
+        classed, with_reason=strategy.order == "importance" and strategy.template != "paper"
+    )
+    return {
+        "standing": opening,
+        "unknown": classes.despite_unknown(classed),
+        "points": [Paragraph(evidence(classed))],
+    }
 
 
 def _of_score(said: Discourse) -> Data:

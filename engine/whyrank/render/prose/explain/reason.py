@@ -24,7 +24,7 @@ def in_short(said: Discourse) -> Sentences:
     poor = (
         Message("phrase", phrase=blame)
         if blame
-        else weakness_clause(said, weakness, _is_heavy(content, weakness))
+        else weakness_clause(said, weakness, _needs_cost(content, weakness))
         if weakness
         else None
     )
@@ -61,8 +61,13 @@ def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Mes
         else "loses_most"
     )
     weak, amount = said.content.is_weak(part), said.loss(part) if with_cost and said.content.numbers else None
-    cost = amount and Message("costing" if weak else "lost_amount", amount=amount)
+    cost = amount and Message("costing" if weak else "of_amount", amount=amount)
     return Message("greatest_weakness" if weak else kind, part=said.apposition(part, losing=True), cost=cost)
+
+
+def _needs_cost(content: Content, part: Part) -> bool:
+    """Whether its points alone would not show why it is named."""
+    return _is_heavy(content, part) or (not content.is_weak(part) and part.leaf and part in content.top)
 
 
 def _is_heavy(content: Content, part: Part) -> bool:

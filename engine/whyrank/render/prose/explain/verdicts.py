@@ -109,7 +109,8 @@ def _main_points(said: Discourse, part: Part, head: Message | None, inner: Seque
     if not head:
         return [sentence(Message("on_part", name=said.name(part), clause=first)), *map(sentence, others)]
     # A colon claims that what follows accounts for the verdict.
-    if poor and part.judged and first.kind not in OWN_SENTENCE and not content.is_cut(part):
+    accounts = 2 * sum(p.lost for p in poor[:most]) >= part.lost
+    if poor and accounts and part.judged and first.kind not in OWN_SENTENCE and not content.is_cut(part):
         return [sentence(head, first), *map(sentence, others)]
     return [sentence(clause) for clause in (head, first, *others)]
 
