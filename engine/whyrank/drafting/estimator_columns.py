@@ -33,6 +33,8 @@ def numbers_of(column: Any) -> Any:
             return None
     elif column.dtype.kind not in "iuf":
         return None
+    elif isinstance(column.dtype, np.dtype):
+        return np.asarray(column.to_numpy(), float)
     return column.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -125,7 +127,7 @@ def is_identifier(name: str, column: Any) -> bool:
 def _flag(column: Any) -> Any:
     """A column of 0 and 1, or of truth values, as integers."""
     truths = str(column.dtype).lower() in ("bool", "boolean")
-    if not truths and (getattr(column.dtype, "name", "") == "object" or numbers_of(column[:1]) is None):
+    if not truths and (getattr(column.dtype, "name", "") == "object" or numbers_of(column) is None):
         return None
     values = column.to_numpy()
     if values.dtype == object or values.max() > 1:

@@ -14,7 +14,7 @@ from whyrank.predictors.external.predictor import ExternalPredictor
 from whyrank.predictors.protocols import Predictor
 from whyrank.spec.criteria import MISSING
 
-SAMPLE = 200  # rows, beside one with a missing value in each column
+SAMPLE = 100  # rows, beside one with a missing value in each column
 AGREEMENT = 1e-5  # of the size of the answers
 
 

@@ -124,7 +124,7 @@ class Inputs:
             chosen = frame.iloc[positions][names].reset_index(drop=True)
         else:
             chosen = frame[list(positions)].select(names)
-            chosen = chosen.to_pandas() if self.form == "pandas" else chosen
+            chosen = chosen.to_pandas() if self.form in ("pandas", "codes") else chosen
         return chosen.to_numpy() if self.form == "array" else chosen
 
 

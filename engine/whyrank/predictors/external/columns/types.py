@@ -102,18 +102,25 @@ def estimator_inputs(
 
 
 def _as_codes(inputs: Inputs, estimator: Estimator, recorded: Mapping[int, Encoding]) -> Inputs | None:
-    """LightGBM also takes its categories' codes in an array, which saves most of a small call's time."""
-    if not (type(estimator.model).__module__.startswith("lightgbm.") and inputs.form == "pandas"):
-        return None
+    """LightGBM and XGBoost also take their categories' codes in an array, which is far quicker."""
+    model, package = estimator.model, type(estimator.model).__module__.partition(".")[0]
     coded = {place for place, record in recorded.items() if record.categorical_dtype}
+    if package == "lightgbm":
+        fits = len(getattr(getattr(model, "_Booster", model), "pandas_categorical", None) or ()) == len(coded)
+    else:  # XGBoost refuses a category that is new to it, which a code would hide
+        fits = package == "xgboost" and getattr(model, "booster", "") in (None, "gbtree")
+        fits &= all(
+            len(inputs.columns[p].values.categories) == len(recorded[p].categories or ()) for p in coded
+        )
+    if not (fits and inputs.form == "pandas"):
+        return None
     columns = [
         replace(column, values=column.values.codes.astype(float), gap=np.nan) if place in coded else column
         for place, column in enumerate(inputs.columns)
     ]
-    lists = getattr(getattr(estimator.model, "_Booster", estimator.model), "pandas_categorical", None) or ()
     types = [column.dtype if column.values is None else column.values.dtype for column in columns]
     numbers = all(own is None or (isinstance(own, np.dtype) and own.kind in "biuf") for own in types)
-    return Inputs(tuple(columns), "codes") if numbers and len(lists) == len(coded) else None
+    return Inputs(tuple(columns), "codes") if numbers else None
 
 
 def trial(estimator: Estimator, inputs: Inputs, rows: Floats) -> Any:
