@@ -114,7 +114,7 @@ class Lexicon:
         decimals = max(0, digits - 1 - int(exponent))
         others = [*beside, *self._limits.get(criterion.name, ())]
         decimals = min(decimals, 1) if concept and value not in others else decimals
-        if digits > TYPED or others:
+        if digits > TYPED or concept:
             least = decimals if digits <= TYPED else 1 if concept else max(0, criterion.decimals)
             noise = 1e-12 * scale if concept else 0
             decimals = max(

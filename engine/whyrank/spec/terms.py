@@ -1,5 +1,6 @@
 """Terms: words for numbers, as crisp ranges or fuzzy sets."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,13 +34,9 @@ class Term:
         return (self.top_start + self.top_end) / 2
 
     def membership(self, values: Floats) -> Floats:
-        rise, fall = self.top_start - self.start, self.end - self.top_end
-        rising = (values - self.start) / rise if rise else values >= self.start
-        inside = values <= self.end if self.closed else values < self.end
-        falling = (self.end - values) / fall if fall else inside
-        rising = np.maximum(rising, 1) if self.open_below else rising
-        falling = np.maximum(falling, 1) if self.open_above else falling
-        return np.minimum(rising, falling, dtype=float).clip(0, 1)
+        end = math.nextafter(self.end, math.inf) if self.closed and self.top_end == self.end else self.end
+        corners = self.start, self.top_start, self.top_end, end
+        return np.interp(values, corners, (self.open_below, 1, 1, self.open_above))
 
 
 def nearest_terms(

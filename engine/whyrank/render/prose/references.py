@@ -227,7 +227,7 @@ class References:
             "noun": noun,
             "value": text,
             "notes": aside(*notes),
-            "aside": aside(text, *notes),
+            "further": Message("further_notes", items=list(filter(None, notes))) if any(notes) else None,
             "only": only,
             "category": not criterion.ordered and math.isfinite(value),
             "one": value == 1,
