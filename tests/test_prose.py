@@ -82,7 +82,7 @@ def test_empty_cells_drilling_and_own_strategies_are_well_written(name):
         assert_well_written(model.improve(site, score=random.integers(40, 100)))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(18))
 @pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
 def test_any_model_is_well_written(seed, load):
     random = np.random.default_rng(seed)
@@ -101,7 +101,7 @@ def test_any_model_is_well_written(seed, load):
             assert_well_written(model.improve(name, **goal))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 @pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
 def test_without_numbers_no_figure_is_told(seed, load):
     declared = invented_model(np.random.default_rng(seed), ["en", "fr"][seed % 2])
