@@ -146,7 +146,7 @@ def test_answers_that_could_not_be_kept_are_not_asked_for(put, run, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    ("row", "told"), [("{name: F, x: 10, z: 3}", False), ("{name: F, x: 0, y: 0}", True)]
+    ("row", "told"), [("{name: F, x: 10, y: '', z: 3}", False), ("{name: F, x: 0, y: 0, z: ''}", True)]
 )
 def test_first_place_gets_no_chance_while_an_unknown_cell_could_decide_it(put, run, row, told):
     path = put("model.yaml", MODEL.replace("alternatives:", f"alternatives:\n  - {row}"))
