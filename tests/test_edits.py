@@ -87,6 +87,7 @@ def some_edit(random):
         (("criteria", "colour", "curve", pick("red", "dark, blue")), pick("0", "35%", "1")),
         (("criteria", criterion, "label"), pick("no", "a: b, #c", 'say "x"', "to", "<b>", "x\ny", "1,5")),
         (("concepts", "body", "parts"), pick(["colour"], ["net size", "colour"], ["price", "colour"])),
+        (("criteria", pick("price", "net size"), "range"), pick(["-5", "9"], ["0", "20"])),
         (("title",), pick("A {title}", "é")),
     )
 

@@ -184,7 +184,16 @@ def test_asking_why(serve, siting, run):
     says(page, "improvement", run("improve", model, "Kiln Farm", "--beat", "North Airfield"))
     page.fill("[data-choice='set.cost']", "lots")
     page.keyboard.press("Enter")
-    expect(panel(page, "explanation")).to_contain_text('"lots"')
+    expect(page.locator(".refused")).to_contain_text('"lots"')
+    says(page, "explanation", run("explain", model, "Kiln Farm", "--strategy", "weaknesses"))
+    page.fill("[data-choice='set.cost']", "2")
+    page.keyboard.press("Enter")
+    page.click(".refused button")
+    expect(page.locator(".refused")).to_have_count(0)
+    save(page)
+    says(
+        page, "explanation", run("explain", model, "Kiln Farm", "--strategy", "weaknesses", "--set", "cost=2")
+    )
     tab(page, "compare")
     page.select_option("#compare [data-choice=rival]", "Dry Valley")
     says(page, "comparison", run("compare", model, "Kiln Farm", "Dry Valley"))
@@ -247,6 +256,8 @@ def test_changes_elsewhere_are_noticed_and_never_overwritten(serve, siting):
     expect(weight).to_have_value("9")
     page.click("#undo")
     expect(weight).to_have_value("7")
+    page.click("#review")
+    expect(page.locator("#overwriting")).to_be_visible()
     assert "land: 9" in model.read_text("utf-8")
 
 
@@ -260,8 +271,9 @@ def test_teaching_by_pairs_from_a_table(serve, put, run, tmp_path):
         pairs.append(page.locator(".sides .primary").all_inner_texts())
         page.click(".sides [value=a]")
         expect(panel(page, "lesson")).to_contain_text(f"sitting: {count}.")
-    page.click("#answer [value=undo]")
+    page.keyboard.press("Control+z")
     expect(panel(page, "lesson")).to_contain_text("sitting: 2.")
+    expect(page.locator("#remarks")).not_to_contain_text("no examples")
     assert [row[:2] for row in csv.reader(io.StringIO(answers.read_text("utf-8-sig")))][1:] == pairs[:2]
     save(page)
     shows_ranking(page, run, tmp_path / "flats.yaml")

@@ -59,11 +59,15 @@ def test_a_slider_gives_its_share_and_leaves_the_others_in_proportion(name, siti
         return {s.name: s for s in sliders.flattened(sliders.sliders(spec, spec.outcome().preference))}
 
     for _ in range(25):
-        before, share = now(), random.uniform(0.05, 0.9)
+        before = now()
         moved = before[random.choice(list(before))]
+        share = random.uniform(0.05, 0.9) * moved.reach
         forms.submit(session, {"form": "weight", "name": moved.name, "share": str(100 * share)})
         after = now()
-        assert after[moved.name].share == pytest.approx(share, rel=0.006)
+        shares = session.model.spec.outcome().preference.shares
+        final = sum(shares.get(part, 0) for part in session.model.spec.under[moved.name])
+        assert final == pytest.approx(after[moved.name].share)
+        assert final == pytest.approx(share, rel=0.006)
         assert all(after[n].weight == s.weight for n, s in before.items() if n != moved.name and not s.parts)
         assert {s.name for s in after.values() if not s.parts} == {
             c.name for c in session.model.spec.criteria
@@ -73,7 +77,7 @@ def test_a_slider_gives_its_share_and_leaves_the_others_in_proportion(name, siti
 def test_a_stakeholders_slider_leaves_the_others_alone(put):
     session = Session(opened(put("m.yaml", NESTED + "outcomes: {us: {}, them: {}}")))
     before = scores(session)
-    forms.submit(session, {"form": "weight", "name": "c", "share": "80", "outcome": "them"})
+    forms.submit(session, {"form": "weight", "name": "c", "share": "36", "outcome": "them"})
     assert scores(session, outcome="us") == before != scores(session, outcome="them")
     assert "them: {weights: {c: 4, d: 1}}" in session.copy.text
 
@@ -94,6 +98,40 @@ def test_a_form_never_breaks_a_sound_model(session):
     with pytest.raises(WhyrankError, match="0 or more"):
         forms.submit(session, {"form": "weight", "name": "b", "weight": "-1"})
     assert (session.copy.text, session.faults, session.copy.can_undo) == (NESTED, (), False)
+
+
+@pytest.mark.parametrize(("typed", "written"), [("1,5", "b: 1.5,"), ("30%", "b: 3,"), ("2", "b: 2,")])
+def test_a_weight_as_people_type_it(typed, written, session):
+    forms.submit(session, {"form": "weight", "name": "b", "weight": typed})
+    assert written in session.copy.text
+
+
+def test_loading_a_changed_file_keeps_both_changes_or_warns(put):
+    copy = WorkingCopy(put("m.yaml", "a\nb\nc\n"))
+    copy.change("A\nb\nc\n")
+    put("m.yaml", "a\nB\nc\nd\n")
+    copy.reload()
+    assert (copy.text, copy.predates_file) == ("A\nB\nc\nd\n", False)
+    put("m.yaml", "x\nB\nc\nd\n")
+    copy.reload()
+    assert (copy.text, copy.predates_file) == ("x\nB\nc\nd\n", False)
+    copy.step(-1)
+    copy.change(copy.text + "e")
+    assert (copy.text, copy.predates_file) == ("A\nB\nc\nd\ne", True)
+
+
+@pytest.mark.parametrize("name", ["m.yaml", "m.why"])
+def test_from_weights_to_teaching_and_back(name, put, run, tmp_path):
+    run("convert", put("a.yaml", NESTED), "-o", tmp_path / name)
+    session = Session(opened(tmp_path / name))
+    forms.submit(session, {"form": "learn", "kind": "choices"})
+    assert session.model.spec.learning.choices.file.name == "m-choices.csv"
+    forms.submit(session, {"form": "weigh"})
+    assert set(session.model.spec.outcome().preference.shares.values()) == {0.25}
+
+
+def test_teaching_is_not_offered_where_rules_decide(siting):
+    assert not forms.is_sound(Session(opened(siting / "declared.yaml")), {"form": "learn", "kind": "choices"})
 
 
 def test_a_gesture_is_one_step_to_undo(put):

@@ -115,6 +115,8 @@ async function showState() {
   for (const link of all("nav a")) link.ariaCurrent = link.dataset.tab === tab ? "page" : null;
   document.title = $("title").textContent = state.title;
   document.body.classList.toggle("old", state.broken);
+  document.body.classList.toggle("empty", !state.results);
+  $("overwriting").hidden = !state.predates_file;
   $("undo").disabled = !state.undo;
   $("redo").disabled = !state.redo;
   $("review").disabled = !state.unsaved || state.conflict;
@@ -155,7 +157,7 @@ async function fill(panel, again = false) {
   const asked = wanted(panel);
   if (panel.shown === asked && !again) return;
   const query = { ...(panel.dataset.rows && { rows: panel.dataset.rows }), ...chosen() };
-  if (held) Object.assign(query, { held: held.closest(".weight").dataset.name, end: held.max });
+  if (held) query.end = held.closest(".weight").dataset.end;
   const fresh = document.createElement("template");
   fresh.innerHTML = await (await request(`panel/${panel.dataset.panel}`, query)).text();
   if (asked !== wanted(panel)) return;
@@ -279,6 +281,9 @@ function settle(mine) {
   inTurn(mine ? sendText : showState);
 }
 
+/** While teaching, undo means the last answer. */
+const lastAnswer = () => document.querySelector("#teach:not([hidden]) [value=undo]:enabled");
+
 const BUTTONS = {
   review,
   save: () => act("save").then(() => $("saving").close()),
@@ -297,6 +302,7 @@ addEventListener("click", (event) => {
   else if (name) choose({ ...unsupposed(), tab: "why", name });
   else if (choice) choose({ [choice]: target.value });
   else if (file) inTurn(sendText).then(() => download(file)).catch(complain);
+  else if (action === "undo" && lastAnswer()) lastAnswer().click();
   else if (action) act(action);
   else BUTTONS[target?.id]?.();
 });
@@ -319,6 +325,7 @@ addEventListener("keydown", (event) => {
   const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
   const inField = event.target.matches("input:not([type=range], [type=radio], [type=checkbox])");
   if (key === "s") review();
+  else if (key === "z" && !event.shiftKey && !inField && lastAnswer()) lastAnswer().click();
   else if (["z", "y"].includes(key) && !inField) act(key === "y" || event.shiftKey ? "redo" : "undo");
   else if (event.key === "Enter" && event.target.matches("tr[data-name]")) event.target.click();
   else if (event.key === "Enter" && event.target.name === "note") $("answer").querySelector(".primary").focus();
@@ -354,4 +361,5 @@ for (const type of ["pointerup", "pointercancel"]) {
 }
 addEventListener("toggle", ({ target }) => target.open && target.querySelector("[data-panel]") && showPanels(), true);
 addEventListener("popstate", showState);
+new ResizeObserver(([{ target }]) => document.body.style.setProperty("--header", `${target.offsetHeight}px`)).observe(document.querySelector("header"));
 poll();

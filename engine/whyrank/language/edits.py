@@ -143,6 +143,7 @@ def _dsl_splices(text: str, document: Node, keys: Keys, value: Value) -> Iterato
         yield Splice(start, end, dsl_value(value))
         if isinstance(value, list):
             yield Splice(start, end, dsl_names(value))
+            yield Splice(start, end, " to ".join(map(spelt, value)))
         return
     added = _nested(rest, value)
     setting = f"{spelt(rest[0])} {dsl_value(added[rest[0]])}"

@@ -77,6 +77,8 @@ def state(session: Session) -> dict[str, Any]:
     known = spec or (session.sound and session.sound.spec)
     subjects = known.subjects if known else ()
     names = [word for s in subjects for word in (s.name, *s.labels[:50], *(term.name for term in s.terms))]
+    used = {s.column for s in subjects} | {known.alternatives.name if known and known.alternatives else None}
+    left_out = [f"Left out {column}: {why}." for column, why in copy.left_out.items() if column not in used]
     return {
         "version": session.version,
         "revision": copy.revision,
@@ -86,11 +88,12 @@ def state(session: Session) -> dict[str, Any]:
         "unsaved": copy.unsaved,
         "undo": copy.can_undo,
         "redo": copy.can_redo,
+        "predates_file": copy.predates_file,
         "conflict": session.conflict,
         "broken": bool(session.faults),
         "results": session.sound is not None,
         "marks": [mark(f, "fault") for f in session.faults] + [mark(n, "notice") for n in session.notices],
-        "remarks": [*copy.remarks, *session.remarks],
+        "remarks": [*left_out, *session.remarks],
         "names": list(dict.fromkeys([*names, *_keys()])),
     }
 

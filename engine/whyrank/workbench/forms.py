@@ -6,6 +6,7 @@ from typing import Any
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.document import Node
 from whyrank.language.edits import Keys, Value, edited
+from whyrank.language.reading import read_model
 from whyrank.language.values import folded
 from whyrank.spec import Spec, Weights
 from whyrank.spec.spec import pick
@@ -14,21 +15,35 @@ from whyrank.workbench.session import Session
 
 Form = Mapping[str, Any]
 Changes = Mapping[Keys, Value]
+REOPENING = ("count", "weigh")  # these forms may leave a question of Set up to be answered
 
 
 def submit(session: Session, form: Form) -> None:
     """Change the text as the form asks, unless that would put a fault into a sound model."""
-    copy, spec, was_sound = session.copy, session.outline(), not session.faults
-    if spec is None:
-        raise WhyrankError(f"{copy.path}: the text has faults. Mend them, or undo the last change.")
-    text = copy.text
-    for keys, value in pick("form", form["form"], FORMS)(spec, session.document(), form).items():
-        text = edited(text, copy.path, keys, value)
+    text, was_sound = _result(session, form), not session.faults
     session.recheck(text)
-    if faults := was_sound and form["form"] != "count" and session.faults:  # which reopens a question
+    if faults := was_sound and form["form"] not in REOPENING and session.faults:
         session.recheck()
         raise WhyrankError(faults[0].message)
-    copy.change(text, form.get("gesture"))
+    session.copy.change(text, form.get("gesture"))
+
+
+def is_sound(session: Session, form: Form) -> bool:
+    """Whether the form would give a text with no fault."""
+    try:
+        read_model(session.copy.path, session.options.get("templates"), _result(session, form))
+    except WhyrankError:
+        return False
+    return True
+
+
+def _result(session: Session, form: Form) -> str:
+    text, spec = session.copy.text, session.outline()
+    if spec is None or (session.faults and form["form"] == "weight"):
+        raise WhyrankError(session.language.label("wb_mend_first"))
+    for keys, value in pick("form", form["form"], FORMS)(spec, session.document(), form).items():
+        text = edited(text, session.copy.path, keys, value)
+    return text
 
 
 def _weight(spec: Spec, document: Node, form: Form) -> Changes:
@@ -110,6 +125,20 @@ def _learn(spec: Spec, document: Node, form: Form) -> Changes:
     return changes | {("learn", kind): f"{document.place.file.stem}-{kind}.csv"}
 
 
+def _weigh(spec: Spec, document: Node, form: Form) -> Changes:
+    """Equal weights in place of the network. The answers stay in their files."""
+    return {("learn",): None, ("preference", "weights"): {criterion.name: "1" for criterion in spec.criteria}}
+
+
+def _widen(spec: Spec, document: Node, form: Form) -> Changes:
+    """A criterion's range, so that it holds a value."""
+    criterion = pick("criterion", form["name"], {criterion.name: criterion for criterion in spec.criteria})
+    keys, value = ("criteria", criterion.name, "range"), float(form["value"])
+    ends = document.at(keys).plain()
+    ends[value > criterion.high] = plain(value)
+    return {keys: ends}
+
+
 FORMS: Mapping[str, Callable[[Spec, Node, Form], Changes]] = {
     "weight": _weight,
     "heading": _heading,
@@ -118,6 +147,8 @@ FORMS: Mapping[str, Callable[[Spec, Node, Form], Changes]] = {
     "leave_out": _counting,
     "count": _counting,
     "learn": _learn,
+    "weigh": _weigh,
+    "widen": _widen,
     "group": _group,
     "ungroup": _ungroup,
 }

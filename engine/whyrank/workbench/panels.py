@@ -1,6 +1,7 @@
 """The page and its panels, as HTML. Each panel shows a view that `Model` gives, or a form."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -9,6 +10,7 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from whyrank.errors import WhyrankError
+from whyrank.language import values
 from whyrank.render import html
 from whyrank.render.jinja import capital
 from whyrank.render.language import Language
@@ -16,10 +18,10 @@ from whyrank.render.layout import Grid
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.views.description import printed_weights
 from whyrank.render.views.robustness import RobustnessView
-from whyrank.spec import Weights
+from whyrank.spec import Criterion, Weights
 from whyrank.spec.spec import pick
 from whyrank.spec.strategies import BUILT_IN
-from whyrank.workbench import diagrams, lessons, sliders
+from whyrank.workbench import diagrams, forms, lessons, sliders
 from whyrank.workbench.selection import Selection
 from whyrank.workbench.session import Session
 
@@ -132,16 +134,15 @@ def _weights(chosen: Selection) -> str:
         return ""
     tree = sliders.sliders(model.spec, outcome.preference)
     rows, firmness = list(sliders.flattened(tree)), chosen.firmness_if_known()
-    # A level keeps its scale while one of its sliders is being dragged.
-    held = {
-        row.level: float(chosen.query["end"]) / 100 for row in rows if row.name == chosen.query.get("held")
-    }
+    held = chosen.query.get("end")  # the scale stays while a slider is being dragged
     return _show(
         chosen.session,
         "weights",
         tree=tree,
         shares=printed_weights(model.lexicon, outcome),
-        ends=sliders.ends(tree) | held,
+        end=float(held) if held else sliders.scale_end(tree),
+        nested=any(row.reach < 1 for row in rows),
+        broken=bool(chosen.session.faults),
         typed={row.name: sliders.typed_weight(model.declaration.document, outcome, row.name) for row in rows},
         marks=firmness and {row.name: sliders.marks(row, firmness) for row in rows},
         lexicon=model.lexicon,
@@ -173,7 +174,21 @@ def _what_if(chosen: Selection) -> str:
         own[criterion.name] = model.lexicon.possible(criterion, possible) or model.lexicon.value(
             criterion, value
         )
-    return _show(chosen.session, "what_if", lexicon=model.lexicon, own=own, changes=chosen.changes)
+    refused = {c.name: _refusal(chosen, c) for c in model.spec.criteria if c.name in chosen.refused}
+    return _show(
+        chosen.session, "what_if", lexicon=model.lexicon, own=own, changes=chosen.typed, refused=refused
+    )
+
+
+def _refusal(chosen: Selection, criterion: Criterion) -> tuple[str, float | None]:
+    """Why a value is not supposed and, where a wider range would take it, the number."""
+    lexicon = chosen.model.lexicon
+    with suppress(ValueError):
+        value = values.number(sliders.with_point(chosen.typed[criterion.name]))
+        if not (criterion.labels or criterion.low <= value <= criterion.high):
+            low, high = (lexicon.value(criterion, end) for end in (criterion.low, criterion.high))
+            return lexicon.language.label("wb_beyond_range", low=low, high=high), value
+    return lexicon.language.label("wb_not_supposed", reason=chosen.refused[criterion.name]), None
 
 
 def _improvement(chosen: Selection) -> str:
@@ -205,15 +220,31 @@ def _diagrams(chosen: Selection) -> str:
 
 def _lesson(session: Session, query: Mapping[str, str]) -> str:
     """Where the model names no file for the kind of answer that is asked for, it offers to add one."""
+    if session.outline() is None:
+        raise WhyrankError(session.language.label("wb_mend_first"))
     document = session.document()
     named = [kind for kind in ANSWERS if document.get(("learn", kind))]
     kind = query["kind"] if query.get("kind") in ANSWERS else [*named, *ANSWERS][0]
     try:
         body = _question(session, kind) if kind in named else ""
+        if not (body or forms.is_sound(session, {"form": "learn", "kind": kind})):
+            raise WhyrankError(session.language.label("wb_cannot_learn"))
     except WhyrankError as error:
         body = _show(session, "refusal", message=str(error))
     weighted = bool(document.get(("preference", "weights")))
-    return _show(session, "lesson", kinds=ANSWERS, kind=kind, body=Markup(body), weighted=weighted)
+    spec = session.outline()
+    unused = [c.noun.label for c in (spec.criteria if spec else ()) if c.curve and not c.better]
+    learns = bool(document.get(("learn",)))
+    return _show(
+        session,
+        "lesson",
+        kinds=ANSWERS,
+        kind=kind,
+        body=Markup(body),
+        weighted=weighted,
+        learns=learns,
+        unused=unused,
+    )
 
 
 def _question(session: Session, kind: str) -> str:

@@ -11,6 +11,7 @@ from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.ranking import RankingView
 from whyrank.spec import Outcome
 from whyrank.spec.strategies import BUILT_IN
+from whyrank.tables.alternatives import Alternative
 from whyrank.workbench.session import Session
 
 SUPPOSED = "set."  # before a criterion's name
@@ -76,9 +77,25 @@ class Selection:
         return self.query.get("rival") or self.best_other
 
     @property
-    def changes(self) -> dict[str, str]:
+    def typed(self) -> dict[str, str]:
+        """The values supposed, by criterion."""
         typed = {c.name: self.query.get(SUPPOSED + c.name, "").strip() for c in self.model.spec.criteria}
         return {name: value for name, value in typed.items() if value}
+
+    @cached_property
+    def refused(self) -> dict[str, str]:
+        """Those that cannot be supposed, each with the reason."""
+        reasons, alternative = {}, Alternative.at(self.ranking.result.table, 0)
+        for name, value in self.typed.items():
+            try:
+                alternative.supposing({name: value}, self.model.spec)
+            except WhyrankError as error:
+                reasons[name] = str(error).removeprefix(f"{name}: ")
+        return reasons
+
+    @property
+    def changes(self) -> dict[str, str]:
+        return {name: value for name, value in self.typed.items() if name not in self.refused}
 
     def firmness(self) -> FirmnessView:
         cache = self.session.cache  # of this model, whichever the session has when the work ends

@@ -38,8 +38,7 @@ def opened(path: Path) -> WorkingCopy:
     if path.suffix.lower() == ".dxi":
         return WorkingCopy(target, model_text(read_model(path).document, target))
     draft = draft_model(Source(file=path))
-    remarks = [f"Left out {column}: {reason}." for column, reason in draft.left_out.items()]
-    return WorkingCopy(target, draft_text(draft, target, hints=False), remarks)
+    return WorkingCopy(target, draft_text(draft, target, hints=False), draft.left_out)
 
 
 class Session:
@@ -82,8 +81,8 @@ class Session:
 
     def adopt(self, model: Model) -> None:
         """Take a model that was taught, and so has changed its own files."""
-        self.sound, self.cache, self._stamps = model, {"trained": model}, _stamps(self._stamps)
-        self.version += 1
+        self.recheck()
+        self.sound, self.cache = model, {"trained": model}
 
     def watch(self) -> None:
         """Follow changes on disk, but never at the cost of unsaved work."""

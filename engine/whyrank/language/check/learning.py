@@ -44,6 +44,15 @@ def check_learning(check: Checker, spec: Spec) -> Learning | None:
             check.fault(
                 ("outcomes", outcome.name), f"the column {quoted(outcome.column)} is a criterion too."
             )
+    for criterion in spec.criteria:
+        here = ("criteria", criterion.name, "curve")
+        if (
+            criterion.curve
+            and not criterion.better
+            and check.place(here).file == check.place(("learn",)).file
+        ):
+            advice = "To keep an order, give it as `levels` with `better`."
+            check.notice(here, f"a network learns its own utilities, and does not use this curve. {advice}")
     plain = (
         None if entry.d2 is None else PaperInka(entry.d2, entry.min_distance, entry.error_goal, entry.prune)
     )
