@@ -89,6 +89,18 @@ def test_bad_input_exits_with_2(arguments, words, siting, run):
     assert not result.stdout
 
 
+def test_no_result_replaces_a_saved_model(siting, run):
+    run("train", siting / "declared.yaml", "-o", saved := siting / "kept.whyrank")
+    before = saved.read_bytes()
+    assert "expected a name ending in" in run("rank", siting / "declared.yaml", "-o", saved, code=2).stderr
+    assert saved.read_bytes() == before
+
+
+def test_all_explanations_come_only_in_formats_that_make_one_file(siting):
+    with pytest.raises(whyrank.WhyrankError, match="Expected csv, jsonl"):
+        whyrank.load(siting / "declared.yaml").render_all("html")
+
+
 @pytest.mark.parametrize("name", ["sites.csv", "criteria.yaml", "learned.yaml", "verdicts.csv"])
 def test_no_output_replaces_an_input(name, siting, run):
     before = (siting / name).read_bytes()

@@ -261,6 +261,12 @@ def test_equal_names_are_told_apart(read):
     assert 'Expected "Café (row 2)" or "Café (row 4)"' in fault(table.find, "Café")
 
 
+def test_names_told_apart_differ_from_those_given(read):
+    with pytest.warns(Notice, match="share the name"):
+        table = read(CLEAN.replace("Kiosk", "Café").replace("Old mill", "Café (row 2)"))
+        assert len(set(table.names)) == 3
+
+
 @pytest.mark.parametrize(
     "data", [CLEAN.replace("Café", "Łódź").encode("cp1250"), CLEAN.encode().replace(b"Kiosk", b"Ki\xffsk")]
 )

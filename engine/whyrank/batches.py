@@ -16,6 +16,8 @@ from whyrank.results.explanation import Cases, Explanations
 from whyrank.spec import Strategy
 from whyrank.tables.writing import workbook
 
+FORMATS = ("csv", "jsonl", "text", "markdown", "xlsx")  # those of which pieces make one valid file
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -59,6 +61,6 @@ class Batch:
         if format == "csv":
             return csv_lines(cases, self.explainer.parts(cases, worded=False))
         found = self.explainer.explain(cases)
-        if format in ("json", "jsonl"):
+        if format == "jsonl":
             return "".join(f"{as_json(data)}\n" for data in dicts(found, self.lexicon))
         return "".join(f"{view.render(format)}\n\n" for view in self._views(found))

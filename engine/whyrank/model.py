@@ -27,7 +27,7 @@ from whyrank.analysis.report import report
 from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats
-from whyrank.batches import Batch
+from whyrank.batches import FORMATS, Batch
 from whyrank.drafting.estimator import completed
 from whyrank.errors import WhyrankError, either, notify, positive_integer, quoted
 from whyrank.files import replacing
@@ -248,6 +248,8 @@ class Model:
 
         format: "csv", "jsonl", "text" or "markdown", which come as text, or "xlsx", which comes as bytes.
         """
+        if format not in FORMATS:
+            raise WhyrankError(f"unknown format {quoted(format)}. Expected {either(FORMATS)}.")
         batch = self._batch(self._strategy(strategy, depth), outcome, class_, concept, method)
         listing = self._listing(batch.explainer.scorer, self._table(table))
         return batch.rendered(listing.cases(peers=format not in ("csv", "xlsx")), format, executor)
@@ -364,7 +366,7 @@ class Model:
         return ReportView(found, self.lexicon, chosen, partial(profile, explainer.scorer))
 
     def debrief(self, name: Any, *, disclose: bool = False, outcome: str | None = None) -> DebriefView:
-        """A letter to the listed alternative `name`, which lost. It holds nothing of any third party.
+        """A letter to the listed alternative `name`, which lost. It gives no figure of a third party.
 
         disclose: whether to give the winner's values and the comments on them, as well as its points.
         """

@@ -94,6 +94,8 @@ def explain(
     format = chosen_format(format, output, "csv")
     if format == "html":
         raise click.UsageError("for every alternative on one page, use `whyrank report`.")
+    if format == "json":
+        format = "jsonl"  # one object a line, so that no list need be held
     draw(partial(model.plot_overview, outcome=how["outcome"], class_=how["class_"]), plot, model.files)
     count = -(-len(model.listed.rows if model.listed else ()) // ROWS) + (format == "csv")
     with workers(jobs, scheduler, model.predictors) as executor:

@@ -25,7 +25,7 @@ ENDINGS = {
     ".txt": "text",
     ".xlsx": "xlsx",
 }
-NOT_TEXT = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".svg")
+NOT_TEXT = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".svg", ".whyrank")
 WIDEST = 100  # characters of prose on a line
 
 

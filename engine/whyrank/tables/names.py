@@ -69,7 +69,8 @@ def told_apart(names: list[str], lines: Ints, source: str) -> list[str]:
     )
     notify(listing(told, len(shared)))
     numbered = zip(names, numbers, strict=True)
-    return [name if len(rows[name]) == 1 else f"{name} (row {number})" for name, number in numbered]
+    distinct = [name if len(rows[name]) == 1 else f"{name} (row {number})" for name, number in numbered]
+    return told_apart(distinct, lines, source)  # a row may have been given such a name already
 
 
 def name_key(name: str) -> str:
