@@ -18,7 +18,8 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/lint-imports
 
 bench: .venv/with-bench
-	set -e; for name in speed accuracy learning value_units reading commands; do \
+	set -e; for name in speed accuracy fitted grades robustness learning intervals choices value_units \
+			reading workbench commands; do \
 		$(ONE_THREAD) $(BIN)/python benchmarks/$$name.py; \
 	done
 

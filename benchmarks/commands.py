@@ -1,4 +1,7 @@
-"""Whole commands, and every public method as its input grows. Times are processor times."""
+"""Whole commands, and every public method as its input grows. Times are processor times.
+
+Name any of `commands`, `long` and `methods` to run those parts alone.
+"""
 
 import json
 import os
@@ -61,12 +64,16 @@ def process(*command, runs=5):
     return min(usages)
 
 
-def commands():
+def copied_cars():
+    """The declared and the learned model, in the working folder."""
     (cars := Path("cars")).mkdir()
     for file in (CHECKOUT / "examples" / "cars").glob("*.yaml"):
         (cars / file.name).write_bytes(file.read_bytes())
     process(sys.executable, CHECKOUT / "examples" / "download.py", "--from", CARS.parent, "--to", ".", runs=1)
-    declared, learned = cars / "declared.yaml", cars / "learned.yaml"
+    return cars / "declared.yaml", cars / "learned.yaml"
+
+
+def commands(declared, learned):
     model = whyrank.load(learned)
     model.save("cars.whyrank")
     spec = model.spec
@@ -85,6 +92,7 @@ def commands():
         "explain": [SAAB],
         "compare": [SAAB, "BMW 325i"],
         "improve": [SAAB, "--beat", "BMW 325i"],
+        "robust": [],
         "report": ["-o", "report.html"],
         "convert": ["-o", "cars.why"],
         "train": ["-o", "again.whyrank"],
@@ -96,13 +104,17 @@ def commands():
         paths = [None if name in ("suggest", "similar") else declared, learned, "cars.whyrank"]
         times[name] = [path and process(WHYRANK, name, path, *rest, runs=3)[0] for path in paths]
         print(f"| `{name}` | {' | '.join(f'{t:.2f}' if t else '' for t in times[name])} |", flush=True)
-    peer, ours = process(sys.executable, "peer.py")[0], times["explain"][2]
+    peer = process(sys.executable, "peer.py")[0]
+    shares = ", ".join(f"{ours / peer:.2f}" for ours in times["explain"])
     print(f"\n`--help` takes {process(WHYRANK, '--help')[0]:.2f} s.")
-    print(f"py-ciu explains the same car in {peer:.2f} s; the saved model takes {ours / peer:.2f} of that.")
+    print(f"py-ciu explains the same car in {peer:.2f} s; `explain` takes {shares} of that.")
     size = Path("report.html").stat().st_size
     ratios = ", ".join(f"{a / b:.1f}" for a, b in zip(times["report"], times["explain"], strict=True))
     print(f"The report is {size / 1e6:.2f} MB, and takes {ratios} times `explain`.")
 
+
+def long_tables(declared):
+    spec = whyrank.load(declared).spec
     print("\n| `explain --all`, declared cars, to CSV | Seconds | Peak MB |\n|---|---|---|")
     for count in (100_000, 1_000_000):
         rows = draw(spec.criteria, count, np.random.default_rng(0)).round(2)
@@ -187,9 +199,15 @@ def methods(kind, sizes):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        parts = sys.argv[1:] or ["commands", "long", "methods"]
         if CARS.is_file():
-            commands()
+            declared, learned = copied_cars()
+            if "commands" in parts:
+                commands(declared, learned)
+            if "long" in parts:
+                long_tables(declared)
         else:
             print(f"The commands are left out: there is no {CARS}. Name its folder in WHYRANK_DATA.")
-        for kind in ("declared", "INKA", "value units", "function", "boosted trees"):
-            methods(kind, SIZES)
+        if "methods" in parts:
+            for kind in ("declared", "INKA", "value units", "function", "boosted trees"):
+                methods(kind, SIZES)
