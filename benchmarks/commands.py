@@ -168,6 +168,9 @@ def invented(kind, alternatives, criteria, examples):
 def methods(kind, sizes):
     def line(size):
         model, loading = timed(invented(kind, *size))
+        times = {"load": loading}
+        if model.spec.learning:  # first, since whatever first needs the cross-validation pays for it
+            times["training"] = timed(lambda: str(model.training()))[1]
         last, first = (list(model.rank())[place]["name"] for place in (len(model.listed.rows) // 2, 0))
         goal = {"class_": "yes"} if kind == "value units" else {"beat": first}
         work = {
@@ -180,11 +183,10 @@ def methods(kind, sizes):
         if kind == "value units":
             work = {"inspect": lambda: str(model.inspect())} | work
         if model.spec.learning:
-            work = {"training": lambda: str(model.training())} | work
             work |= {"similar": lambda: str(model.similar(last)), "suggest": model.suggest}
             work |= {"save": lambda: model.save("model.whyrank")}
         work |= {"report": lambda: model.report(5).render("html")}
-        return {"load": loading} | {name: timed(call)[1] for name, call in work.items()}
+        return times | {name: timed(call)[1] for name, call in work.items()}
 
     names = list(line(SIZES["small"]))  # which also imports all that they need
     print(f"\n| {kind}, in ms | {' | '.join(names)} |\n|---|{'---|' * len(names)}")
