@@ -121,31 +121,34 @@ class Layers:
         return (sums[1:] / sums[0] + self.trend(terms)).T[: len(offsets)].astype(float)
 
     def moved(self, offsets: Floats, row: Ints, features: Ints, after: Floats) -> Floats:
-        """The first output of trials, each of which sets a few `features` of its `row` to new offsets.
+        """Curves by points: the first output, where each curve sets a few `features` of its `row` anew.
 
-        Only those features' shares of the squared distances are worked out again. `features` and `after`
-        are changes by trials.
+        Only those features' shares of the squared distances are worked out again. `features` is changes by
+        curves, and `after`, their new offsets, is changes by curves by points.
         """
-        terms, before = self.terms(offsets), offsets[row, features]
+        terms, before = self.terms(offsets), offsets[row, features, None]
         squares = blockwise(
             self.distances, terms, lambda found, out: np.copyto(out, found), len(self.centres)
         )
-        squares, centres = np.ascontiguousarray(squares.T), self.centres.T.astype(squares.dtype, order="C")
-        outputs = self.trend(terms)[0, row].astype(float)
-        for power, coefficients in enumerate(self._by_power[..., 0], 1):
-            outputs += (coefficients[features] * ((after + 0.5) ** power - (before + 0.5) ** power)).sum(
-                axis=0
-            )
-        slopes = 2 * (before - after) * self.precisions[features]  # of the squares, by a centre's offset
-        constants = (slopes * (before + after) / -2).sum(axis=0)
-        slopes, constants = slopes.astype(self.dtype)[..., None], constants.astype(self.dtype)[:, None]
-        size = max(1, CELLS // len(self.centres))
+        outputs = np.zeros(after.shape[1:]) + self.trend(terms)[0, row, None]
+        for power, coefficients in enumerate(self._by_power, 1):
+            if coefficients.any():
+                change = (after + 0.5) ** power - (before + 0.5) ** power
+                outputs += (coefficients[features, :1] * change).sum(axis=0)
+        # A curve's squared distances are a combination of its row's, of ones, and of the centres' offsets.
+        bases = np.vstack([squares.T, np.ones(len(self.centres)), self.centres.T]).astype(
+            self.dtype, order="C"
+        )
+        ones = np.full(len(row), squares.shape[1])
+        chosen = np.column_stack([row, ones, *(ones + 1 + features)])
+        slopes = 2 * (before - after) * self.precisions[features, None]
+        factors = np.ones((len(row), len(features) + 2, after.shape[2]), self.dtype)
+        factors[:, 1], factors[:, 2:] = (slopes * (before + after) / -2).sum(axis=0), slopes.swapaxes(0, 1)
+        size = max(1, CELLS // (len(self.centres) * after.shape[2]))
         for some in (slice(at, at + size) for at in range(0, len(row), size)):
-            hidden = squares[row[some]] + constants[some]
-            for feature, slope in zip(features[:, some], slopes[:, some], strict=True):
-                hidden += slope * centres[feature]
-            total, weighted = np.einsum("tn,sn->st", kernels(hidden), self.sums[:2])
-            outputs[some] += weighted / total
+            hidden = kernels(factors[some].swapaxes(1, 2) @ bases.take(chosen[some], axis=0))
+            sums = hidden @ self.sums[:2].T
+            outputs[some] += sums[..., 1] / sums[..., 0]
         return outputs
 
 

@@ -11,7 +11,7 @@ from whyrank.spec import Criterion
 
 CURVE_ERROR = 3e-4  # of the polynomial that stands in for a curve
 LOW_DEGREE = 17  # up to this, a degree that suits every row is cheaper than finding each row's own
-SINGLE_ERROR = 5e-5  # the most that single precision may cost
+SINGLE_ERROR = 2e-4  # the most that single precision may cost
 MOST_KEPT = 256  # matrices; a table's empty cells can make any number of groups
 
 
@@ -55,30 +55,26 @@ class InkaSurface:
 
     def along(self, rows: Floats, columns: Ints, points: Floats, precise: bool = False) -> Floats:
         """Rows by trials, each of which sets one criterion. Its cost does not grow with the criteria."""
-        fresh = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[
-            : len(rows)
-        ]  # a row may come once for each column
-        row, columns, points = np.broadcast_arrays(fresh.cumsum()[:, None] - 1, columns, points)
-        shape, rows, (row, columns, points) = (
-            row.shape,
-            rows[fresh],
-            (row.ravel(), columns.ravel(), points.ravel()),
-        )
-        features, after = (
-            self._owner.searchsorted(columns)[None],
-            ((points - self._middle[columns]) / self._span[columns])[None],
-        )
-        offsets = self._offsets(rows)
-        if not self._ordered:  # one flag goes up and another down, or else the second change is none
-            labelled = np.array([not c.ordered for c in self._criteria])[columns]
-            new, old = (
-                features[0] + (labelled * value).astype(np.intp) for value in (points, rows[row, columns])
-            )
-            features = np.array([new, old])
-            after = np.array(
-                [np.where(labelled, 0.5, after[0]), np.where(new == old, offsets[row, old], -0.5)]
-            )
-        return (self._double if precise else self.layers).moved(offsets, row, features, after).reshape(shape)
+        # A row may come once for each column.
+        fresh = np.append(True, (rows[1:] != rows[:-1]).any(axis=1))[: len(rows)]
+        row, columns = np.broadcast_arrays(fresh.cumsum()[:, None] - 1, columns)
+        shape = np.broadcast_shapes(row.shape, points.shape)
+        if not all(shape):
+            return np.empty(shape)
+        # A curve is a row's trials of one column: all of them, or else each alone.
+        rows, row, columns = rows[fresh], row.ravel(), columns.ravel()
+        points = np.broadcast_to(points, shape).reshape(len(row), -1)
+        offsets, features = self._offsets(rows), self._owner.searchsorted(columns)
+        after = (points - self._middle[columns, None]) / self._span[columns, None]
+        layers = self._double if precise else self.layers
+        if self._ordered:
+            return layers.moved(offsets, row, features[None], after[None]).reshape(shape)
+        # Of a label, one flag goes up and another down. Of a number, the second change is none.
+        row, columns, features = (each.repeat(points.shape[1]) for each in (row, columns, features))
+        labelled = np.array([not c.ordered for c in self._criteria])[columns]
+        new, old = (features + (labelled * at).astype(np.intp) for at in (points.ravel(), rows[row, columns]))
+        changes = np.where(labelled, 0.5, after.ravel()), np.where(new == old, offsets[row, old], -0.5)
+        return layers.moved(offsets, row, np.array([new, old]), np.array(changes)[..., None]).reshape(shape)
 
     def _moments(self, features: Ints) -> Reals:
         plain = np.vstack([np.ones(len(self._peaks)), self.layers.centres.T[features]])
