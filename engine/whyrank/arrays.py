@@ -19,7 +19,7 @@ TOLERANCE = 1e-9  # figures closer than this share of their range are equal
 def is_complete(rows: Floats) -> Bools:
     """Which rows have no empty cell."""
     empty = np.isnan(rows)
-    return ~empty.any(axis=1) if empty.any() else np.ones(len(rows), bool)
+    return np.asarray(~empty.any(axis=1)) if empty.any() else np.ones(len(rows), bool)
 
 
 def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
