@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 import whyrank
-from whyrank.analysis.redaction import Redactor, without_figures
+from whyrank.analysis.redaction import Redactor, without_counts, without_figures
 from whyrank.errors import Notice, WhyrankError
 
 pytestmark = pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
@@ -253,3 +253,8 @@ def test_a_file_for_each_loser(run, bids, tmp_path):
     assert (tmp_path / "one.docx").read_bytes() == (folder / "b &x.docx").read_bytes()
     assert "<i>" not in run("debrief", model, "../<b>&x", "--format", "html").stdout
     assert "Name a folder" in run("debrief", model, "--all", code=2).output
+
+
+def test_counts_in_words_are_withheld():
+    text = "Best of eleven bids, four proposals, twenty-two other offers, douze offres. Two cooks."
+    assert without_counts(text) == "Best of […] bids, […] proposals, […] other offers, […] offres. Two cooks."

@@ -236,3 +236,19 @@ def test_an_open_result_cannot_carry_a_weight(load):
     text = price("[[any, any, [high, low]]]").replace("grade: price", "weights: {price: 1}")
     with pytest.raises(whyrank.WhyrankError, match="leaves its result open"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("mark", "limit", "message"),
+    [
+        (";", "1.500", "may mark thousands or decimals"),
+        (";", "1,5", "has a comma"),
+        (";", "1.5000", ""),
+        (",", "1.500", ""),
+    ],
+)
+def test_a_doubtful_decimal_mark_in_a_file_is_refused(put, mark, limit, message):
+    rows = [("buying", "upkeep", "price"), (f"< {limit}", "any", "low"), (f">= {limit}", "any", "high")]
+    put("price.csv", "\n".join(map(mark.join, rows)))
+    faults, _ = told(put, price("price.csv", "range: [0, 5000]"))
+    assert [message in fault for fault in faults] == [True, True] * bool(message)

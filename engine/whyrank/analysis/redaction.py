@@ -1,7 +1,9 @@
 """Others' names and figures, taken out of free text such as an evaluator's comment."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
+from importlib.resources import files
 from unicodedata import combining, normalize
 
 import numpy as np
@@ -12,14 +14,25 @@ from whyrank.tables.names import name_key
 from whyrank.tables.values.text import numeral
 
 WITHHELD = "[…]"
-MULTIPLES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "millions": 1e6, "bn": 1e9, "billion": 1e9}
-ARTICLES = {"the", "a", "an", "le", "la", "les", "l", "and", "des"}
+
+# Of every built-in language, since evaluators need not write in the model's.
+_LANGUAGES = [
+    json.loads(file.read_text("utf-8"))
+    for folder in files("whyrank.templates").iterdir()
+    if (file := folder / "redaction.json").is_file()
+]
+
+
+def _words(kind: str) -> list[str]:
+    return sorted({word for language in _LANGUAGES for word in language[kind].split()})
+
+
+MULTIPLES = {word: size for language in _LANGUAGES for word, size in language["multiples"].items()}
+ARTICLES = set(_words("articles"))
 
 _WORD = re.compile(r"[^\W_]+")
-_COUNTS = r"\d+|two|three|four|five|six|seven|eight|nine|ten|deux|trois|quatre|cinq|sept|huit|neuf|dix"
-_BIDS = re.compile(
-    rf"\b({_COUNTS})(?=( other| autres)? (bid|bidder|tender|offer|offre|candidat)s\b)", re.IGNORECASE
-)
+_COUNT, _BETWEEN, _BID = ("|".join(_words(kind)) for kind in ("counts", "between", "bids"))
+_BIDS = re.compile(rf"\b(\d+|(?:{_COUNT})(?:-\w+)?)(?=( (?:{_BETWEEN}))? (?:{_BID})\b)", re.IGNORECASE)
 _AMOUNT = re.compile(rf"(\d+(?:[.,']\d+|\s\d{{3}}(?!\d))*)(?:\s?({'|'.join(MULTIPLES)})\b)?", re.IGNORECASE)
 
 

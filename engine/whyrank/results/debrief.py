@@ -1,4 +1,4 @@
-"""What one who lost is told. It holds nothing of any third party."""
+"""What one who lost is told. It holds no record of a third party, though a comment may describe one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

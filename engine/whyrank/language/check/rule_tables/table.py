@@ -1,5 +1,6 @@
 """One rule table, checked for gaps, conflicts and rows that go against a direction."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +12,7 @@ from whyrank.arrays import Ints
 from whyrank.errors import either, quoted
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.rule_tables.entries import Column, Ranges, Typed, bands
-from whyrank.language.document import Address
+from whyrank.language.document import Address, Node
 from whyrank.spec import Criterion
 from whyrank.spec.rule_tables import (
     MOST_COMBINATIONS,
@@ -25,6 +26,7 @@ from whyrank.spec.rule_tables import (
 
 MOST_GAPS = 5  # told of one table
 NO_ROW = -1
+MODEL_FILES = (".yaml", ".yml", ".json", ".why")
 
 
 def check_table(
@@ -80,10 +82,30 @@ def _row(check: Checker, here: Address, row: Sequence[Typed], columns: Sequence[
                 raise ValueError(
                     f"the entry for {quoted(column.scale.name)} is empty. Write a label, or any."
                 )
+            if not column.scale.labels:
+                _check_decimal_marks(check.document.at((*here, position)), column)
             found.append(column.ranges(typed))
         except ValueError as error:
             check.fault((*here, position), str(error))
     return found if len(found) == len(columns) else []
+
+
+def _check_decimal_marks(entry: Node, column: Column) -> None:
+    """As in tables of alternatives, a point is sure to be decimal only where commas part the cells."""
+    text, place = entry.value, entry.place
+    if not isinstance(text, str) or text in column.named:
+        return
+    if found := re.search(r"\d+,\d+", text):
+        raise ValueError(
+            f"{quoted(found[0])} has a comma. Write decimals with a point, and thousands with no mark."
+        )
+    continental = place.file.suffix.lower() not in MODEL_FILES and re.search("[;\t]", place.typed)
+    if continental and (found := re.search(r"(?<![\d.])[1-9]\d{0,2}\.\d{3}(?![\d.])", text)):
+        whole, other = found[0].replace(".", ""), f"{found[0]}0"
+        raise ValueError(
+            f"in a file that commas do not separate, the point of {quoted(found[0])} may mark thousands or "
+            f"decimals. Write {whole} for the one, or {other} for the other."
+        )
 
 
 @dataclass(frozen=True)
