@@ -10,7 +10,7 @@ from peer import Peer
 from subjects import examples, friedman, hills, invented, learned, noise, table, timed
 from whyrank import Model
 from whyrank.predictors.declared import declared_predictors
-from whyrank.predictors.external.connection import external_predictors
+from whyrank.predictors.external.connection import connect
 from whyrank.spec import Weights
 from whyrank.spec.sampling import draw
 
@@ -92,9 +92,7 @@ def main():
     ).with_preference(Weights({c.name: 1 for c in spec.criteria}))
     for name, model in {
         "a weighted mean": Model(weighted, declared_predictors(weighted)),
-        "a Python function": Model(
-            spec, external_predictors(lambda x: 100 * np.square(list(x.values())).mean(0), spec)
-        ),
+        "a Python function": Model(*connect(lambda x: 100 * np.square(list(x.values())).mean(0), spec)),
         "INKA of 200 neurons": learned(spec, *examples(spec, hills, 200, 0), d2=1),
     }.items():
         print(f"| 60 criteria and their concept, one alternative: {name} | {analysing(model, 1):.3g} |")

@@ -12,7 +12,7 @@ from planted import categories, draw
 from whyrank import Model
 from whyrank.networks.training import train
 from whyrank.predictors.declared import declared_predictors
-from whyrank.predictors.external.connection import external_predictors
+from whyrank.predictors.external.connection import connect
 from whyrank.spec import Concept, Criterion, External, Learning, PaperInka, Spec
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -45,7 +45,7 @@ def fitted(spec, rows, scores, estimator):
     """An estimator of bare arrays, in which labels are their positions."""
     criteria = tuple(replace(c, labels=(), terms=()) for c in spec.criteria)
     spec = replace(spec, criteria=criteria).with_preference(External())
-    return Model(spec, external_predictors(estimator.fit(rows, scores), spec))
+    return Model(*connect(estimator.fit(rows, scores), spec))
 
 
 def cars():

@@ -24,6 +24,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 import whyrank
 from whyrank.errors import Notice, WhyrankError
+from whyrank.predictors.external.trees import reading
 
 RANDOM = np.random.default_rng(1)
 COUNT = 400
@@ -202,6 +203,26 @@ def test_a_dropped_level_gets_a_true_name_and_an_identifier_is_fixed():
         named = whyrank.from_estimator(fitted, frame, dummies={"purpose": "business"}).criteria
     assert (guessed["purpose"].labels[0], named["purpose"].labels[0]) == ("not car or other", "business")
     assert named["customer_id"].fixed and "an identifier" in str(notices[-1].message)
+
+
+def test_a_boosters_classes_are_never_matched_by_their_order(load):
+    booster, degrees = lightgbm_booster()
+    with pytest.raises(WhyrankError, match="`codes` to say which is which"):
+        load(CRITERIA + "outcomes: {y: {classes: [granted, refused]}}", booster)
+    model = load(
+        CRITERIA + "outcomes: {y: {classes: [granted, refused], codes: {granted: 1, refused: 0}}}", booster
+    )
+    assert model.score(LOANS, class_="granted") == pytest.approx(degrees)
+
+
+def test_a_frame_that_cannot_be_checked_and_trees_that_cannot_be_read_get_a_notice(monkeypatch):
+    fitted = LGBMRegressor(**QUIET).fit(LOANS, MERIT)
+    with pytest.warns(Notice, match="could not be checked"):
+        scores = whyrank.from_estimator(fitted, LOANS).score(LOANS.astype({"home": str}))
+    assert scores == pytest.approx(fitted.predict(LOANS))
+    monkeypatch.setitem(reading.READERS, "lightgbm", lambda model: model.a_new_layout)
+    with pytest.warns(Notice, match="could not be read"):
+        assert not whyrank.from_estimator(fitted, LOANS).analyse(LOANS[:1]).exact.all()
 
 
 def test_a_given_threshold_replaces_its_own():

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from whyrank.errors import WhyrankError
-from whyrank.predictors.external.connection import external_predictors
+from whyrank.predictors.external.connection import connect
 from whyrank.search.extremes import find_extremes
 from whyrank.spec import Criterion, Outcome, Spec
 
@@ -39,6 +39,10 @@ FRAME = pd.DataFrame(
     }
 )
 SCORES = ROWS @ [1, 2, -3, 4, 5]
+
+
+def external_predictors(model, spec):
+    return connect(model, spec)[1]
 
 
 def predictor(model, outcome=SCORE, criteria=CRITERIA):

@@ -101,6 +101,7 @@ def test_a_failed_requirement_is_the_first_reason(siting):
         "reasons"
     ]
     assert reasons[0]["gain"] is None and reasons[-1]["gain"] > 0
+    assert "For flood risk, it differs from the weight because of a rule" in str(model.importance())
     assert "excluded" in str(model.reasons())
 
 
@@ -120,6 +121,7 @@ def test_importance_stands_beside_declared_weights_and_says_why_they_differ(tmp_
     table = {"price": [80, 90], "menu": [2, 4]}
     found = whyrank.load(tmp_path / "m.yaml", alternatives=table).importance()
     assert list(found.to_frame().weight) == pytest.approx([0.4, 0.6])
+    assert "rule" not in str(found)
     assert "matters most" not in str(found) and "below the weight for price" in str(found)
 
 

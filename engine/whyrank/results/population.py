@@ -37,6 +37,8 @@ class Importance:
     leading: Floats  # the share of rows in which it is the most important criterion, or concept
     exact: Bools
     weights: Floats | None  # as shares of all weight, where they are declared
+    narrowed: tuple[int, ...]  # the criteria whose range keeps their importance below their weight
+    ruled: tuple[int, ...]  # those whose importance a rule or a table moves from their weight
     sample: Analysis  # of some rows, for plots
     ranks: (
         Floats  # those rows by parts: where each value stands among theirs, on 0..1; NaN if it has no order

@@ -1,14 +1,13 @@
 """Joining an outside model to a declared one."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from whyrank.arrays import Floats
-from whyrank.errors import WhyrankError, either, quoted
+from whyrank.errors import WhyrankError, either, notify, quoted
 from whyrank.language.document import Node
 from whyrank.predictors.external.answers import AnswerReader
 from whyrank.predictors.external.columns.encodings import Encoding
@@ -30,23 +29,31 @@ from whyrank.tables.values.text import as_text
 
 
 def connect(
-    model: Any, spec: Spec, document: Node, given: Any, read: Callable[[Spec], Table | None]
+    model: Any,
+    spec: Spec,
+    document: Node | None = None,
+    given: Any = None,
+    read: Callable[[Spec], Table | None] | None = None,
 ) -> tuple[Spec, Mapping[str, Predictor], Table | None]:
     """The spec as an outside `model` completes it, a predictor for each outcome, and the listed alternatives.
 
+    document: shows what the file leaves out. Without one, every outcome keeps its range.
     given: the alternatives as the user gave them. A frame shows the types of its columns.
     read: reads them under a spec.
     """
-    form, declared = (document.entries.get(key) for key in ("inputs", "outcomes"))
+    form, declared = (document and document.entries.get(key) for key in ("inputs", "outcomes"))
+    entries = declared.entries if declared else {}
     ranged = {
-        name for name, entry in (declared.entries if declared else {}).items() if "range" in entry.entries
+        o.name
+        for o in spec.outcomes
+        if not document or (o.name in entries and "range" in entries[o.name].entries)
     }
     fitted = _Fitted.of(model, spec, given, str(form.value).strip().lower() if form else "columns")
     estimator, inputs, plain_function = fitted.estimator, fitted.inputs, fitted.inputs.form == "mapping"
     if not plain_function:
         outcomes = (_opened(estimator, o, place, o.name in ranged) for place, o in enumerate(spec.outcomes))
         spec = with_missing(replace(spec, outcomes=tuple(outcomes)), estimator, inputs, fitted.records)
-    listed = read(spec)
+    listed = read(spec) if read else None
     rows = np.empty((0, len(spec.criteria))) if listed is None else listed.rows
     if not plain_function:
         spec = with_population(spec, rows, fitted_with_gaps(inputs, fitted.records, fitted.trees))
@@ -58,11 +65,6 @@ def connect(
         predictors,
         listed,
     )
-
-
-def external_predictors(model: Any, spec: Spec) -> Mapping[str, Predictor]:
-    """A predictor for each outcome of a spec that is taken as it is."""
-    return _Fitted.of(model, spec, None, "columns").predictors(spec)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +83,15 @@ class _Fitted:
         if estimator.is_function and form == "columns" and not estimator.count:
             return cls(estimator, function_inputs(spec.criteria), {})
         fitted = cls(estimator, *estimator_inputs(estimator, spec.criteria, frame, form == "frame"))
-        # An estimator that is not fitted, or is laid out in a way that is new, is known only by its answers.
-        with suppress(AttributeError, LookupError, TypeError, ValueError):
+        try:
             return replace(fitted, trees=read_trees(estimator.model), linear=read_linear(estimator.model))
-        return fitted
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            if estimator.count:  # one that is not fitted says so at its first answer
+                notify(
+                    f"the inside of this {type(estimator.model).__name__} could not be read ({error!r}), so "
+                    "its figures come from a search, which is slower and not exact."
+                )
+            return fitted
 
     def predictors(self, spec: Spec) -> dict[str, ExternalPredictor]:
         proposed = {c: _jumps(own) for c, own in self.records.items() if not spec.criteria[c].labels}
@@ -127,13 +134,11 @@ def _class_order(estimator: Estimator, outcome: Outcome, place: int) -> tuple[in
         return ()
     fitted = _own_classes(estimator, place)
     places = matches(outcome.codes or outcome.classes, fitted)
-    if len(places) == len(outcome.classes):
-        if set(places) == set(range(len(places))):
-            return tuple(places.index(place) for place in range(len(places)))
-        if estimator.numbered:
-            return tuple(range(len(places)))
+    if len(places) == len(outcome.classes) and set(places) == set(range(len(places))):
+        return tuple(places.index(place) for place in range(len(places)))
     raise WhyrankError(
         f"the predictor's classes are {either([quoted(name) for name in fitted], 'and')}, but those of "
         f"{quoted(outcome.name)} are {either([quoted(name) for name in outcome.classes], 'and')}. "
-        "Expected the same, in any order."
+        "Expected the same, in any order, or `codes` to say which is which, "
+        f"as in codes: {{NAME: {fitted[0]}}}."
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Floats, is_complete
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, notify
 from whyrank.predictors.external.answers import described
 from whyrank.predictors.external.columns.inputs import is_frame
 from whyrank.predictors.external.predictor import ExternalPredictor
@@ -32,7 +32,11 @@ def verify(predictors: Mapping[str, Predictor], frame: Any, rows: Floats) -> Non
         try:
             with warnings.catch_warnings(action="ignore"):
                 answer = predictor.answer(predictor.inputs.among(frame, sample.tolist()))
-        except Exception:  # it cannot take this frame, so it has no answers of its own for it
+        except Exception as error:
+            notify(
+                f"the predictor cannot take this frame as it is ({type(error).__name__}), so it was given "
+                "the columns in its own types, and the scores could not be checked against its own."
+            )
             return
         own = predictor.figures(answer, rows[sample])
         # The copies of the first row show an estimator whose answers depend on the rest of the batch.

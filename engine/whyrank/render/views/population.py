@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TOLD = 30  # rows, or parts, in a text
-DEPARTURE = 0.02  # of an importance from its weight, from which the cause is told
 
 
 def _measure(lexicon: Lexicon, outcome: Outcome, output: int) -> Message:
@@ -198,15 +197,9 @@ class ImportanceView(View[Importance]):
 
     def _departures(self) -> list[Message]:
         """Why criteria have an importance that is not their weight."""
-        found, causes = self.result, dict[str, list[str]]()
-        for column, criterion in enumerate(self.lexicon.spec.criteria):
-            if found.weights is not None and abs(found.mean[column] - found.weights[column]) > DEPARTURE:
-                utilities = [utility for _, utility in criterion.curve] or [0, 1]
-                narrow = criterion.formula or not criterion.span or max(utilities) - min(utilities) < 1
-                lower = found.mean[column] < found.weights[column]
-                kind = "importance_narrow" if narrow and lower else "importance_ruled"
-                causes.setdefault(kind, []).append(self._noun(column)["label"])
-        return [Message(kind, labels=labels) for kind, labels in causes.items()]
+        causes = {"importance_narrow": self.result.narrowed, "importance_ruled": self.result.ruled}
+        labels = {kind: [self._noun(column)["label"] for column in own] for kind, own in causes.items()}
+        return [Message(kind, labels=own) for kind, own in labels.items() if own]
 
     def _grid(self, heading: str, nodes: list[int]) -> layout.Grid:
         found, language = self.result, self.lexicon.language

@@ -1,0 +1,94 @@
+"""What matters most, over all the rows."""
+
+from concurrent.futures import Executor
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from whyrank.analysis.importance import PLOTTED, analyse
+from whyrank.analysis.parts import points_of
+from whyrank.analysis.population.chunked import by_chunks
+from whyrank.analysis.scoring import Scorer
+from whyrank.arrays import Floats
+from whyrank.errors import WhyrankError
+from whyrank.results.analysis import NO_EFFECT, Analysis
+from whyrank.results.population import Importance
+from whyrank.results.trace import WeightsTrace
+from whyrank.spec import Spec
+from whyrank.spec.rules import Scaling
+from whyrank.tables.table import Table
+
+DEPARTURE = 0.02  # of an importance from its weight, from which the cause is told
+
+
+def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -> Importance:
+    cells = scorer.among(table)
+    if not len(cells):
+        raise WhyrankError(f"{table.source}: there is no row to take the importance over.")
+    stride = -(-len(cells) // PLOTTED)
+    totals, highest, leading = np.zeros((3, len(scorer.spec.nodes)))
+    exact, samples, done = np.ones(len(totals), bool), [], 0
+    for found in by_chunks(partial(analyse, scorer), cells, executor):
+        figures = found.importance
+        totals, highest = totals + figures.sum(axis=0), np.maximum(highest, figures.max(axis=0))
+        levels = np.split(figures, [len(scorer.spec.criteria)], axis=1)
+        greatest = np.hstack([0 * level + level.max(axis=1, keepdims=True, initial=0) for level in levels])
+        leading += ((figures >= greatest - 1e-9) & (figures >= NO_EFFECT)).sum(axis=0)
+        exact &= found.exact.all(axis=0)
+        samples.append(_rows_of(found, slice(-done % stride, None, stride)))
+        done += len(figures)
+    trace, weights = scorer.trace(cells[:1]), None
+    if isinstance(trace, WeightsTrace):
+        weights = points_of(scorer.spec, scorer.outcome, trace, list(scorer.spec.nodes))[0]
+    return Importance(
+        scorer.outcome,
+        scorer.output,
+        done,
+        totals / done,
+        highest,
+        leading / done,
+        exact,
+        weights,
+        *_departures(scorer, totals / done, weights),
+        Analysis.join(samples),
+        _ranks(scorer.spec, cells.values[::stride]),
+    )
+
+
+def _departures(
+    scorer: Scorer, mean: Floats, weights: Floats | None
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The criteria whose range keeps their importance below their weight, and those that a rule moves."""
+    spec, narrow, ruled = scorer.spec, [], []
+    touched = {column for concept in spec.concepts if concept.table for column in spec.columns[concept.name]}
+    for rule in (rule for rule in scorer.outcome.rules if isinstance(rule, Scaling)):
+        scaled = spec.columns[rule.target] if rule.target else range(len(spec.criteria))
+        touched |= {*scaled, *spec.criteria_read(rule)}
+    for column, criterion in enumerate(spec.criteria):
+        if weights is None or not abs(gap := mean[column] - weights[column]) > DEPARTURE:
+            continue
+        utilities = [utility for _, utility in criterion.curve] or [0, 1]
+        partial_scale = criterion.formula or not criterion.span or max(utilities) - min(utilities) < 1
+        if gap < 0 and (partial_scale or column not in touched):
+            narrow.append(column)
+        elif column in touched:
+            ruled.append(column)
+    return tuple(narrow), tuple(ruled)
+
+
+def _ranks(spec: Spec, rows: Floats) -> Floats:
+    ranks = np.full((len(rows), len(spec.nodes)), np.nan)
+    for column, criterion in enumerate(spec.criteria):
+        if criterion.ordered and (known := np.isfinite(rows[:, column])).any():
+            values = rows[known, column]
+            middles = np.sort(values).searchsorted(values) + np.sort(values).searchsorted(values, "right")
+            ranks[known, column] = (middles - middles.min()) / (np.ptp(middles) or 1)
+    return ranks
+
+
+def _rows_of(found: Analysis, some: slice) -> Analysis:
+    arrays = {field.name: getattr(found, field.name) for field in fields(found)}
+    chosen: dict[str, Any] = {k: v[some].copy() for k, v in arrays.items() if isinstance(v, np.ndarray)}
+    return replace(found, **chosen)
