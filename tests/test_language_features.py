@@ -149,6 +149,10 @@ def test_faults_of_tenders(old, new, typed, words):
         ("m.yaml", "criteria: {a: {range: [0, 1], label: price, net}}", "price, net"),
         ("m.yaml", "preference:\n  rules:\n  - if a in {1,500, 2000} then veto", "1,500"),
         ("m.why", "criterion a: 0 to 5000, terms {low [0, 1,500]}", "1,500"),
+        ("m.yaml", "preference:\n  rules:\n  - if a in {4,500} then veto", "4,500"),
+        ("m.yaml", "preference:\n  rules:\n  - if a not in {7,5} then veto", "7,5"),
+        ("m.yaml", "criteria: {a: {range: [0, 5000], terms: {low: [0,1,500]}}}", "0,1,500"),
+        ("m.yaml", "criteria: {a: {range: [0, 5000], utility: 'min(value,1,500)/5000'}}", "1,500"),
         ("m.why", "criterion a: one of {1,500, 2000}", "1,500"),
         ("m.why", "alternatives [{name A, a 4,500 EUR}]", "4,500"),
     ],
@@ -164,6 +168,23 @@ def test_commas_with_no_spaces_at_all_part_values():
     text = "criteria: {a: {range: [0,500], terms: {low: [0,100,200]}, curve: {0: 0,500: 1}}}"
     (a,) = spec_of(text).criteria
     assert (a.high, a.terms[0].top_end, a.curve) == (500, 100, ((0, 0), (500, 1)))
+    text = "criteria: {a: {range: [0, 500], step: 1}}\npreference: {rules: ['if a in {2,4,300} then veto']}"
+    assert spec_of(text).rules[0].condition.values == (2, 4, 300)
+
+
+@pytest.mark.parametrize("name", ["m.yaml", "m.why"])
+def test_converting_a_saved_model_keeps_an_alternative_named_total(name, load, run, tmp_path):
+    rows = "[{name: =x, a: -1}, {name: Total, a: 9}, {name: 'B, P', a: }, {name: Sum, a: 5}]"
+    text = "criteria: {a: {range: [-1, 9], better: higher}}\npreference: {weights: {a: 1}}\nalternatives: "
+    load(text + rows).save(saved := tmp_path / "m.whyrank")
+    run("convert", saved, "-o", tmp_path / name)
+    assert run("rank", tmp_path / name).stdout == run("rank", saved).stdout
+
+
+def test_an_empty_result_in_a_tables_file_is_named(put):
+    put("t.csv", "buying,up keep,price\nany,any,")
+    (fault,) = check(put("m.yaml", GRADED.replace("TABLE", "t.csv"))).faults
+    assert "empty" in fault.message
 
 
 def test_a_saved_document_is_spared_the_refusals_of_typed_text():

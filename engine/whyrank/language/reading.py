@@ -75,7 +75,10 @@ def _lineage(document: Node, faults: Faults) -> list[Node]:
 
 def is_dsl(path: Path) -> bool:
     if path.suffix.lower() not in MODEL_SUFFIXES:
-        raise WhyrankError(f"{path}: expected a model file ending in .yaml or .why, or a saved .whyrank.")
+        raise WhyrankError(
+            f"{path}: expected a model file ending in .yaml or .why. "
+            "A .dxi can only be read, and a saved .whyrank is written by `whyrank train`."
+        )
     return path.suffix.lower() == ".why"
 
 

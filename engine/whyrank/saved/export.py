@@ -1,15 +1,21 @@
 """A saved model back to files that can be edited: the model file, its tables and its templates."""
 
+import csv
+import io
+import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, notify
 from whyrank.files import read_bytes, replacing
 from whyrank.language.document import Node
-from whyrank.language.faults import Place
+from whyrank.language.faults import ModelError, Place
+from whyrank.language.reading import read_model
+from whyrank.language.values import folded
 from whyrank.language.writing import model_text
 from whyrank.saved.archive import Contents
 from whyrank.spec import Source
+from whyrank.tables.structure.margins import TOTAL
 from whyrank.tables.writing import choices_csv, table_csv
 
 FILE_SETTINGS = ("file", "rows", "sheet", "encoding", "decimal")  # of the table that it first came from
@@ -21,9 +27,15 @@ def export(saved: Contents, path: Path) -> list[Path]:
     texts: dict[str, str] = {}
 
     def table(holder: dict[str, Any], key: str, text: str) -> None:
-        texts[name := f"{path.stem}.{key}.csv"] = text
         old = holder[key] if isinstance(holder.get(key), dict) else {}
-        holder[key] = {"file": name} | {k: v for k, v in old.items() if k not in FILE_SETTINGS}
+        holder[key] = {k: v for k, v in old.items() if k not in FILE_SETTINGS}
+        rows = list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+        # In a file, a row that is named Total would be taken for one. Rows in the model file never are.
+        if key != "choices" and any(re.fullmatch(TOTAL, folded(next(iter(r.values())))) for r in rows):
+            holder[key]["rows"] = rows
+        else:
+            texts[name := f"{path.stem}.{key}.csv"] = text
+            holder[key] = {"file": name} | holder[key]
 
     if saved.alternatives:
         table(document, "alternatives", table_csv(saved.alternatives, spec, spec.alternatives or Source()))
@@ -49,4 +61,8 @@ def export(saved: Contents, path: Path) -> list[Path]:
             file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file, saved.declaration.files) as stream:
             stream.write(data)
+    try:
+        read_model(path)
+    except ModelError as error:  # a saved model is spared some refusals of typed text
+        notify(f"{path} needs mending before it can be used.\n{error}")
     return list(beside)

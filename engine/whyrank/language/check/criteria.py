@@ -155,13 +155,20 @@ def check_labels(check: Checker, here: Address, labels: Sequence[str] | None, le
         check.fault(here, f"found {len(labels):,}, but expected from {least} to {most} labels.")
     # Tables are read folded. An estimator's categories are its own, and may differ in case alone.
     fitted = here[-1] == "categories" and not (check.file.learn or check.file.preference.weights)
-    seen = set()
+    seen: dict[str, str] = {}
     for position, label in enumerate(labels or ()):
         folded = label if fitted or not check.is_typed(here) else values.folded(label)
         if not folded or folded in seen:
-            message = f"{quoted(label)} is empty or listed twice. Each label must differ."
+            alike = (
+                f", since tables read it as {quoted(seen[folded])}" * (seen[folded] != label)
+                if folded
+                else ""
+            )
+            message = (
+                f"{quoted(label)} is {'listed twice' if folded else 'empty'}{alike}. Each label must differ."
+            )
             check.fault((*here, position), message)
-        seen.add(folded)
+        seen.setdefault(folded, label)
     return tuple(labels or ())
 
 

@@ -13,6 +13,7 @@ from whyrank.language import limits, values
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.sentences import SentenceReader
 from whyrank.language.document import Address
+from whyrank.language.syntax import commas
 from whyrank.spec import Criterion
 from whyrank.spec.formulas import VARIABLES, Expression, Formula, Operation, variables_in
 
@@ -77,7 +78,7 @@ class _Reader(SentenceReader):
 
     def read(self, here: Address, text: str, start: str) -> Any:
         # In min(value, 1,500) the comma would part two numbers.
-        spans = [found.span() for found in re.finditer(r"[^,\s]+", text)]
+        spans = [found.span() for found in re.finditer(r"[^,\s()]+", text)]
         self.here = here
-        self.check_commas(text, spans)
+        self.check_commas(text, spans, lambda number: bool(commas.readings(number, decimal=False)))
         return super().read(here, text, start)

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from lark import Token, Tree, v_args
 
 from whyrank.errors import plain, quoted
 from whyrank.language import values
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.sentences import FAULTY, SentenceReader
+from whyrank.language.syntax import commas
 from whyrank.language.syntax.parsing import text_of
 from whyrank.spec import Criterion
 from whyrank.spec import rules as r
@@ -133,6 +135,8 @@ class RuleReader(SentenceReader):
         column, criterion = self.subject(name)
         if criterion is None:
             return FAULTY
+        spans = [(token.start_pos or 0, token.end_pos or 0) for token in choice]
+        self.check_commas(self.text, spans, lambda number: _may_be(criterion, number))
         # Of a number, a word can only be one of its terms.
         worded = [t for t in choice if not criterion.labels and not text_of(t).lstrip("+-.")[:1].isdigit()]
         tests = [self.term(column, criterion, token) for token in worded]
@@ -159,9 +163,15 @@ class RuleReader(SentenceReader):
         return value
 
     def choice(self, atoms: Tree[Token]) -> list[Any]:
-        tokens: list[Any] = atoms.children
-        self.check_commas(self.text, [(token.start_pos, token.end_pos) for token in tokens])
-        return tokens
+        return atoms.children
+
+
+def _may_be(criterion: Criterion, number: str) -> bool:
+    """Whether a number with a comma in it could be one of its values."""
+    if criterion.labels:
+        return number in criterion.labels
+    values = np.array(commas.readings(number))
+    return bool(np.isclose(criterion.snap(values), values, rtol=1e-12, atol=0).any())
 
 
 class ShowReader(RuleReader):

@@ -58,6 +58,6 @@ class SentenceReader(Transformer[Token, Any]):
         except WhyrankError as error:
             return self.fault(token, str(error), known)
 
-    def check_commas(self, text: str, items: Sequence[commas.Span]) -> None:
-        if self.check.is_typed(self.here) and (split := commas.split_number(text, items)):
+    def check_commas(self, text: str, items: Sequence[commas.Span], fits: Callable[[str], bool]) -> None:
+        if self.check.is_typed(self.here) and (split := commas.split_number(text, items, fits)):
             self.fault_at(*split[0], split[1])

@@ -8,7 +8,9 @@ import numpy as np
 
 from whyrank.errors import plain
 from whyrank.language.check.checker import Checker
-from whyrank.language.document import Address
+from whyrank.language.document import Address, Node
+from whyrank.language.faults import Place
+from whyrank.language.syntax import commas
 from whyrank.spec import Term
 
 
@@ -18,7 +20,9 @@ def check_terms(
     """Terms by rising value."""
     terms = []
     for name, corners in typed.items():
-        if not 2 <= len(corners) <= 4 or corners != sorted(corners) or corners[0] == corners[-1]:
+        if split := _split_corner(check.document.at((*here, name)), low, high):
+            check.faults.misread(*split)
+        elif not 2 <= len(corners) <= 4 or corners != sorted(corners) or corners[0] == corners[-1]:
             shapes = "a range [a, b], a triangle [a, b, c] or a trapezoid [a, b, c, d]"
             check.fault((*here, name), f"a term is {shapes}, in rising order and without thousands commas.")
         elif low < high and (corners[0] > high or corners[-1] <= low):
@@ -31,6 +35,17 @@ def check_terms(
             below, above = top[0] <= low, top[-1] >= high
             terms.append(replace(term, open_below=below and not above, open_above=above and not below))
     return tuple(sorted(terms, key=lambda term: term.centre))
+
+
+def _split_corner(node: Node, low: float, high: float) -> tuple[Place, str] | None:
+    """Where a term such as [0,1,500] could as well have a corner at 1500, within the range."""
+
+    def fits(number: str) -> bool:
+        return len(node.items) > 2 and any(low <= each <= high for each in commas.readings(number, False))
+
+    text, spans = node.place.text, [(item.place.start, item.place.end) for item in node.items]
+    split = text and commas.split_number(text.content, spans, fits)
+    return (text.place(*split[0]), split[1]) if text and split else None
 
 
 def check_figure_terms(check: Checker, measure: str, typed: Mapping[str, list[float]]) -> tuple[Term, ...]:

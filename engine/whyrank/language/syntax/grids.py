@@ -77,18 +77,16 @@ def _by_part(grid: list[Node], names: Sequence[str], place: Place, faults: Fault
     if not order:
         wanted = either([quoted(name) for name in names], "and")
         faults.stop(rows[0].place if rows else place, f"a table needs a first row that names {wanted}.")
-    widths = range(max(order) + 1, len(rows[header].items) + 1)
-    return [
-        Node([row.items[i] for i in order], row.place) if len(row.items) in widths else _misfit(row, faults)
-        for row in rows[header + 1 :]
-    ]
+    width = len(rows[header].items)
 
+    def ordered(row: Node) -> Node:
+        if len(row.items) > width:
+            advice = "In a CSV file, quote a cell with a comma."
+            faults.misread(row.place, f"this row has more cells than there are titles. {advice}")
+        cells = row.items + [Node("", row.place)] * width
+        return Node([cells[i] for i in order], row.place)
 
-def _misfit(row: Node, faults: Faults) -> Node:
-    faults.misread(
-        row.place, "this row needs one cell under each title. In a CSV file, quote a cell with a comma."
-    )
-    return row
+    return [ordered(row) for row in rows[header + 1 :]]
 
 
 def _columns(header: Sequence[str], names: Sequence[str]) -> list[int] | None:
