@@ -10,13 +10,15 @@ import numpy as np
 
 from whyrank.analysis.comparison import compare
 from whyrank.analysis.scoring import Scorer
+from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError
-from whyrank.results.consensus import Consensus, Disagreement
+from whyrank.results.consensus import COMPARED, Cause, Consensus, Disagreement
 from whyrank.results.ranking import Ranking
+from whyrank.spec import Weights
 from whyrank.tables.alternatives import Alternative
 
 Ranked = tuple[Scorer, Ranking]
-COMPARED = 200  # of each ranking's top, in which a disagreement is looked for
+CAUSES, ENOUGH = 3, 2 / 3  # the most parts that account for a disagreement, and the share of it that suffices
 
 
 def ordered(outcomes: Sequence[Ranked]) -> list[Ranked]:
@@ -59,8 +61,36 @@ def _disagreement(outcomes: Sequence[Ranked], pair: tuple[int, int]) -> Disagree
     shares = []
     for scorer, ranking in (outcomes[at] for at in pair):
         if scorer.outcome.classes:
-            return Disagreement(pair, found, None)
+            return Disagreement(pair, found, ())
         both = [Alternative.at(ranking.table, row) for row in found]
         gap = compare(scorer, scorer.spec.view, both, False, None, ranking.table)
         shares.append(gap.shares * scorer.outcome.better / scorer.outcome.span)
-    return Disagreement(pair, found, np.array(shares))
+    return Disagreement(pair, found, _causes([outcomes[at][0] for at in pair], np.array(shares)))
+
+
+def _causes(scorers: Sequence[Scorer], shares: Floats) -> tuple[Cause, ...]:
+    """The parts that do most to divide two outcomes: if possible, of those that they weight differently.
+
+    `shares` is outcomes by criteria: each one's share of the first alternative's lead in merit.
+    """
+    spec = scorers[0].spec
+    leads = {name: shares[:, list(columns)].sum(axis=1) for name, columns in spec.columns.items()}
+    effects = {name: float(own[0] - own[1]) for name, own in leads.items() if own[0] - own[1] > TOLERANCE}
+    preferences = [scorer.outcome.preference for scorer in scorers]
+    first, second = preferences
+    names = []
+    if isinstance(first, Weights) and isinstance(second, Weights):
+        names = [name for name in effects if first.declared.get(name) != second.declared.get(name)]
+    names = names or [name for name in effects if not spec.parts(name)]
+    names.sort(key=lambda name: -round(effects[name], 9))
+    reached = np.cumsum([effects[name] for name in names])
+    count = min(CAUSES, 1 + int((reached < ENOUGH * reached.max(initial=0)).sum()))
+    weights = [each.shares if isinstance(each, Weights) else {} for each in preferences]
+    return tuple(
+        Cause(
+            name,
+            tuple(leads[name].tolist()),
+            tuple(sum(share for part, share in own.items() if part in spec.under[name]) for own in weights),
+        )
+        for name in names[:count]
+    )

@@ -1,9 +1,20 @@
 """The same alternatives under several outcomes, such as one for each stakeholder."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from whyrank.arrays import Floats, Ints
+from whyrank.arrays import Ints
 from whyrank.results.ranking import Ranking
+
+COMPARED = 200  # of each ranking's top, in which a disagreement is looked for
+
+
+class Cause(NamedTuple):
+    """A part that divides two outcomes. Each pair has a figure for each of them."""
+
+    name: str
+    leads: tuple[float, ...]  # its share of the first alternative's lead in merit
+    weights: tuple[float, ...]  # its share of all weight; 0 without declared weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,9 +23,7 @@ class Disagreement:
 
     outcomes: tuple[int, int]  # positions among the rankings
     rows: tuple[int, int]  # the highest pair on which they differ
-    shares: (
-        Floats | None
-    )  # outcomes by criteria: each one's share of the first's lead in merit; None for grades
+    causes: tuple[Cause, ...]  # the greatest first; none for grades
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,7 @@ class Chances:
     doubts: tuple[Doubt, ...]
     draws: int
     first: Floats  # by alternative: the share of draws in which it is first, and not excluded
-    rows: Ints  # the alternatives that `ranks` is about. No other reaches those ranks
+    rows: Ints  # those that `ranks` is about. In a pilot sample, no other came near those ranks
     ranks: Floats  # rows by the first so many ranks
 
 
@@ -54,6 +54,8 @@ class Firmness:
     rows: Floats
     switches: tuple[Switch, ...]  # with declared weights and one leader
     exact: bool  # whether no nearer switch can have been missed
+    decisive: tuple[Switch, bool] | None  # the weight that most readily changes the winner, and if by rising
+    rivals: tuple[int, int] | None  # of one leader: the runner-up, and the one that may come nearest
 
     @property
     def winner(self) -> int | None:

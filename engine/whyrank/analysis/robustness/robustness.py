@@ -15,9 +15,9 @@ from whyrank.analysis.robustness.switching import along, directions, switches
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, quoted
-from whyrank.results.ranking import OPEN, Ranking
+from whyrank.results.ranking import OPEN, Ranking, Standings
 from whyrank.results.robustness import SPREAD, Firmness, Robustness, Switch, WeightProfile
-from whyrank.spec import Weights
+from whyrank.spec import Preference, Weights
 
 PROFILE_STEPS, PROFILE_ROWS = 200, 6
 
@@ -115,9 +115,32 @@ def _firmness(simulation: Simulation, worst: Floats, best: Floats, every_rank: b
         rows,
         turns,
         exact,
+        _decisive(turns, ranking.outcome.preference),
+        _rivals(standings, reach, int(leaders[0])) if len(leaders) == 1 else None,
     )
 
 
+def _decisive(turns: tuple[Switch, ...], preference: Preference) -> tuple[Switch, bool] | None:
+    """The written weight that changes the winner at the least factor, or else the first that can."""
+    written = preference.declared if isinstance(preference, Weights) else {}
+    moves = [
+        (s, rises, limit) for s in turns for rises, limit in ((False, s.low), (True, s.high)) if 0 < limit < 1
+    ]
+
+    def log_factor(move: tuple[Switch, bool, float]) -> float:
+        switch, _, limit = move
+        if switch.name not in written or not 0 < switch.weight < 1:
+            return np.inf
+        return round(abs(np.log(limit * (1 - switch.weight) / (switch.weight * (1 - limit)))), 9)
+
+    return min(moves, key=log_factor)[:2] if moves else None
+
+
+def _rivals(standings: Standings, reach: Floats, leader: int) -> tuple[int, int] | None:
+    behind = standings.order[(standings.order != leader) & ~standings.vetoed[standings.order]]
+    return (int(behind[0]), int(behind[reach[behind].argmax()])) if len(behind) else None
+
+
 def _leads(model: Reweighting, rows: Floats, row: int) -> bool:
-    """It may not, at its worst: it may fail a requirement, or a formula may favour another."""
+    """Whether `row` is first among these rows. At its worst it may fail a veto, or lose by a formula."""
     return bool(leading(model.merits(rows[None], model.shares[None]))[0, row])

@@ -18,10 +18,9 @@ from whyrank.render.view import View, figures
 from whyrank.render.views.description import printed_weights
 from whyrank.render.views.firmness import NAMED, some_names
 from whyrank.render.views.ranking import failed_rules, score_texts
-from whyrank.results.consensus import Consensus, Disagreement
-from whyrank.spec import Outcome, Weights
+from whyrank.results.consensus import COMPARED, Consensus, Disagreement
+from whyrank.spec import Outcome
 
-CAUSES, ENOUGH = 3, 2 / 3  # the most parts that are told of a disagreement, and the share of it that suffices
 PAIRS = 6  # of outcomes, whose disagreements are told
 
 
@@ -68,7 +67,7 @@ class ConsensusView(View[Consensus]):
                 {
                     "outcomes": [outcomes[at] for at in each.outcomes],
                     "alternatives": [names[row] for row in each.rows],
-                    "parts": self._causes(each),
+                    "parts": [cause.name for cause in each.causes],
                 }
                 for each in found.disagreements
             ],
@@ -126,26 +125,10 @@ class ConsensusView(View[Consensus]):
             kind = "agree_compromise" + "s" * (len(found.compromises) > 1) + "_first" * (worst == 1)
             told.append(Message(kind, names=self._some(found.compromises), rank=language.ordinal(worst)))
         elif not found.disagreements:
-            told.append(Message("agree_wholly" if len(self.names) <= 200 else "agree_on_top"))
+            told.append(Message("agree_wholly" if len(self.names) <= COMPARED else "agree_on_top"))
         if not is_complete(found.rankings[0].table.rows).all():
             told.append(Message("agree_at_worst"))
         return told
-
-    def _causes(self, found: Disagreement) -> list[str]:
-        """The parts that do most to divide them: if possible, of those that they weight differently."""
-        if found.shares is None:
-            return []
-        spec, turn = self.lexicon.spec, found.shares[0] - found.shares[1]
-        effects = {name: float(turn[list(columns)].sum()) for name, columns in spec.columns.items()}
-        effects = {name: effect for name, effect in effects.items() if effect > TOLERANCE}
-        first, second = (self.result.rankings[at].outcome.preference for at in found.outcomes)
-        names = []
-        if isinstance(first, Weights) and isinstance(second, Weights):
-            names = [name for name in effects if first.declared.get(name) != second.declared.get(name)]
-        names = names or [name for name in effects if not spec.parts(name)]
-        names.sort(key=lambda name: -round(effects[name], 9))
-        reached = np.cumsum([effects[name] for name in names])
-        return names[: min(CAUSES, 1 + int((reached < ENOUGH * reached.max(initial=0)).sum()))]
 
     def _why(self, found: Disagreement) -> Sentences:
         lexicon, (a, b), rankings = (
@@ -164,13 +147,10 @@ class ConsensusView(View[Consensus]):
                 if ranking.standings.vetoed[row] and not other.standings.vetoed[row]:
                     return [*told, Message("agree_veto", holder=whose, name=name)]
         weights = [printed_weights(lexicon, ranking.outcome) for ranking in rankings]
-        for part in self._causes(found):
-            assert found.shares is not None
-            leads = found.shares[:, list(lexicon.spec.columns[part])].sum(axis=1)
+        for part, leads, shares in found.causes:
             more = int(abs(leads[1]) > abs(leads[0]))  # the outcome to which it matters more
             slots = {"noun": lexicon.noun(part), "holders": [holders[more], holders[1 - more]]}
-            shares = [_share(ranking.outcome.preference, lexicon.spec.under[part]) for ranking in rankings]
-            if leads.prod() < -(TOLERANCE**2):
+            if leads[0] * leads[1] < -(TOLERANCE**2):
                 told.append(Message("agree_opposed", noun=slots["noun"], holders=holders, names=names))
             elif not self.numbers:
                 told.append(Message("agree_matters", **slots, name=names[more]))
@@ -217,11 +197,3 @@ class ConsensusView(View[Consensus]):
 def holder(outcome: Outcome) -> Data:
     """An outcome as the noun for whose view it is."""
     return vars(outcome.noun) | {"label": outcome.noun.label or outcome.name}
-
-
-def _share(preference: object, under: frozenset[str]) -> float:
-    return (
-        sum(s for name, s in preference.shares.items() if name in under)
-        if isinstance(preference, Weights)
-        else 0
-    )

@@ -16,7 +16,6 @@ from whyrank.render.rounding import decimals_apart
 from whyrank.render.view import View
 from whyrank.render.views.description import outline, printed_weights
 from whyrank.results.robustness import Firmness, Switch
-from whyrank.spec import Weights
 
 NAMED = 5  # alternatives in a sentence
 
@@ -41,6 +40,7 @@ class FirmnessView(View[Firmness]):
             "draws": found.chances.draws if found.chances.doubts else 0,
             "no_better_than_guessing": found.ranking.guessing,
             "exact": found.exact,
+            "decisive": found.decisive and {"name": found.decisive[0].name, "rises": found.decisive[1]},
             "switches": [
                 vars(s)
                 | {"below": self.name(s.below), "above": self.name(s.above)}
@@ -90,7 +90,7 @@ class FirmnessView(View[Firmness]):
         standings, outcome = found.ranking.standings, found.ranking.outcome
         if not (found.qualified and self.numbers):
             return []
-        low, high = standings.ranges[first := found.leaders[0]].tolist()
+        low, high = standings.ranges[found.leaders[0]].tolist()
         about = lexicon.outcome(outcome)
         measure = about if about["unit"] or about["cost"] else None
         if high - low > outcome.tolerance:
@@ -98,11 +98,10 @@ class FirmnessView(View[Firmness]):
             return [Message("firm_range", measure=measure, **ends)] if found.winner is not None else []
         if found.winner is None:
             return [Message("firm_level", score=lexicon.score(outcome, low))]
-        behind = standings.order[(standings.order != first) & ~standings.vetoed[standings.order]]
-        if not len(behind) or found.contenders:
+        if not found.rivals or found.contenders:
             return [Message("firm_score", measure=measure, score=lexicon.score(outcome, low))]
-        second, best = int(behind[0]), standings.ranges[:, int(outcome.better > 0)].tolist()
-        nearest = int(behind[outcome.merit(standings.ranges[behind]).max(axis=1).argmax()])
+        second, nearest = found.rivals
+        best = standings.ranges[:, int(outcome.better > 0)].tolist()
         more = lexicon.more_decimals(outcome, low, best[second])
         within = amount(lexicon, outcome, low - best[nearest], more)
         return [
@@ -146,12 +145,12 @@ class FirmnessView(View[Firmness]):
                 **shares,
                 basis=self.basis,
             )
-        if not (nearest := self.nearest()):
+        if not found.decisive:
             return Message(
                 f"firm_{verdict}_jointly" if found.exact or verdict == "close" else "firm_firm_so_far",
                 **slots,
             )
-        switch, rises = nearest
+        switch, rises = found.decisive
         row = switch.above if rises else switch.below
         taker, both = self.name(row), [found.leaders[0], found.leaders[0] if row is None else row]
         return Message(
@@ -174,22 +173,6 @@ class FirmnessView(View[Firmness]):
         limit, language = 100 * (switch.high if rises else switch.low), self.lexicon.language
         decimals = max(decimals_apart([limit, other], 1, 1e-5) for other in (0, 100 * switch.weight, 100))
         return language.with_unit(language.number(limit, decimals), "%")
-
-    def nearest(self) -> tuple[Switch, bool] | None:
-        """The written weight that changes the winner at the least factor, and whether by rising."""
-        preference = self.result.ranking.outcome.preference
-        written = preference.declared if isinstance(preference, Weights) else {}
-        moves = [
-            (abs(np.log(limit * (1 - s.weight) / (s.weight * (1 - limit)))).round(9), at, rises)
-            for at, s in enumerate(self.result.switches)
-            for limit, rises in ((s.low, False), (s.high, True))
-            if s.name in written and 0 < s.weight < 1 and 0 < limit < 1
-        ]
-        if not moves:
-            ends = ((s, rises) for s in self.result.switches for rises in (False, True))
-            return next(((s, rises) for s, rises in ends if 0 < (s.high if rises else s.low) < 1), None)
-        _, at, rises = min(moves)
-        return self.result.switches[at], rises
 
     def switches(self) -> Chart:
         """Each weight, with the stretch over which the winner stays first."""
