@@ -217,7 +217,7 @@ def test_a_boosters_classes_are_never_matched_by_their_order(load):
 
 def test_a_frame_that_cannot_be_checked_and_trees_that_cannot_be_read_get_a_notice(monkeypatch):
     fitted = LGBMRegressor(**QUIET).fit(LOANS, MERIT)
-    with pytest.warns(Notice, match="could not be checked"):
+    with pytest.warns(Notice, match="no score was checked"):
         scores = whyrank.from_estimator(fitted, LOANS).score(LOANS.astype({"home": str}))
     assert scores == pytest.approx(fitted.predict(LOANS))
     monkeypatch.setitem(reading.READERS, "lightgbm", lambda model: model.a_new_layout)

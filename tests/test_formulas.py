@@ -196,3 +196,11 @@ def test_each_outcome_has_its_own_weights(load):
     model = load(tender("lowest / value") + "    outcomes: {buyer: {}, user: {weights: {price: 0}}}")
     assert model.score(outcome="user")[[0, 2]] == pytest.approx([75, 0])
     assert model.analyse(outcome="user").importance[0, :4] == pytest.approx([0, 0.5, 0.25, 0.25])
+
+
+@pytest.mark.parametrize("method", ["score", "analyse", "reasons"])
+def test_a_lone_row_is_not_scored_against_itself(method, load):
+    model, row = load(tender("lowest / value")), dict(zip(NAMES, BIDS[3], strict=True))
+    with pytest.raises(whyrank.WhyrankError, match="this table has one row"):
+        getattr(model, method)({name: [value] for name, value in row.items()})
+    assert model.explain(row).to_dict()["score"] == pytest.approx(model.score()[3])

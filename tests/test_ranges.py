@@ -177,7 +177,8 @@ def test_ranges_hold_every_filling_and_certainty_is_true(seed, load):
         gap = model.compare(f"R{a}", f"R{b}").result
         if gap.ahead is not None and gap.ranges_exact:
             first, second = (fillings[row] for row in ((a, b) if gap.ahead == 0 else (b, a)))
-            assert merits(first)[0].min() > merits(second)[0].max()
+            own, other = (np.where(failing.any(axis=0), -1, m) for m, failing in map(merits, (first, second)))
+            assert own.min() > other.max()
             if gap.dominant is not None:
                 assert first["d"] <= second["d"]
                 assert all(utilities(first)[name] >= utilities(second)[name] for name in GRIDS)
@@ -310,3 +311,13 @@ def test_one_row_is_explained_without_searching_the_others(load, put):
 def test_an_unknown_cell_must_be_given_before_improving(load):
     with pytest.raises(whyrank.WhyrankError, match="must be known first"):
         load(linear([1, 1])).improve(case([0.5, "0.1..0.2"]), score=90)
+
+
+def test_one_that_is_excluded_ranks_after_one_with_the_worst_score(load):
+    model = load("""
+        criteria: {a: {range: [0, 10], better: higher}}
+        preference: {weights: {a: 1}, rules: [if a > 8 then veto]}
+        alternatives: [{name: Excluded, a: 9}, {name: Worst, a: 0}]
+    """)
+    assert [(line["name"], line["rank"]) for line in model.rank()] == [("Worst", 1), ("Excluded", 2)]
+    assert "joint" not in str(model.explain("Worst"))

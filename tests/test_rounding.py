@@ -7,6 +7,7 @@ from babel.numbers import format_decimal
 from builders import case, linear
 from whyrank.render.language import Language
 from whyrank.render.rounding import apportioned, decimals_apart, rounded
+from whyrank.render.views.description import printed_weights
 
 NEAR_A_LIMIT = """
     alternatives:
@@ -68,3 +69,11 @@ def test_apportioned_shares_add_up_and_stay_near(seed):
 def test_equal_shares_stay_equal():
     assert apportioned([100 / 3] * 3, 1) == [33.3] * 3
     assert apportioned([40, 22.5, 13.5, 9, 9, 6], 0) in ([40, 22, 14, 9, 9, 6], [40, 23, 13, 9, 9, 6])
+
+
+def test_equal_weights_print_alike_on_concepts_and_criteria(load):
+    criteria = {name: {"range": [0, 1], "better": "higher"} for name in "abcd"}
+    weights = {"both": 1, "a": 1, "b": 1, "c": 1, "d": 1}
+    model = load(f"criteria: {criteria}\nconcepts: {{both: [a, b]}}\npreference: {{weights: {weights}}}")
+    printed = printed_weights(model.lexicon, model.spec.outcome())
+    assert printed["both"] == printed["c"] == printed["d"] == "33.33%"

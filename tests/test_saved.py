@@ -64,10 +64,13 @@ def test_templates_are_saved_and_the_bytes_repeat(put, load, tmp_path):
     assert str(whyrank.load(tmp_path / "a.whyrank").explain({"c0": 0.25})) == "It scores 25."
 
 
-@pytest.mark.parametrize("name", ["inka", "value-units", "declared"])
-def test_a_sample_of_format_1_still_opens(name):
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [(1, "inka"), (1, "value-units"), (1, "declared"), (2, "value-units"), (2, "declared")],
+)
+def test_a_sample_of_each_format_still_opens(format, name):
     """Never save these samples again: they stand for the files that users already have."""
-    model = whyrank.load(DATA / f"format-1-{name}.whyrank")
+    model = whyrank.load(DATA / f"format-{format}-{name}.whyrank")
     expected = json.loads((DATA / "format-1-scores.json").read_text())[name]
     assert model.score()[: len(expected)] == pytest.approx(expected, abs=1e-9)
     assert model.listed.names[0] in model.report(2).render()
@@ -98,7 +101,7 @@ def test_format_1_opens_whole_and_saves_as_format_2(tmp_path):
     with zipfile.ZipFile(tmp_path / "new.whyrank") as archive:
         description = json.loads(archive.read("model.json"))
     assert (description["format"], "spec" in description) == (2, False)
-    for model in (old, whyrank.load(tmp_path / "new.whyrank")):
+    for model in (old, *map(whyrank.load, [tmp_path / "new.whyrank", DATA / "format-2-taught.whyrank"])):
         assert model.score() == pytest.approx([46.863825155958224, 47.171274768378964, 54.560955038552535])
         assert model.examples.targets["score"].tolist() == [45, 55, 50, 80, 18, 50, 97, 4]
         assert model.examples.notes[0] == "small"

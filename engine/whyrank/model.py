@@ -125,7 +125,7 @@ class Model:
         A row of the `table` with an empty cell gets NaN.
         """
         scorer = self._bare_scorer(outcome).about(class_, required=True)
-        return scorer.score(scorer.among(self._table(table)))
+        return scorer.score(scorer.among(self._field(scorer, table)))
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
         """An array with the name of each row's class, or None where empty cells leave it open."""
@@ -165,7 +165,7 @@ class Model:
         """
         scorer = self._bare_scorer(outcome).about(class_)
         fit = self._fit(scorer.outcome) if intervals else None
-        return analyse_table(scorer, self._table(table), method, executor, fit)
+        return analyse_table(scorer, self._field(scorer, table), method, executor, fit)
 
     def reasons(
         self,
@@ -177,10 +177,9 @@ class Model:
         executor: Executor | None = None,
     ) -> ReasonsView:
         """For each row of the `table`, the `top` criteria on which it has most to gain."""
-        listed = self._table(table)
-        found = reasons(
-            goal_of(self._scorer(outcome), listed, class_), listed, positive_integer("top", top), executor
-        )
+        scorer = self._scorer(outcome)
+        listed = self._field(scorer, table)
+        found = reasons(goal_of(scorer, listed, class_), listed, positive_integer("top", top), executor)
         return ReasonsView(found, self.lexicon)
 
     def importance(
@@ -483,6 +482,17 @@ class Model:
             return require_listed(self.listed)
         found = given_table(table, self.spec)
         verify(self.predictors, table, found.rows)
+        return found
+
+    def _field(self, scorer: Scorer, table: Any) -> Table:
+        """For results with no ranks, which would not show that a lone row was compared with itself."""
+        found = self._table(table)
+        if len(found.rows) == 1 and self.listed and found is not self.listed and scorer.subjects.relative:
+            name = quoted(self.spec.criteria[min(scorer.subjects.relative)].name)
+            raise WhyrankError(
+                f"the utility of {name} depends on the other alternatives, and this table has one row. "
+                "Give the whole table, or use `explain`, which sets one alternative among the listed."
+            )
         return found
 
     def _alternative(self, given: Any) -> Alternative:

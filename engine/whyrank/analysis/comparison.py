@@ -13,7 +13,7 @@ import numpy as np
 from whyrank.analysis.grades import partings
 from whyrank.analysis.learning import Fit
 from whyrank.analysis.parts import points_of
-from whyrank.analysis.ranking import merit_ranges
+from whyrank.analysis.ranking import EXCLUDED, merit_ranges
 from whyrank.analysis.scoring import Scorer
 from whyrank.analysis.uncertainty import chance_ahead
 from whyrank.arrays import TOLERANCE, Bools, Floats, Ints, is_complete
@@ -61,6 +61,7 @@ def compare(
     found, exact = shares(scorer, view, a, b)
 
     worst, best = merit_ranges(outcome, evaluation).T
+    worst[evaluation.requirements.states.any(axis=1)] = EXCLUDED  # it may yet fail a requirement
     ahead = next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
     certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
     dominates = ahead is not None and _dominates(scorer, aside[[ahead, 1 - ahead]], found * (1 - 2 * ahead))

@@ -48,7 +48,7 @@ def consensus(outcomes: Sequence[Ranked]) -> Consensus:
 def _disagreement(outcomes: Sequence[Ranked], pair: tuple[int, int]) -> Disagreement | None:
     standings = [outcomes[at][1].standings for at in pair]
     rows = np.union1d(*(each.order[:COMPARED] for each in standings))
-    first, second = (2 * each.ranks[rows] + each.vetoed[rows] for each in standings)
+    first, second = (each.ranks[rows] for each in standings)
     # A pair that they put in opposite orders says more than one that only one of them tells apart.
     ways = np.sign(first - first[:, None]) - np.sign(second - second[:, None])
     if not ways.any():

@@ -9,7 +9,7 @@ from whyrank.results.ranking import FAILED, Ranking, Standings
 from whyrank.spec import Outcome
 from whyrank.tables.table import Table
 
-EXCLUDED = -1e9  # the merit of a vetoed alternative, where the scores of others have no lower limit
+EXCLUDED = -1e9  # the merit of a vetoed alternative: below any that qualifies, even on a scale with no ends
 
 
 def rank(scorer: Scorer, table: Table, fit: Fit | None = None) -> Ranking:
@@ -31,9 +31,8 @@ def merit_ranges(outcome: Outcome, found: Evaluation) -> Floats:
     """Rows by 2: the worst and the best of what they are ranked by."""
     merits = outcome.merit(found.ranges[:, :: outcome.better])
     if outcome.ordered and found.classes:
-        return (found.classes.ends + merits / 2) / (outcome.outputs - 0.5)
-    if outcome.open:
-        merits[(found.requirements.states == FAILED).any(axis=1)] = EXCLUDED
+        merits = (found.classes.ends + merits / 2) / (outcome.outputs - 0.5)
+    merits[(found.requirements.states == FAILED).any(axis=1)] = EXCLUDED
     return merits
 
 
@@ -44,6 +43,5 @@ def standings(outcome: Outcome, found: Evaluation) -> Standings:
     sizes = np.diff(starts, append=len(order))
     ranks, tied = np.empty_like(order), np.empty(len(order), bool)
     ranks[order], tied[order] = np.repeat(starts + 1, sizes), np.repeat(sizes > 1, sizes)
-    vetoed = (found.requirements.states == FAILED).any(axis=1)
-    order = order[np.argsort((2 * ranks + vetoed)[order] * len(order) + order, kind="stable")]
-    return Standings(found.ranges, found.exact, merits, ranks, tied, vetoed, order)
+    order = order[np.argsort(ranks[order] * len(order) + order, kind="stable")]
+    return Standings(found.ranges, found.exact, merits, ranks, tied, merits == EXCLUDED, order)

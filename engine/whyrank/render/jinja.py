@@ -137,7 +137,7 @@ class Renderer:
     def _compile(self, kind: str) -> tuple[Template, str, dict[str, Any]]:
         """Each message is compiled when it is first said, since a text needs few of them."""
         file, folder, text, start = self._catalogue[kind]
-        self._note_english(folder or "", "some messages")
+        self._note_english(folder or "", f"some messages of {file.removeprefix(BUILT_IN)}")
         place, block = f"{file}:{text.count(chr(10), 0, start) + 1}", BLOCK.match(text, start)
         assert block
         with self._located(place):

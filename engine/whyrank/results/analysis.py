@@ -67,13 +67,13 @@ class Analysis:
 
         table, rows = self.table, np.arange(len(self.score)).repeat(len(self.nodes))
         columns = {"row": rows if table is None or table.index is None else table.index[rows]}
-        if table is not None:
-            columns["alternative"] = pandas.Index(table.keys)[rows]
         if self.classes:
             columns["class"] = np.array(self.classes)[self.explained[rows]]
         columns["name"] = np.tile(self.nodes, len(self.score))
         for name in ("importance", "utility", "low", "high", "exact"):
             columns[name] = getattr(self, name).ravel()
+        if table is not None:
+            columns["alternative"] = pandas.Index(table.keys)[rows]
         for name in ("importance", "utility") if self.intervals else ():
             columns[f"{name}_low"], columns[f"{name}_high"] = getattr(self.intervals, name).reshape(-1, 2).T
         return pandas.DataFrame(columns)

@@ -76,13 +76,11 @@ class Standings:
 
     ranges: Floats
     exact: Bools  # whether each range is proved, rather than what a search found
-    merits: (
-        Floats  # what they are ranked by, from 0 to 1: the score or, of grades, the grade and then its degree
-    )
+    merits: Floats  # the score on 0..1 or, of grades, the grade and then its degree. Far below 0 if vetoed
     ranks: Ints  # ties share one
     tied: Bools
     vetoed: Bools
-    order: Ints  # the best first; among ties, the vetoed last and otherwise as they were listed
+    order: Ints  # the best first, and ties as they were listed
 
     def places(self, rows: Any) -> Positions:
         """Of the rows at a slice, or at some positions."""

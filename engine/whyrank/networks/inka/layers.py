@@ -136,13 +136,13 @@ class Layers:
                 change = (after + 0.5) ** power - (before + 0.5) ** power
                 outputs += (coefficients[features, :1] * change).sum(axis=0)
         # A curve's squared distances are a combination of its row's, of ones, and of the centres' offsets.
-        bases = np.vstack([squares.T, np.ones(len(self.centres)), self.centres.T]).astype(
+        bases: Reals = np.vstack([squares.T, np.ones(len(self.centres)), self.centres.T]).astype(
             self.dtype, order="C"
         )
         ones = np.full(len(row), squares.shape[1])
         chosen = np.column_stack([row, ones, *(ones + 1 + features)])
         slopes = 2 * (before - after) * self.precisions[features, None]
-        factors = np.ones((len(row), len(features) + 2, after.shape[2]), self.dtype)
+        factors: Reals = np.ones((len(row), len(features) + 2, after.shape[2]), self.dtype)
         factors[:, 1], factors[:, 2:] = (slopes * (before + after) / -2).sum(axis=0), slopes.swapaxes(0, 1)
         size = max(1, CELLS // (len(self.centres) * after.shape[2]))
         for some in (slice(at, at + size) for at in range(0, len(row), size)):

@@ -34,8 +34,8 @@ def verify(predictors: Mapping[str, Predictor], frame: Any, rows: Floats) -> Non
                 answer = predictor.answer(predictor.inputs.among(frame, sample.tolist()))
         except Exception as error:
             notify(
-                f"the predictor cannot take this frame as it is ({type(error).__name__}), so it was given "
-                "the columns in its own types, and the scores could not be checked against its own."
+                f"the predictor refuses these columns as they are ({type(error).__name__}), so it gets them "
+                "in the types that it was fitted on, and no score was checked against its own."
             )
             return
         own = predictor.figures(answer, rows[sample])

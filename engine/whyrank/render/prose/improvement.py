@@ -35,13 +35,14 @@ def score_text(lexicon: Lexicon, found: Improvement, score: float) -> str | None
     outcome, targets = found.outcome, [t for t in (found.target, found.target_before) if t is not None]
     if outcome.classes:
         return refer.degree(lexicon, outcome, score, targets)
-    usual = least = lexicon.decimals(outcome)
-    if score in targets and not found.rival:
-        least = next((d for d in range(usual, usual + 6) if round(score, d) == score), usual)
+    usual = lexicon.decimals(outcome)
+    typed = [more for more in range(6) if round(score, usual + more) == score]
+    if score in targets and not found.rival and typed:
+        return lexicon.score(outcome, score, typed[0])
     others = [float(found.scores[0])] + (
         [] if _by_a_hair(lexicon, found) else [float(found.scores[1]), *targets]
     )
-    decimals = max(decimals_apart([score, other], least, outcome.tolerance) for other in others)
+    decimals = max(decimals_apart([score, other], usual, outcome.tolerance) for other in others)
     return lexicon.score(outcome, score, decimals - usual)
 
 

@@ -18,7 +18,7 @@ from whyrank.render.prose.rules import shaping_rules, worded_requirements
 from whyrank.render.view import View, figure, flattened
 from whyrank.results.comparison import Comparison
 from whyrank.results.ranking import FAILED
-from whyrank.spec import Criterion, Strategy
+from whyrank.spec import Criterion, Grade, Strategy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -112,7 +112,7 @@ class ComparisonView(View[Comparison]):
             line["texts"] = [side.value(line["name"]) for side in sides] if line["values"] else None
             line["amount"] = (
                 lexicon.signed(outcome, self.gap.printed[line["name"]], self.gap.more)
-                if abs(share) > self.gap.negligible
+                if abs(share) > self.gap.negligible and not isinstance(outcome.preference, Grade)
                 else ""
             )
         return html.show(

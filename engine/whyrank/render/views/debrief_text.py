@@ -80,7 +80,7 @@ def letter_text(figures: Figures) -> Data:
     found = figures.found
     return {
         "standing": _standing(figures),
-        "rules": scalings(figures.references(found.own), found.trace, 0),
+        "rules": scalings(figures.references(found.own), found.trace),
         "gap": _gap(figures),
         "comments": _comments(figures, found.own),
         "winner_comments": _comments(figures, found.winning) if found.winning else [],

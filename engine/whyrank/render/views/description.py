@@ -8,6 +8,7 @@ from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
 from whyrank.render.prose.grades.tables import table_texts
+from whyrank.render.prose.plan import grouped
 from whyrank.render.prose.rules import worded_rule
 from whyrank.render.rounding import apportioned, decimals_apart, rounded
 from whyrank.results.explanation import Outline
@@ -49,15 +50,22 @@ def _percent(lexicon: Lexicon, percent: float) -> str:
 
 
 def printed_weights(lexicon: Lexicon, outcome: Outcome) -> dict[str, str]:
-    """Each part's share of all weight. A concept's is the sum of its parts' as printed."""
+    """Each part's share of all weight. A concept's is the sum of its parts', but equal ones print alike."""
     if not isinstance(outcome.preference, Weights):
         return {}
     shares = outcome.preference.shares
     printed = dict(zip(shares, printed_shares(list(shares.values())), strict=True))
-    return {
-        name: _percent(lexicon, sum(printed.get(part, 0) for part in under))
-        for name, under in lexicon.spec.under.items()
-    }
+    true, sums = (
+        {
+            name: round(sum(own.get(part, 0) for part in under), 12)
+            for name, under in lexicon.spec.under.items()
+        }
+        for own in (shares, printed)
+    )
+    for equal in grouped(sums, true.get):
+        if len({sums[name] for name in equal}) > 1:
+            sums |= dict.fromkeys(equal, printed_shares([true[equal[0]]])[0])
+    return {name: _percent(lexicon, percent) for name, percent in sums.items()}
 
 
 def description(lexicon: Lexicon, outcome: Outcome, numbers: bool = True) -> list[layout.Block]:

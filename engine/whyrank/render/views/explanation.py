@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LISTS = ("interval", "values", "because", "marks", "importance_interval", "utility_interval")  # fit no cell
+POINTS = ("weight", "points", "points_possible")  # not every model has them, so they come last
 Profiler = Callable[[int, Cells, Sequence[str]], Profile]  # from an output, a row and criteria's names
 
 
@@ -48,7 +49,7 @@ class ExplanationView(View[Explanations]):
 
     def records(self) -> dict[str, Sequence[Any]]:
         parts = list(flattened(self.to_dict()["parts"]))
-        keys = [key for key in parts[0] if key not in LISTS]
+        keys = sorted((key for key in parts[0] if key not in LISTS), key=lambda key: key in POINTS)
         columns: dict[str, Sequence[Any]] = {key: [part[key] for part in parts] for key in keys}
         for key in ("importance", "utility") if "utility_interval" in parts[0] else ():
             ends = [part[f"{key}_interval"] or (None, None) for part in parts]

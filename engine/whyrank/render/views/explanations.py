@@ -49,6 +49,8 @@ def dicts(found: Explanations, lexicon: Lexicon, rows: slice = slice(None)) -> I
             "of": count,
             "far_from_examples": bool(found.remote[row]),
         }
+        if cases.positions and cases.peers and cases.peers.unranked:
+            head["unranked"] = cases.peers.unranked
         if outcome.classes:
             head["classes"] = list(compress(outcome.classes, analysis.possible[row]))
         if spec.learning:

@@ -126,7 +126,7 @@ class RobustnessView(View[Robustness]):
         firm, shift, language = self.result.firmness, self.result.shift, self.lexicon.language
         if not firm.switches:
             return []
-        name, any_single = self.firmness.name(firm.winner), self.firmness.nearest() is not None
+        name, any_single = self.firmness.name(firm.winner), firm.decisive is not None
         joint = Message("robust_no_shift", name=name) if firm.exact and not any_single else None
         if shift and shift.size > 1e-6:
             # Rounded up, so that a shift of the size told is enough.

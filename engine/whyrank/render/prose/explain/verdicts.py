@@ -105,6 +105,9 @@ def _main_points(said: Discourse, part: Part, head: Message | None, inner: Seque
     if not poor and not good:
         return [sentence(said.grounds(head, backing(content, part, inner, most), False))] if head else []
     good = [p for p in good if p not in poor][: 0 if brief and poor else 1 if poor[1:] else 2]
+    if not head and not poor:
+        well = Message("does_well", facts=[said.fact(each) for each in good])
+        return [sentence(Message("on_part", name=said.name(part), clause=well))]
     first, *others = [*losses(said, poor[:most]), *([merits(said, good, bool(poor))] if good else [])]
     if not head:
         return [sentence(Message("on_part", name=said.name(part), clause=first)), *map(sentence, others)]
