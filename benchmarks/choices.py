@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 import subjects
 from learning import falls, show
 from subjects import timed
-from whyrank.analysis import learning
-from whyrank.analysis.pairs import suggest_pairs
+from whyrank.analysis.learned.fit import fits, train
+from whyrank.analysis.learned.pairs import suggest_pairs
 from whyrank.networks.encoding import encode
 from whyrank.spec import Criterion, Learning, Spec
 from whyrank.tables.choices import Choice, ranking_choices, resolve_choices
@@ -64,7 +64,7 @@ def answer(scores, a, b, random, careless=0.0):
 
 def fitted(spec, table, made):
     choices = resolve_choices(made, [table], spec) if made else None
-    return learning.fits(spec, learning.train(spec, None, choices), None, choices).get("score"), choices
+    return fits(spec, train(spec, None, choices), None, choices).get("score"), choices
 
 
 def taught(spec, rows, scores, random, careless=0.0):

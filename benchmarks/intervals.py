@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 import subjects
 from choices import answer, fitted, listing
 from learning import show
-from whyrank.analysis import learning
 from whyrank.analysis.importance import analyse
+from whyrank.analysis.learned.fit import fits, train
+from whyrank.analysis.learned.uncertainty import intervals, score_draws
 from whyrank.analysis.scoring import Scorer
-from whyrank.analysis.uncertainty import intervals, score_draws
 from whyrank.results.uncertainty import FIRM
 from whyrank.spec import Concept, Criterion, Learning, Spec
 from whyrank.tables.choices import Choice
@@ -59,7 +59,7 @@ def from_scores(count, noise):
     def learn(spec, rows, rate, random):
         scores = (rate(rows[:count]) + random.normal(0, noise, count)).clip(0, 100)
         examples = replace(listing(rows[:count]), targets={"score": scores})
-        return learning.fits(spec, learning.train(spec, examples, None), examples, None)["score"]
+        return fits(spec, train(spec, examples, None), examples, None)["score"]
 
     return learn
 

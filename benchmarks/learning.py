@@ -25,8 +25,8 @@ from threadpoolctl import threadpool_limits
 import subjects
 from subjects import timed
 from whyrank.analysis.importance import analyse
+from whyrank.analysis.learned.suggestion import candidates, suggest
 from whyrank.analysis.scoring import Scorer
-from whyrank.analysis.suggestion import candidates, suggest
 from whyrank.networks.encoding import encode
 from whyrank.networks.inka import directions, tuning
 from whyrank.networks.training import train

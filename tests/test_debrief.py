@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 import whyrank
-from whyrank.analysis.redaction import Redactor, without_counts, without_figures
+from whyrank.analysis.debrief.redaction import Redactor, without_counts, without_figures
 from whyrank.errors import Notice, WhyrankError
 
 pytestmark = pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")

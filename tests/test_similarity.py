@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from whyrank.analysis.similarity import closest, remoteness
+from whyrank.analysis.learned.similarity import closest, remoteness
 from whyrank.networks.training import train
 from whyrank.spec import Criterion, Spec
 

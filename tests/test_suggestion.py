@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from whyrank.analysis.suggestion import candidates, suggest
+from whyrank.analysis.learned.suggestion import candidates, suggest
 from whyrank.errors import WhyrankError
 from whyrank.networks.training import train
 from whyrank.spec import Criterion, Spec

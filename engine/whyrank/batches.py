@@ -11,7 +11,7 @@ from whyrank.analysis.explanation import Explainer, profile
 from whyrank.render.lexicon import Lexicon
 from whyrank.render.view import as_json
 from whyrank.render.views.explanation import ExplanationView
-from whyrank.render.views.explanations import csv_header, csv_lines, dicts, table_columns
+from whyrank.render.views.explanation_figures import csv_header, csv_lines, dicts, table_columns
 from whyrank.results.explanation import Cases, Explanations
 from whyrank.spec import Strategy
 from whyrank.tables.writing import workbook

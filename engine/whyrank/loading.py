@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from whyrank.analysis.learning import train
+from whyrank.analysis.learned.fit import train
 from whyrank.errors import WhyrankError, quoted
 from whyrank.language.document import Declaration
 from whyrank.language.reading import read_model, read_templates

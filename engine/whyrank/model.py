@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from whyrank.analysis import learning
 from whyrank.analysis.comparison import compare
 from whyrank.analysis.consensus import consensus
-from whyrank.analysis.debrief import Debriefing
+from whyrank.analysis.debrief.debriefing import Debriefing
 from whyrank.analysis.explanation import Explainer, profile
 from whyrank.analysis.grades import class_robustness, single_grade
 from whyrank.analysis.importance import analyse_table, overview
 from whyrank.analysis.improvement import improve
-from whyrank.analysis.learning import Fit, require_learning, training_set
+from whyrank.analysis.learned.examples import similar, suggestions, training
+from whyrank.analysis.learned.fit import Fit, fits, require_learning, training_set
+from whyrank.analysis.learned.nearest_weights import as_weights, nearest_weights
+from whyrank.analysis.learned.pairs import suggest_pairs
 from whyrank.analysis.listing import Listing
-from whyrank.analysis.nearest_weights import as_weights, nearest_weights
-from whyrank.analysis.pairs import suggest_pairs
 from whyrank.analysis.population import curves, goal_of, importance, reasons
 from whyrank.analysis.report import report
 from whyrank.analysis.robustness.robustness import firmness, robust, weight_profile
@@ -35,7 +35,6 @@ from whyrank.language.document import Declaration, Node
 from whyrank.predictors.external.verification import verify
 from whyrank.predictors.protocols import Predictor
 from whyrank.render.lexicon import Lexicon
-from whyrank.render.views.choices import NearestWeightsView, PairsView
 from whyrank.render.views.comparison import ComparisonView
 from whyrank.render.views.consensus import ConsensusView
 from whyrank.render.views.debrief import DebriefView
@@ -44,8 +43,9 @@ from whyrank.render.views.explanation import ExplanationView
 from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.grades import GradeRobustnessView
 from whyrank.render.views.improvement import ImprovementView
-from whyrank.render.views.inspection import InspectionView
-from whyrank.render.views.learning import SimilarView, SuggestionsView, TrainingView
+from whyrank.render.views.learned.choices import NearestWeightsView, PairsView
+from whyrank.render.views.learned.examples import SimilarView, SuggestionsView, TrainingView
+from whyrank.render.views.learned.inspection import InspectionView
 from whyrank.render.views.population import ImportanceView, ReasonsView
 from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.report import ReportView
@@ -381,7 +381,7 @@ class Model:
         """The `count` examples closest to the `alternative`, in the network's own metric."""
         if not (fit := self._fit(self.spec.outcome(outcome))):
             raise WhyrankError("this model has no examples to compare with. Only one that learns has them.")
-        found = learning.similar(fit, self._alternative(alternative), positive_integer("count", count))
+        found = similar(fit, self._alternative(alternative), positive_integer("count", count))
         return SimilarView(found, self.lexicon)
 
     def suggest(
@@ -402,14 +402,14 @@ class Model:
             fit = self._fit(about) if self.predictors else None
             return PairsView(suggest_pairs(self.spec, fit, self.listed, self.choices, count), self.lexicon)
         network = self.predictors.get(about.name)
-        found = learning.suggestions(self.spec, about, network, self.listed, self.examples, count)
+        found = suggestions(self.spec, about, network, self.listed, self.examples, count)
         return SuggestionsView(found, self.lexicon)
 
     def training(self) -> TrainingView:
         """How well the networks learned, and which examples to look at again."""
         require_learning(self.spec)
         examples = self.examples or training_set(self.spec, None)
-        return TrainingView(learning.training(examples, self._fits), self.lexicon)
+        return TrainingView(training(examples, self._fits), self.lexicon)
 
     def inspect(self, *, faithful: bool = False, outcome: str | None = None) -> InspectionView:
         """A value-unit network's bands, definite features and rules.
@@ -442,8 +442,10 @@ class Model:
             raise WhyrankError(
                 "only a declared or a learned preference can be saved, not an outside predictor."
             )
-        fits = self._fits if self.spec.learning else {}
-        contents = archive.contents_of(self.declaration, self.alternatives, self.examples, self.choices, fits)
+        learned = self._fits if self.spec.learning else {}
+        contents = archive.contents_of(
+            self.declaration, self.alternatives, self.examples, self.choices, learned
+        )
         archive.save(contents, Path(path), self.files)
 
     def save_rules(self, path: str | PathLike[str], inspection: InspectionView | None = None) -> None:
@@ -545,7 +547,7 @@ class Model:
     @cached_property
     def _fits(self) -> dict[str, Fit]:
         networks = {outcome.name: self._predictor(outcome) for outcome in self.spec.outcomes}
-        return learning.fits(self.spec, networks, self.examples, self.choices, self._assessments)
+        return fits(self.spec, networks, self.examples, self.choices, self._assessments)
 
     def _fit(self, outcome: Outcome) -> Fit | None:
         return self._fits[outcome.name] if self.spec.learning else None

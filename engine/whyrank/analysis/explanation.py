@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whyrank.analysis.importance import analyse, analyse_with_requirements
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
+from whyrank.analysis.learned.uncertainty import intervals
 from whyrank.analysis.parts import parts_of, with_points
 from whyrank.analysis.scoring import Scorer, require_known
-from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts, Profile

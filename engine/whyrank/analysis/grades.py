@@ -9,7 +9,7 @@ from whyrank.predictors.declared.rule_tables import Grading
 from whyrank.predictors.declared.rule_tables.reasons import minimal
 from whyrank.predictors.declared.rule_tables.single_changes import single_changes
 from whyrank.predictors.protocols import Predictor
-from whyrank.results.grades import GradeRobustness, Grades, Parting
+from whyrank.results.grades import GradeGap, GradeRobustness, Grades
 from whyrank.results.trace import Trace
 from whyrank.search.objective import default_axis, known_axes
 from whyrank.spec import Concept, Outcome, Spec
@@ -45,15 +45,15 @@ def class_robustness(scorer: Scorer, table: Table) -> GradeRobustness:
     return GradeRobustness(scorer.outcome, table.names, cells, changes, exact)
 
 
-def partings(spec: Spec, trace: Trace | None) -> dict[str, Parting]:
+def grade_gaps(spec: Spec, trace: Trace | None) -> dict[str, GradeGap]:
     """For each graded concept on which the two rows of the trace have known levels that differ."""
     if not (trace and trace.grades):
         return {}
-    found = {concept.name: _parting(spec, concept, trace.grades) for concept in spec.concepts}
-    return {name: parting for name, parting in found.items() if parting}
+    found = {concept.name: _grade_gap(spec, concept, trace.grades) for concept in spec.concepts}
+    return {name: grade_gap for name, grade_gap in found.items() if grade_gap}
 
 
-def _parting(spec: Spec, concept: Concept, grades: Grades) -> Parting | None:
+def _grade_gap(spec: Spec, concept: Concept, grades: Grades) -> GradeGap | None:
     table, scale = concept.table, concept.scale
     if not (table and scale):
         return None
@@ -72,4 +72,4 @@ def _parting(spec: Spec, concept: Concept, grades: Grades) -> Parting | None:
     differing = [at for at in range(len(first)) if first[at] != second[at]]
     alone = [at for at in differing if closes_gap([at])]
     decisive = alone or minimal(differing[::-1], closes_gap)[::-1]
-    return Parting(leader, tuple(concept.parts[at] for at in decisive), alone=len(alone) > 1)
+    return GradeGap(leader, tuple(concept.parts[at] for at in decisive), alone=len(alone) > 1)

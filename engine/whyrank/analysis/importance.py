@@ -10,10 +10,10 @@ from functools import partial
 import numpy as np
 
 from whyrank.analysis.chunks import in_order, slices
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
+from whyrank.analysis.learned.uncertainty import intervals
 from whyrank.analysis.scoring import Evaluation, Scorer
 from whyrank.analysis.scoring.requirements import check_requirements
-from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError
 from whyrank.predictors.protocols import Extremes

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from whyrank.analysis.goals import belonging, overtaking, reaching
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.scoring import Evaluation, Scorer, require_known
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, plain, positive_integer, quoted

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from whyrank.analysis.chunks import slices
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.ranking import merit_ranges, rank, standings
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import Floats, Ints, is_complete

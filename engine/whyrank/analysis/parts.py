@@ -66,9 +66,7 @@ def points_of(
     spec: Spec, outcome: Outcome, trace: WeightsTrace, names: Sequence[str]
 ) -> tuple[Floats, Floats]:
     """The weight of each named part and, rows by parts, its points. NaN within a graded concept."""
-    earned = trace.shares * trace.scaled
-    # A bonus cannot lift the score past the top of its range, so there all points are cut in proportion.
-    earned *= outcome.span / np.fmax(earned.sum(axis=1, keepdims=True), 1)
+    earned = outcome.span * trace.shares * trace.scaled
     positions = {name: column for column, name in enumerate(spec.nodes)}
     under = [sorted(positions[part] for part in spec.under[name]) for name in names]
     weight = np.array([trace.shares[columns].sum() for columns in under])

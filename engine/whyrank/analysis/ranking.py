@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.scoring import Evaluation, Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.results.ranking import FAILED, Ranking, Standings

@@ -10,10 +10,10 @@ from whyrank.analysis.consensus import Ranked, consensus, ordered
 from whyrank.analysis.explanation import Explainer
 from whyrank.analysis.importance import PLOTTED, PLOTTED_FIGURES, analyse
 from whyrank.analysis.improvement import improve
+from whyrank.analysis.learned.uncertainty import intervals
 from whyrank.analysis.listing import Listing
 from whyrank.analysis.parts import parts_of, with_points
 from whyrank.analysis.robustness.robustness import robust
-from whyrank.analysis.uncertainty import intervals
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError
 from whyrank.results.analysis import Analysis
@@ -50,8 +50,8 @@ def report(
     else:
         robustness = robust(scorer, ranking, fit, whole=False)
         # One that could still win is of interest however low it stands.
-        hopefuls = () if top else robustness.firmness.contenders[:TOP]
-        told = ranked.order[np.isin(ranked.order, [*ranked.order[:count], *hopefuls])].tolist()
+        contenders = () if top else robustness.firmness.contenders[:TOP]
+        told = ranked.order[np.isin(ranked.order, [*ranked.order[:count], *contenders])].tolist()
         improvements = dict(_to_first_place(explainer, robustness.firmness, told))
         if len(ranked.order) > 1 and not ranked.vetoed[ranked.order[0]]:
             pair = [Alternative.at(table, row) for row in ranked.order[:2].tolist()]

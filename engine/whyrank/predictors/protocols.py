@@ -1,4 +1,4 @@
-"""What every predictor does, and what only some can. Analysis asks for an ability, never a class."""
+"""What every predictor does, and what only some can."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

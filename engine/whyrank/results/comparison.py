@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from whyrank.arrays import Bools, Floats, Ints
-from whyrank.results.grades import Parting
+from whyrank.results.grades import GradeGap
 from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import Outcome
@@ -30,7 +30,7 @@ class Comparison:
     possible: Bools | None  # by classes
     requirements: Requirements
     trace: Trace | None
-    partings: Mapping[str, Parting]  # by graded concept on which their levels differ
+    grade_gaps: Mapping[str, GradeGap]  # by graded concept on which their levels differ
     start: float  # B's score before vetoes, which the shares lead to A's
     shares: Floats  # by criterion
     part_shares: Mapping[str, float]  # by criterion and concept; NaN for one that has none of its own

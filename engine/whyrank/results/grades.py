@@ -87,7 +87,7 @@ class Grades:
 
 
 @dataclass(frozen=True)
-class Parting:
+class GradeGap:
     """Why two alternatives have different levels of a concept."""
 
     leader: int  # the one with the better level or, where the levels have no direction, the first

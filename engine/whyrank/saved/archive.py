@@ -9,7 +9,7 @@ from dataclasses import MISSING, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.errors import WhyrankError
 from whyrank.files import locked, replacing
 from whyrank.language.check.model import check_model

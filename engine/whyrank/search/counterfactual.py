@@ -45,7 +45,7 @@ def counterfactuals(
         search = replace(search, found=tuple(np.flatnonzero(way != row) for way in ways))
         rows, best = search.beam_search(start, columns, values, margins)
         if best < 0:
-            rows, best = search.hill_climb(rows[0], best, search.borrowed(known))
+            rows, best = search.hill_climb(rows[0], best, search.known_moves(known))
         if best < 0 and (ways or best < start + NEGLIGIBLE):
             break
         if best < 0:  # the least change that does as well as the best
@@ -172,7 +172,7 @@ class _Search:
             row, best = rows[margins.argmax()], margins.max()
         return row[None], best
 
-    def borrowed(self, known: Floats) -> Floats:
+    def known_moves(self, known: Floats) -> Floats:
         """The origin with the values of other alternatives, where it may take them."""
         rows = np.tile(self.origin, (min(len(known), CELLS // len(self.origin)), 1))
         for column, own in self.moves.items():
@@ -216,7 +216,7 @@ class _Search:
         rows = np.concatenate([self.cheapest(rows, kept), self.beam(rows, self.margins(rows), kept)])
         cost = np.inf
         while True:
-            rows = self.cheapest(np.concatenate([rows, self.drawn_back(rows)]), KEPT)
+            rows = self.cheapest(np.concatenate([rows, self.shrunk(rows)]), KEPT)
             if (lower := self.cost(rows[:1])[0]) > cost - TOLERANCE:
                 return self.tidied(rows[0])
             changes = int((rows[0] != self.origin).sum())
@@ -225,7 +225,7 @@ class _Search:
                 traded = self.varied(rows[:4], self.coarse, changed=True)
                 rows = np.concatenate([rows, traded[self.margins(traded) >= 0]])
 
-    def drawn_back(self, rows: Floats) -> Floats:
+    def shrunk(self, rows: Floats) -> Floats:
         """Each row with each of its changes, in turn, taken back as far as the goal allows."""
         which, columns = np.nonzero(rows != self.origin)
         undone = self.changed(columns, self.origin[columns], rows[which])

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from whyrank.analysis import learning
-from whyrank.analysis.learning import Fit, require_learning
-from whyrank.analysis.pairs import first_place, require_pairs, suggest_pairs
+from whyrank.analysis.learned.examples import suggestions
+from whyrank.analysis.learned.fit import Fit, fits, require_learning, train
+from whyrank.analysis.learned.pairs import first_place, require_pairs, suggest_pairs
 from whyrank.arrays import Ints
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.files import locked
@@ -16,8 +16,8 @@ from whyrank.language.values import number
 from whyrank.model import Model
 from whyrank.render.layout import Block
 from whyrank.render.messages import Message
-from whyrank.render.views.choices import PairsView, paragraph
-from whyrank.render.views.learning import SuggestionsView
+from whyrank.render.views.learned.choices import PairsView, paragraph
+from whyrank.render.views.learned.examples import SuggestionsView
 from whyrank.results.uncertainty import FIRM
 from whyrank.saved.archive import is_saved
 from whyrank.spec import Outcome
@@ -85,9 +85,7 @@ class Lesson:
         model = self.model
         if not self.pairs:
             network, count = model.predictors.get(self.outcome.name), len(self._skipped) + 1
-            offered = learning.suggestions(
-                model.spec, self.outcome, network, model.listed, model.examples, count
-            )
+            offered = suggestions(model.spec, self.outcome, network, model.listed, model.examples, count)
             fresh = [each for each in offered.found if each.row.tobytes() not in self._skipped]
             self._example = SuggestionsView(replace(offered, found=tuple(fresh[:1])), model.lexicon)
             return list(self._example.blocks())
@@ -135,7 +133,7 @@ class Lesson:
     def _learn(self) -> list[Block]:
         """Read the answers again, retrain, and tell how the ranking moved."""
         old, stored, before = self.model, self._store.read(), self._ranks()
-        networks = stored.predictors or learning.train(old.spec, stored.examples, stored.choices)
+        networks = stored.predictors or train(old.spec, stored.examples, stored.choices)
         self.model = Model(
             old.spec, networks, old.alternatives, stored.examples, old.declaration, choices=stored.choices
         )
@@ -165,9 +163,7 @@ class Lesson:
     @property
     def _fit(self) -> Fit | None:
         model = self.model
-        return learning.fits(model.spec, model.predictors, model.examples, model.choices).get(
-            self.outcome.name
-        )
+        return fits(model.spec, model.predictors, model.examples, model.choices).get(self.outcome.name)
 
     def _ranks(self) -> Ints | None:
         """None while there is no ranking, or all that are not vetoed tie."""

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from whyrank.analysis import learning
-from whyrank.analysis.learning import require_learning, training_set
+from whyrank.analysis.learned.fit import fits, require_learning, train, training_set
 from whyrank.arrays import Floats, Ints
 from whyrank.errors import WhyrankError
 from whyrank.files import check_writable, locked, real_path
@@ -100,8 +99,8 @@ class Archive:
                 raise WhyrankError(f"{self.file}: another model has been saved here. Start teaching again.")
             saved = change(saved)
             model = assembled(saved.declaration, saved=saved)
-            networks = learning.train(self.spec, model.examples, model.choices)
-            fits = learning.fits(self.spec, networks, model.examples, model.choices)
-            networks = {name: fit.complete_network for name, fit in fits.items()}
-            assessments = {name: fit.assessment for name, fit in fits.items()}
+            networks = train(self.spec, model.examples, model.choices)
+            learned = fits(self.spec, networks, model.examples, model.choices)
+            networks = {name: fit.complete_network for name, fit in learned.items()}
+            assessments = {name: fit.assessment for name, fit in learned.items()}
             write_saved(replace(saved, networks=networks, assessments=assessments), self.file)

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.robustness.acceptability import chances, worth_knowing
 from whyrank.analysis.robustness.joint_shift import joint_shift
 from whyrank.analysis.robustness.optimality import any_weights

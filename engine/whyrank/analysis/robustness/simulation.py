@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
+from whyrank.analysis.learned.uncertainty import score_draws
 from whyrank.analysis.robustness.reweighting import CHUNK, EXCLUDED, Reweighting, merits_of
 from whyrank.analysis.scoring import Scorer
-from whyrank.analysis.uncertainty import score_draws
 from whyrank.arrays import Bools, Floats, Ints, is_complete
 from whyrank.results.ranking import Ranking
 from whyrank.results.robustness import Doubt

@@ -13,8 +13,8 @@ from whyrank.files import replacing
 from whyrank.render import html, layout
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data
+from whyrank.render.prose.debrief import OWN, WINNER, Figures, letter_text
 from whyrank.render.view import View, figure
-from whyrank.render.views.debrief_text import OWN, WINNER, Figures, letter_text
 from whyrank.results.debrief import Bid, Debrief, Line
 from whyrank.results.ranking import FAILED
 

@@ -19,9 +19,9 @@ from whyrank.render.prose.explain.paper import Levels
 from whyrank.render.prose.explain.standing import score_terms
 from whyrank.render.prose.rules import deciding_rule, shaping_rules, worded_requirements
 from whyrank.render.view import View, flattened
-from whyrank.render.views.explanations import dicts
-from whyrank.render.views.inspection import worded_covering_rule
-from whyrank.render.views.learning import worded_neighbour
+from whyrank.render.views.explanation_figures import dicts
+from whyrank.render.views.learned.examples import worded_neighbour
+from whyrank.render.views.learned.inspection import worded_covering_rule
 from whyrank.results.explanation import Explanations, Profile
 from whyrank.spec import Grade, Strategy
 from whyrank.spec.cells import Cells

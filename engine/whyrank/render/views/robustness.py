@@ -207,8 +207,8 @@ class RobustnessView(View[Robustness]):
 
         def weights(row: int) -> str:
             text = self._moves(found.names, found.shares, found.weights[row])
-            hopeful = row not in firm.leaders and np.isnan(firm.ranking.table.rows[row]).any()
-            return label("at_its_best", weights=text) if hopeful else text
+            contending = row not in firm.leaders and np.isnan(firm.ranking.table.rows[row]).any()
+            return label("at_its_best", weights=text) if contending else text
 
         columns = [
             [self.firmness.name(row) or "" for row in able[:ROWS]],

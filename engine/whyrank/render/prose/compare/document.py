@@ -62,4 +62,4 @@ def _graded(gap: Gap) -> GradedPair | None:
     if not (grades := found.trace and found.trace.grades):
         return None
     a, b = (Graded(gap.lexicon, grades, found.cells, side, gap.numbers) for side in (0, 1))
-    return GradedPair((a, b), found.names, found.partings)
+    return GradedPair((a, b), found.names, found.grade_gaps)

@@ -7,7 +7,7 @@ import numpy as np
 
 from whyrank.render.messages import Message
 from whyrank.render.prose.grades.levels import MOST_LISTED, MOST_STEPS, Graded, Paragraph, shortened
-from whyrank.results.grades import Parting
+from whyrank.results.grades import GradeGap
 from whyrank.spec import Grade, Outcome, Strategy, Weights
 from whyrank.spec.rule_tables import merits
 from whyrank.spec.rules import columns_read
@@ -18,7 +18,7 @@ from whyrank.spec.strategies import EVERY_LEVEL
 class GradedPair:
     sides: tuple[Graded, Graded]
     names: Sequence[str]
-    partings: Mapping[str, Parting]
+    grade_gaps: Mapping[str, GradeGap]
 
     def contrasts(self, parts: Sequence[str], first: int) -> list[Message]:
         """Phrases such as "safety (high against low)", with the value of the side `first` first."""
@@ -43,48 +43,48 @@ class GradedPair:
         own = merits(subject, [np.nan if value is None else value for value in values])
         return None if own is None or not abs(own[0] - own[1]) > 0 else int(own.argmax())
 
-    def parting(self, concept: str, top: bool) -> list[Message]:
+    def grade_gap(self, concept: str, top: bool) -> list[Message]:
         """The parts that decide between them, and those on which the one behind is the better."""
-        parting, lexicon = self.partings[concept], self.sides[0].lexicon
-        leader, follower = self.names[parting.leader], self.names[1 - parting.leader]
-        ahead = all(self.better(part) == parting.leader for part in parting.decisive)
+        grade_gap, lexicon = self.grade_gaps[concept], self.sides[0].lexicon
+        leader, follower = self.names[grade_gap.leader], self.names[1 - grade_gap.leader]
+        ahead = all(self.better(part) == grade_gap.leader for part in grade_gap.decisive)
         sentences = [
             Message(
                 "grade_ahead_on" if ahead else "grade_differs_on",
                 within=None if top else Message("grade_within", noun=lexicon.noun(concept)),
                 name=None if top and self.better(concept) is not None else leader,
-                contrasts=self.contrasts(parting.decisive, parting.leader),
+                contrasts=self.contrasts(grade_gap.decisive, grade_gap.leader),
             )
         ]
-        if top and len(parting.decisive) > 1:
-            kind = "grade_any_gap" if parting.alone else "grade_all_gap"
-            sentences.append(Message(kind, count=len(parting.decisive)))
+        if top and len(grade_gap.decisive) > 1:
+            kind = "grade_any_gap" if grade_gap.alone else "grade_all_gap"
+            sentences.append(Message(kind, count=len(grade_gap.decisive)))
         others = [
-            part for part in self.differing(lexicon.spec.parts(concept)) if part not in parting.decisive
+            part for part in self.differing(lexicon.spec.parts(concept)) if part not in grade_gap.decisive
         ]
-        if top and (more := [part for part in others if self.better(part) == parting.leader]):
-            sentences.append(Message("grade_also_ahead", contrasts=self.contrasts(more, parting.leader)))
-        if top and (contrary := [part for part in others if self.better(part) == 1 - parting.leader]):
-            contrasts = self.contrasts(contrary, 1 - parting.leader)
+        if top and (more := [part for part in others if self.better(part) == grade_gap.leader]):
+            sentences.append(Message("grade_also_ahead", contrasts=self.contrasts(more, grade_gap.leader)))
+        if top and (contrary := [part for part in others if self.better(part) == 1 - grade_gap.leader]):
+            contrasts = self.contrasts(contrary, 1 - grade_gap.leader)
             sentences.append(Message("grade_not_enough", name=follower, contrasts=contrasts))
         return sentences
 
     def beneath(self, concepts: Sequence[str], depth: int) -> list[Paragraph]:
         """A paragraph for each of these on which they part, that goes down to the criteria."""
         paragraphs, seen = [], set(concepts)
-        for top in (name for name in concepts if name in self.partings):
+        for top in (name for name in concepts if name in self.grade_gaps):
             inner, stack = [], [top]
             criteria: list[str] = []
             while stack:
                 inner.append(stack.pop())
-                parts = self.partings[inner[-1]].decisive
+                parts = self.grade_gaps[inner[-1]].decisive
                 criteria += [part for part in parts if not self.sides[0].is_concept(part)]
-                stack += [part for part in reversed(parts) if part in self.partings and part not in seen]
+                stack += [part for part in reversed(parts) if part in self.grade_gaps and part not in seen]
                 seen.update(parts)
             if depth >= EVERY_LEVEL or len(inner) <= MOST_STEPS // 2 or not criteria:
-                paragraphs.append((top, [told for name in inner for told in self.parting(name, top=False)]))
+                paragraphs.append((top, [told for name in inner for told in self.grade_gap(name, top=False)]))
             else:
-                leader, noun = self.partings[top].leader, self.sides[0].lexicon.noun(top)
+                leader, noun = self.grade_gaps[top].leader, self.sides[0].lexicon.noun(top)
                 contrasts = shortened(self.contrasts(list(dict.fromkeys(criteria)), leader))
                 claim = Message("grade_lead", name=self.names[leader], noun=noun)
                 paragraphs.append((top, [Message("grade_comes_down", claim=claim, facts=contrasts)]))
@@ -110,11 +110,11 @@ def grade_comparison(
     """Of an outcome that is a concept's grade, or of the one `concept`."""
     assert isinstance(outcome.preference, Grade)
     lexicon, top = pair.sides[0].lexicon, concept or outcome.preference.concept
-    parting, about = pair.partings.get(top), Message("grade_on", noun=lexicon.noun(top))
+    grade_gap, about = pair.grade_gaps.get(top), Message("grade_on", noun=lexicon.noun(top))
     grades: Sequence[Sequence[str | None]] = [side.values(top) for side in pair.sides]
     if top == outcome.preference.concept:
         grades = [[lexicon.class_(outcome, g) for g in side.possible_grades] for side in pair.sides]
-    first = parting.leader if parting else 0
+    first = grade_gap.leader if grade_gap else 0
     slots = {
         "about": about if top != outcome.preference.concept or len(lexicon.spec.outcomes) > 1 else None,
         "first": pair.names[first],
@@ -122,9 +122,9 @@ def grade_comparison(
         "grades": grades[first],
         "others": grades[1 - first],
     }
-    if parting:
+    if grade_gap:
         kind = "grade_above_other" if pair.better(top) is not None else "grade_and_other"
-        headline, inner = [Message(kind, **slots), *pair.parting(top, top=True)], list(parting.decisive)
+        headline, inner = [Message(kind, **slots), *pair.grade_gap(top, top=True)], list(grade_gap.decisive)
     else:
         same = len(grades[0]) == 1 and grades[0] == grades[1]
         headline = [Message("grade_both" if same else "grade_and_other", **slots), *pair.level(top)]

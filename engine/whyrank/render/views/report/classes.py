@@ -53,9 +53,9 @@ def account(lexicon: Lexicon, found: Report) -> Sentences:
     ranking, outcome, (unsettled, counts) = found.ranking, found.ranking.outcome, _counts(found)
     assert ranking.classes is not None and ranking.possible is not None and found.classification
     total, told = len(ranking.classes), Sentences()
-    hopeful = ranking.possible @ (np.arange(outcome.outputs) > ranking.classes.max())
-    if outcome.ordered and any(counts) and hopeful.any():
-        told.append(Message("summary_could_pass", **_some(found, hopeful)))
+    contending = ranking.possible @ (np.arange(outcome.outputs) > ranking.classes.max())
+    if outcome.ordered and any(counts) and contending.any():
+        told.append(Message("summary_could_pass", **_some(found, contending)))
     deciding = _grounds(lexicon, counts @ found.classification.grounds)
     # Under rule tables, what one criterion can do alone says little.
     if deciding and not isinstance(outcome.preference, Grade):

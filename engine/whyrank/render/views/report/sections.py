@@ -20,8 +20,8 @@ from whyrank.render.views.description import description
 from whyrank.render.views.explanation import ExplanationView
 from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.improvement import ImprovementView
-from whyrank.render.views.inspection import InspectionView
-from whyrank.render.views.learning import TrainingView
+from whyrank.render.views.learned.examples import TrainingView
+from whyrank.render.views.learned.inspection import InspectionView
 from whyrank.render.views.report.classes import rules
 from whyrank.render.views.report.marks import marks, moderation
 from whyrank.render.views.report.ranking import order_of, page_chart, plain_chart
@@ -133,7 +133,7 @@ class Sections:
         if firm and row in firm.contenders:
             columns = np.flatnonzero(np.isnan(table.rows[row])).tolist()
             nouns = [lexicon.noun(lexicon.spec.criteria[column].name) for column in columns]
-            kind = "report_hopeful" if nouns else "report_hopeful_widely"
+            kind = "report_contender" if nouns else "report_contender_widely"
             return self._paragraph(Message(kind, name=table.names[row], nouns=nouns))
         if firm and row == firm.winner:
             return self._paragraph(FirmnessView(firm, lexicon, numbers).verdict())

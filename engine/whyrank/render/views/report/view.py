@@ -15,8 +15,8 @@ from whyrank.render.views.consensus import ConsensusView
 from whyrank.render.views.explanation import ExplanationView, Profiler
 from whyrank.render.views.firmness import FirmnessView
 from whyrank.render.views.improvement import ImprovementView
-from whyrank.render.views.inspection import InspectionView
-from whyrank.render.views.learning import TrainingView
+from whyrank.render.views.learned.examples import TrainingView
+from whyrank.render.views.learned.inspection import InspectionView
 from whyrank.render.views.ranking import RankingView
 from whyrank.render.views.report.sections import Sections
 from whyrank.render.views.report.summary import Summary, summary

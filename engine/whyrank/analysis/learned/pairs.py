@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit, require_learning, training_set
-from whyrank.analysis.uncertainty import score_draws
+from whyrank.analysis.learned.fit import Fit, require_learning, training_set
+from whyrank.analysis.learned.uncertainty import score_draws
 from whyrank.arrays import Bools, Floats, is_complete, unique_rows
 from whyrank.errors import WhyrankError
 from whyrank.networks.choices.comparisons import Comparisons, vetoed

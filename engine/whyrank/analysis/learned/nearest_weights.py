@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit
-from whyrank.analysis.suggestion import round_values
-from whyrank.analysis.uncertainty import central
+from whyrank.analysis.learned.fit import Fit
+from whyrank.analysis.learned.suggestion import round_values
+from whyrank.analysis.learned.uncertainty import central
 from whyrank.arrays import Floats, is_complete
 from whyrank.errors import WhyrankError, plain, quoted
 from whyrank.language.document import Node

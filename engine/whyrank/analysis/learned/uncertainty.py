@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whyrank.analysis.learning import Fit
+from whyrank.analysis.learned.fit import Fit
 from whyrank.arrays import Floats, Ints, is_complete
 from whyrank.networks.choices.comparisons import vetoed
 from whyrank.networks.inka.network import Inka

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from whyrank.analysis.debrief.redaction import Redactor, without_counts, without_figures
 from whyrank.analysis.improvement import improve
 from whyrank.analysis.ranking import rank
-from whyrank.analysis.redaction import Redactor, without_counts, without_figures
 from whyrank.analysis.scoring import Scorer
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import WhyrankError, either, notify, quoted

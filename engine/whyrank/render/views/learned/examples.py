@@ -11,7 +11,7 @@ from whyrank.arrays import Floats
 from whyrank.render import layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.view import View
-from whyrank.render.views.choices import choices_blocks, choices_dict
+from whyrank.render.views.learned.choices import choices_blocks, choices_dict
 from whyrank.results.learning import Neighbour, Similar, Suggestion, Suggestions, Training
 from whyrank.spec import Learning, Outcome, Spec
 from whyrank.tables.table import Table

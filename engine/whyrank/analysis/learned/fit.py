@@ -6,14 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from whyrank.analysis.choices import assess_choices
+from whyrank.analysis.learned.similarity import Remoteness, closest, remoteness
 from whyrank.analysis.rule_extraction.inspection import inspect
-from whyrank.analysis.similarity import Remoteness, closest, remoteness
-from whyrank.analysis.suggestion import suggest
 from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, notify
 from whyrank.networks.assessment import NO_BETTER, assess, beats_guessing, guess_error
-from whyrank.networks.choices.comparisons import ranking_given
 from whyrank.networks.contradiction import require_directions
 from whyrank.networks.inka.calibration import calibrated_posterior
 from whyrank.networks.inka.network import Inka, Posterior
@@ -22,10 +19,9 @@ from whyrank.networks.validation import FOLDS
 from whyrank.networks.value_units.network import ValueUnits
 from whyrank.predictors.protocols import HasHiddenUnits, Predictor
 from whyrank.results.inspection import Inspection, Wiretap
-from whyrank.results.learning import Assessment, Convergence, Neighbour, Similar, Suggestions, Training
+from whyrank.results.learning import Assessment, Neighbour
 from whyrank.spec import Learning, Outcome, Spec
 from whyrank.spec.rules import holds
-from whyrank.tables.alternatives import Alternative
 from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
 
@@ -176,54 +172,3 @@ def fits(
         name: Fit(spec, spec.outcome(name), network, learned, assessments.get(name), choices)
         for name, network in networks.items()
     }
-
-
-def similar(fit: Fit, alternative: Alternative, count: int) -> Similar:
-    row = alternative.row
-    if not len(fit.examples.rows):
-        raise WhyrankError(
-            "this model learned from choices alone, so it has no scored example to compare with."
-        )
-    return Similar(
-        fit.outcome, alternative.name, row, bool(fit.remote(row[None])[0]), fit.neighbours(row, count)
-    )
-
-
-def training(examples: Table, fits: Mapping[str, Fit]) -> Training:
-    convergence = {
-        name: Convergence(int(fit.network.sweeps), bool(fit.network.converged))
-        for name, fit in fits.items()
-        if isinstance(fit.network, ValueUnits)
-    }
-    first = next(iter(fits.values()))
-    tuned = [
-        fit
-        for fit in fits.values()
-        if isinstance(fit.network, Inka) and not require_learning(fit.spec).paper_inka
-    ]
-    return Training(
-        examples,
-        {name: fit.assessment for name, fit in fits.items()},
-        convergence,
-        frozenset(name for name, fit in fits.items() if fit.guessing),
-        frozenset(
-            f.outcome.name for f in tuned if not f.choices and ranking_given(f.outcome, f.target) is not None
-        ),
-        assess_choices(first.spec, first.network, first.choices)
-        if first.choices and isinstance(first.network, Inka)
-        else None,
-    )
-
-
-def suggestions(
-    spec: Spec,
-    outcome: Outcome,
-    network: Predictor | None,
-    alternatives: Table | None,
-    examples: Table | None,
-    count: int,
-) -> Suggestions:
-    require_learning(spec)
-    learned = training_set(spec, examples).rows
-    known = learned if alternatives is None else spec.clamped(alternatives.rows)
-    return Suggestions(tuple(suggest(spec, outcome, network, known, learned, count)), alternatives, examples)

@@ -10,8 +10,8 @@ import numpy as np
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.prose.rules import STATES
 from whyrank.render.view import figure, figures, interval
-from whyrank.render.views.inspection import wiretap_dict
-from whyrank.render.views.learning import neighbour_dict
+from whyrank.render.views.learned.examples import neighbour_dict
+from whyrank.render.views.learned.inspection import wiretap_dict
 from whyrank.results.explanation import Cases, Explanations, Outline, Parts
 from whyrank.results.ranking import FAILED
 from whyrank.spec import Criterion

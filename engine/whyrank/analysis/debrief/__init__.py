@@ -1,0 +1,1 @@
+"""What one who lost may be told."""

@@ -1,0 +1,111 @@
+"""Each criterion's share of the gap between two scores.
+
+Move from B to A one criterion at a time, and average each criterion's step over the orders that
+keep every concept's parts together. This is the Winter value; on a flat model, Shapley's.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import comb
+
+import numpy as np
+
+from whyrank.analysis.scoring import Scorer
+from whyrank.arrays import Bools, Floats, Ints
+
+Tree = int | list["Tree"]  # a position among the criteria that differ, or a level of parts
+ENUMERATED = 1 << 17  # the most steps that are worked out one by one
+SAMPLED = 1 << 21  # cells scored, where orders are drawn instead
+
+
+def column_owners(scorer: Scorer) -> Ints:
+    """For each column of a row with its `others`: the criterion that it belongs to."""
+    others = [
+        column for column, place in scorer.subjects.relative.items() for _ in range(place.start, place.stop)
+    ]
+    return np.array([*range(len(scorer.spec.criteria)), *others], np.intp)
+
+
+def shares(scorer: Scorer, view: Sequence[str], a: Floats, b: Floats) -> tuple[Floats, bool]:
+    """By criterion, adding up to A's score less B's before vetoes, and whether they are exact.
+
+    `view` covers every criterion. What a formula reads of the others moves with its criterion.
+    """
+    spec, owners = scorer.spec, column_owners(scorer)
+    differing = np.unique(owners[a != b])
+    positions, met = {int(column): position for position, column in enumerate(differing)}, set()
+
+    def tree(names: Sequence[str]) -> Tree:
+        """A part that is shared stands under the first of its parents."""
+        fresh = [name for name in dict.fromkeys(names) if name not in met]
+        met.update(fresh)
+        parts = (
+            tree(spec.parts(n)) if spec.parts(n) else positions.get(spec.columns[n][0], []) for n in fresh
+        )
+        level = [part for part in parts if part != []]
+        return level[0] if len(level) == 1 else level
+
+    def score(moved: Bools) -> Floats:
+        rows = np.where(
+            moved.T[differing.searchsorted(owners).clip(max=len(differing) - 1)], a[:, None], b[:, None]
+        )
+        return scorer.before_vetoes(rows.T)
+
+    found, top = np.zeros(len(spec.criteria)), tree(view)
+    exact = _steps(top) <= ENUMERATED and len(differing) < 63
+    if len(differing):
+        pairs = max(8, SAMPLED // (2 * len(a) * len(differing)))
+        found[differing] = _enumerate(top, len(differing), score) if exact else _sample(top, pairs, score)
+    return found, exact
+
+
+def _steps(tree: Tree) -> int:
+    return 1 if isinstance(tree, int) else 2 ** max(len(tree) - 1, 0) * sum(map(_steps, tree))
+
+
+def _bits(tree: Tree) -> int:
+    return 1 << tree if isinstance(tree, int) else sum(map(_bits, tree))
+
+
+def _before(tree: Tree, moved: np.ndarray, chances: Floats) -> Iterator[tuple[int, np.ndarray, Floats]]:
+    """For each criterion, every set that can have moved before it (as bits), and the chance of each."""
+    if isinstance(tree, int):
+        yield tree, moved, chances
+        return
+    by_size = np.array([1 / (len(tree) * comb(len(tree) - 1, size)) for size in range(len(tree))])
+    for position, part in enumerate(tree):
+        sets, sizes = np.zeros(1, np.int64), np.zeros(1, np.intp)
+        for sibling in tree[:position] + tree[position + 1 :]:
+            sets, sizes = np.append(sets, sets | _bits(sibling)), np.append(sizes, sizes + 1)
+        yield from _before(part, (moved[:, None] | sets).ravel(), np.outer(chances, by_size[sizes]).ravel())
+
+
+def _enumerate(tree: Tree, count: int, score: Callable[[Bools], Floats]) -> Floats:
+    steps = sorted(_before(tree, np.zeros(1, np.int64), np.ones(1)), key=lambda step: step[0])
+    ends = np.concatenate([[moved, moved | 1 << position] for position, moved, _ in steps], axis=1)
+    distinct, which = np.unique(ends, return_inverse=True)
+    before, after = score(distinct[:, None] >> np.arange(count) & 1 == 1)[which.reshape(ends.shape)]
+    owners = np.concatenate([np.full(len(moved), position) for position, moved, _ in steps])
+    chances = np.concatenate([chance for *_, chance in steps])
+    return np.bincount(owners, (after - before) * chances).astype(float)
+
+
+def _sample(tree: Tree, pairs: int, score: Callable[[Bools], Floats]) -> Floats:
+    """Seeded orders, each with its reverse, so that the shares still add up and swap sign."""
+    random = np.random.default_rng(0)
+
+    def turns(tree: Tree) -> dict[int, np.ndarray]:
+        """For each criterion under the tree, its turn in each order."""
+        if isinstance(tree, int):
+            return {tree: np.zeros(pairs, np.intp)}
+        parts = [turns(part) for part in tree]
+        orders = np.argsort(random.random((pairs, len(parts))), axis=1)
+        sizes = np.array([len(part) for part in parts])[orders]
+        starts = np.take_along_axis(np.cumsum(sizes, axis=1) - sizes, np.argsort(orders, axis=1), axis=1)
+        return {leaf: turn + starts[:, i] for i, part in enumerate(parts) for leaf, turn in part.items()}
+
+    forward = np.column_stack([turn for _, turn in sorted(turns(tree).items())])
+    count = forward.shape[1]
+    both = np.concatenate([forward, count - 1 - forward])
+    moved = both[:, None, :] < np.arange(count + 1)[:, None]
+    steps = np.diff(score(moved.reshape(-1, count)).reshape(len(both), -1), axis=1)
+    return np.take_along_axis(steps, both, axis=1).mean(axis=0)
