@@ -1,5 +1,6 @@
 """The command line. Commands are thin, and import what is slow only when they run."""
 
+import atexit
 import errno
 import gc
 import sys
@@ -68,7 +69,9 @@ class _Commands(click.Group):
         return list(self.commands)  # in the order of their use
 
     def main(self, *arguments: Any, **options: Any) -> Any:
-        gc.set_threshold(100_000)  # or else a full collection falls within the imports of a short command
+        # Collecting garbage among the imports, and again at the exit, would take a fifth of a short command.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
         try:
             return super().main(*arguments, **options)
         except OSError as error:  # click writes --help and --version by itself
