@@ -28,10 +28,15 @@ def missing_is_extreme(
     objective = Objective(scorer.predictor, scorer.output, criteria)
     blank = objective.scores_along(rows[row], column[:, None], np.full((len(row), 1), MISSING))[:, 0]
     reached = sign * (ends[row, column] - blank) < margin
-    for one in np.unique(column[reached]).tolist():
+    columns, involved, curves = np.unique(column[reached]).tolist(), np.unique(row[reached]), {}
+    if (swept := [one for one in columns if objective.axes[one].swept]) and isinstance(
+        scorer.predictor, Sweeping
+    ):
+        curves = dict(zip(swept, scorer.predictor.sweep(rows[involved], swept, scorer.output), strict=True))
+    for one in columns:
         some, axis = row[reached & (column == one)], objective.axes[one]
-        if axis.swept and isinstance(scorer.predictor, Sweeping):
-            scores = next(scorer.predictor.sweep(rows[some], [one], scorer.output))
+        if one in curves:
+            scores = curves[one][involved.searchsorted(some)]
         else:
             scores = objective.scores_along(rows[some], np.array([[one]]), axis.values[None])
         others = (sign * scores[:, axis.values != MISSING]).max(axis=1)
