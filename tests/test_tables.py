@@ -450,3 +450,16 @@ def test_any_mutation_reads_alike_short_and_long_or_is_refused(tmp_path, monkeyp
         assert results[0] == results[1], data
         read_some += not isinstance(results[0], str)
     assert read_some > 30
+
+
+def test_rows_sorted_above_the_header_are_refused(read):
+    header, first, *others = CLEAN.splitlines()
+    with pytest.raises(WhyrankError, match="row 1: this is like the table's rows"):
+        read("\n".join([first, header, *others]))
+    assert_array_equal(read("\n".join(["Weight,40,30,30,", header, first, *others])).rows, EXPECTED)
+
+
+def test_a_number_past_the_last_heading_is_refused(read):
+    spec = Spec((Criterion("price", 0, 5000),))
+    with pytest.raises(WhyrankError, match="row 3: a number stands past the last heading"):
+        read("name,price,\nA,900,\nB,4,500\n", spec)

@@ -196,3 +196,12 @@ def test_hidden_rows_are_named(save):
     source = save({"Data": ROWS}, lambda sheet: setattr(sheet.row_dimensions[3], "hidden", True))
     with pytest.warns(Notice, match="row 3 is hidden"):
         assert read_table(source, SPEC).names == NAMES
+
+
+def test_an_amount_shown_in_another_currency_is_refused(save):
+    def shown_as(format):
+        return lambda sheet: setattr(sheet["B2"], "number_format", format)
+
+    assert_array_equal(read_table(save({"Shops": ROWS}, shown_as("#,##0 [$€-40C]")), SPEC).rows, EXPECTED)
+    with pytest.raises(WhyrankError, match=r"row 2.*shown in \$. Expected €"):
+        read_table(save({"Shops": ROWS}, shown_as("[$$-409]#,##0")), SPEC)

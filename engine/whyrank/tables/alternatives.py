@@ -1,6 +1,6 @@
 """The tables and the single alternatives that a user gives or names, and changes to their cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
@@ -121,6 +121,19 @@ def supposing(table: Table, changes: Mapping[Any, Any] | None, spec: Spec) -> Ta
         for row, column in changed:
             given.marks[given.owners == row, column] = np.nan
     return replace(table, rows=cells.values, codes=cells.codes, sets=cells.sets, evaluations=given)
+
+
+def changed_rows(
+    table: Table | None, supposed: Table | None, but: Collection[int | None] = ()
+) -> list[Alternative]:
+    """The alternatives that `supposing` has changed, as what-ifs, `but` for those at some positions."""
+    if table is None or supposed is None or supposed is table:
+        return []
+    differs = ~np.isclose(table.rows, supposed.rows, rtol=0, atol=0, equal_nan=True)
+    if supposed.codes is not None:
+        differs |= supposed.codes != (0 if table.codes is None else table.codes)
+    rows = np.flatnonzero(differs.any(axis=1)).tolist()
+    return [Alternative.at(supposed, row).changed_from(table) for row in rows if row not in but]
 
 
 def plain_row(given: Any, spec: Spec) -> list[float] | None:

@@ -11,7 +11,7 @@ from whyrank.arrays import Floats
 from whyrank.errors import WhyrankError, quoted
 from whyrank.files import check_writable, decode, locked, read_bytes, replacing
 from whyrank.spec import Source, Spec
-from whyrank.tables.choices import BETTER, TIE, WORSE, Choice, open_choices, read_choices
+from whyrank.tables.choices import BETTER, TIE, TIE_TITLES, WORSE, Choice, open_choices, read_choices
 from whyrank.tables.formats.delimited import Records
 from whyrank.tables.formats.opening import is_workbook
 from whyrank.tables.reading import read_values
@@ -76,7 +76,7 @@ def add_choice(source: Source, choice: Choice) -> Addition:
         file, raw = _open_choices(source)
         header = Header(raw.header, raw.source)
         better, worse = header.require([[BETTER], [WORSE]], "column")
-        tie, note = header.find([TIE]), header.note(source)
+        tie, note = header.find(TIE_TITLES), header.note(source)
         cells: dict[int | str, str] = {better: choice.better, worse: choice.worse}
         if choice.tie:
             cells[TIE if tie is None else tie] = "yes"

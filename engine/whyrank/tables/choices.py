@@ -18,6 +18,7 @@ from whyrank.tables.structure.raw import RawTable, check_shape
 from whyrank.tables.table import Table
 
 BETTER, WORSE, TIE = "better", "worse", "tie"  # the columns
+TIE_TITLES = (TIE, "tied", "tie?", "tied?", "ties", "equal", "equal?", "draw", "égalité")
 TIED = ("yes", "y", "true", "1", "x", "tie", "equal", "oui", "vrai")
 NOT_TIED = ("", "no", "n", "false", "0", "non", "faux")
 
@@ -54,7 +55,7 @@ def read_choices(source: Source, data: bytes | None = None) -> tuple[Choice, ...
     if raw.is_blank:
         return ()
     header = Header(raw.header, raw.source)
-    positions = [*header.require([[BETTER], [WORSE]], "column"), header.find([TIE]), header.note(source)]
+    positions = [*header.require([[BETTER], [WORSE]], "column"), header.find(TIE_TITLES), header.note(source)]
     check_shape(raw)
     columns = [[""] * len(raw.lines) if at is None else raw.columns[at].texts() for at in positions]
     choices, faults = [], []

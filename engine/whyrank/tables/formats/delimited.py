@@ -73,7 +73,8 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> RawTable:
             break
     separator = max(found, key=lambda separator: found[separator][0])
     start = found[separator][1]
-    header = [as_text(cell) for cell in next(islice(Records(data, separator, path), start, None), [])]
+    *above, titles = list(islice(Records(data, separator, path), start + 1)) or [[]]
+    header = [as_text(cell) for cell in titles]
     usual_mark = "." if separator == "," else None
     if len(header) == 1:  # with nothing to separate, a comma belongs to its cell
         separator = "\t"
@@ -92,6 +93,7 @@ def read_delimited(data: bytes, path: Path, find: HeaderFinder) -> RawTable:
         columns,
         np.asarray(rows.lines, np.intp),
         usual_mark,
+        above=above,
         separator=separator,
         header_line=start + 1,
         lengths=np.asarray(rows.lengths, np.intp),

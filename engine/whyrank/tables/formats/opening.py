@@ -9,7 +9,7 @@ from whyrank.language.values import folded
 from whyrank.spec import Source
 from whyrank.tables.formats.delimited import read_delimited
 from whyrank.tables.structure.headers import Header, declared_header
-from whyrank.tables.structure.margins import trim
+from whyrank.tables.structure.margins import check_above, trim
 from whyrank.tables.structure.raw import HeaderFinder, RawTable
 from whyrank.tables.values.columns import ArrayColumn
 
@@ -25,11 +25,12 @@ def open_table(
 
     In the model, `null` and `~` are empty cells unless they are among the `labels`.
     """
-    return (
-        open_file(source, declared_header(wanted), data)
-        if source.file
-        else _inline(source, wanted, {"null", "~"} - set(labels))
-    )
+    if not source.file:
+        return _inline(source, wanted, {"null", "~"} - set(labels))
+    raw = open_file(source, declared_header(wanted), data)
+    if raw.above:
+        check_above(raw, [at for at in Header(raw.header, raw.source).match(wanted) if at is not None])
+    return raw
 
 
 def open_file(source: Source, find: HeaderFinder, data: bytes | None = None) -> RawTable:

@@ -4,6 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import eq, ge, gt, le, lt, ne
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from whyrank.errors import WhyrankError, either, notify, plain, quoted
 from whyrank.spec.spec import pick
-from whyrank.tables.structure.raw import HEADER_ROWS, HeaderFinder, RawTable
+from whyrank.tables.structure.raw import CURRENCY, HEADER_ROWS, HeaderFinder, RawTable
 from whyrank.tables.values.columns import ArrayColumn
 from whyrank.tables.values.text import BadCell, Percent, as_text
 
@@ -63,9 +64,13 @@ def read_workbook(data: bytes, path: Path, sheet: str | None, find: HeaderFinder
     ]:
         told = f"rows {either(hidden, 'and')} are" if hidden[1:] else f"row {hidden[0]} is"
         notify(f"{source}: {told} hidden, and read all the same. To leave a row out, delete it.")
-    return RawTable(
-        source, header, columns, np.arange(start + 2, len(rows) + 1), None, sheet=sheet if several else None
-    )
+    lines = np.arange(start + 2, len(rows) + 1)
+    raw = RawTable(source, header, columns, lines, None, sheet if several else None, above=rows[:start])
+    return replace(raw, currencies=[(*key, line) for key, line in book.currencies.items()])
+
+
+class _Currency(str):
+    """The symbol with which a format shows an amount."""
 
 
 class _Book:
@@ -85,8 +90,9 @@ class _Book:
         self.uncalculated = any(
             c.get("fullCalcOnLoad") in ("1", "true") for c in contents.iterfind("{*}calcPr")
         )
-        self.percent_styles = dict(self._percent_styles())
+        self.telling_styles = dict(self._telling_styles())
         self.hidden: list[int] = []  # rows of the sheet last opened
+        self.currencies: dict[tuple[int, str], int] = {}  # by its column and symbol, the first line
         self.values = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self.values.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in sheets]
@@ -103,11 +109,15 @@ class _Book:
             [_no_value(cell.value) if type(cell) is CellError else cell for cell in row]
             for row in sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
         ]
+        self.currencies = {}
         for row, column, mark in marked:
             if row < len(rows) and column < len(rows[row]):
                 cell = rows[row][column]
                 if isinstance(mark, BadCell):
                     rows[row][column] = mark
+                elif isinstance(mark, _Currency):
+                    if type(cell) in (int, float) and row > header:
+                        self.currencies.setdefault((column, str(mark)), row + 1)
                 elif type(cell) in (int, float) and _shows_percent(mark, cell):
                     rows[row][column] = Percent(plain(cell * 100))
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
@@ -120,26 +130,29 @@ class _Book:
     def _part(self, name: str) -> ElementTree.Element:
         return ElementTree.fromstring(self.archive.read(name))
 
-    def _percent_styles(self) -> Iterator[tuple[str, str]]:
-        """The number and the format of each style that may show a percentage."""
+    def _telling_styles(self) -> Iterator[tuple[str, str]]:
+        """By number, the format of each style that may show a percentage, or else its currency."""
         if "xl/styles.xml" not in self.archive.namelist():
             return
         styles = self._part("xl/styles.xml")
         formats = PERCENT_FORMATS | {
-            own.attrib["numFmtId"]: _LITERAL.sub("", own.get("formatCode", ""))
+            own.attrib["numFmtId"]: own.get("formatCode", "")
             for own in styles.iterfind("{*}numFmts/{*}numFmt")
         }
         for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            if "%" in (format := formats.get(style.get("numFmtId", ""), "")):
+            code = formats.get(style.get("numFmtId", ""), "")
+            if "%" in (format := _LITERAL.sub("", code)):
                 yield str(number), format
+            elif symbol := CURRENCY.search(code):
+                yield str(number), _Currency(symbol[0])
 
     def _marked(self, name: str) -> Iterator[tuple[int, int, Any]]:
-        """The row and column of each formula that has no value, and of each percentage format."""
+        """The row and column of each formula that has no value, and of each percentage or currency."""
         self.hidden = []
         xml = self.archive.read(self.parts[name])
         size = re.search(rb'dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', xml[:5000])
         small = size and _column(size[1].decode()) * int(size[2]) <= MOST_CELLS
-        if small and not self.percent_styles and not re.search(rb"[<:]f[ >]|hidden=.[1t]", xml):
+        if small and not self.telling_styles and not re.search(rb"[<:]f[ >]|hidden=.[1t]", xml):
             return
         row = width = 0
         for _, element in ElementTree.iterparse(io.BytesIO(xml)):
@@ -162,7 +175,7 @@ class _Book:
                 pending = value == "0" and self.uncalculated if value else cell.get("t") != "str"
                 if formula is not None and pending:
                     yield row - 1, column - 1, _no_value(f"={formula.text or ''}")
-                elif format := self.percent_styles.get(cell.get("s", "0")):
+                elif format := self.telling_styles.get(cell.get("s", "0")):
                     yield row - 1, column - 1, format
             element.clear()
 

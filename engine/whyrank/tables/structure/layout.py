@@ -13,7 +13,7 @@ from whyrank.tables.formats.frames import read_frame
 from whyrank.tables.formats.opening import open_table
 from whyrank.tables.structure.headers import Header, titles
 from whyrank.tables.structure.margins import without_totals, without_units
-from whyrank.tables.structure.raw import HEADER_ROWS, RawTable, check_shape
+from whyrank.tables.structure.raw import HEADER_ROWS, RawTable, check_currencies, check_shape
 from whyrank.tables.values.columns import ArrayColumn
 from whyrank.tables.values.text import as_text, numeral
 
@@ -62,7 +62,9 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
         layout = _with_evaluations(layout, header, source, spec)
         header.require([[source.name]] if source.name and source.file else [], "column")
     if source.file:
-        raw = without_units(raw, {p: subject.unit for p, subject in zip(positions, subjects, strict=True)})
+        units = {at: subject.unit for at, subject in zip(positions, subjects, strict=True)}
+        check_currencies(raw, units)
+        raw = without_units(raw, units)
     name = header.find([name_title(source, spec), "name"])
     layout = replace(layout, raw=raw)
     layout = replace(layout, name=_first_text_column(layout) if name is None else name)

@@ -1,15 +1,17 @@
 """Rows that stand under a header and are no alternatives: empty rows, units, totals and footnotes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from whyrank.arrays import Bools
 from whyrank.errors import notify, quoted
+from whyrank.language.values import folded
 from whyrank.tables.messages import listing, refuse
-from whyrank.tables.structure.raw import RawTable
+from whyrank.tables.structure.headers import is_figure
+from whyrank.tables.structure.raw import HEADER_ROWS, RawTable
 from whyrank.tables.values.text import as_text, numeral, same_unit
 
 TAIL = 1000  # footnotes are looked for among this many rows from the end
@@ -18,6 +20,7 @@ TOTAL = (
     r"(totals?|totaux|totale|totaal|sum|summe|somme|gesamt|gesamtsumme|zwischensumme"
     r"|average|avg|mean|moyenne|mittelwert|durchschnitt)( général)?[ :.=]*"
 )
+_SETTING = r".*\b(weight(s|ing)?|poids|pondération|gewicht(ung)?|(min|max)(imum)?|target|threshold)\b.*"
 _FOOTNOTE = re.compile(r"[#*†] |(sources?|notes?|quelle|remarques?) ?:", re.IGNORECASE)
 
 
@@ -25,6 +28,33 @@ def trim(raw: RawTable) -> RawTable:
     """Without its empty rows and footnotes."""
     raw = raw.take(~_empty(raw))
     return _cut(raw, _footnotes(raw))
+
+
+def check_above(raw: RawTable, positions: Sequence[int]) -> None:
+    """Refuse rows before the header that are like those under it, in the model's columns at `positions`."""
+    if not (raw.above and len(raw.lines)):
+        return
+    below = [raw.row(index) for index in range(min(len(raw.lines), HEADER_ROWS))]
+    numeric = {at for at in positions if any(numeral(row[at]) for row in below)}
+    words = {as_text(row[at]) for row in below for at in positions if at not in numeric} - {""}
+
+    def is_alike(row: Sequence[object]) -> bool:
+        cells = {at: row[at] for at in positions if at < len(row) and as_text(row[at])}
+        alike = sum(
+            is_figure(cell) if at in numeric else as_text(cell) in words for at, cell in cells.items()
+        )
+        titled = re.fullmatch(f"{TOTAL}|{_SETTING}", folded(next(filter(None, map(as_text, row)), "")))
+        return not titled and (
+            2 * alike > len(positions) or (alike > 0 and not numeric and len(cells) == len(positions))
+        )
+
+    if found := [number for number, row in enumerate(raw.above, 1) if is_alike(row)]:
+        advice = "Move the header to the top, as after sorting it with the rest, or delete this row."
+        faults = (
+            f"{raw.source}, row {row}: this is like the table's rows, but stands above the header. {advice}"
+            for row in found
+        )
+        raise refuse(faults, len(found))
 
 
 def without_totals(raw: RawTable, titles: Mapping[int, Bools]) -> RawTable:

@@ -1,5 +1,6 @@
 """A table's cells under its header, before anything is made of them."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from whyrank.arrays import Bools, Ints
+from whyrank.errors import WhyrankError, quoted
 from whyrank.tables.messages import refuse
 from whyrank.tables.values.columns import Column
 
+CURRENCY = re.compile(r"[£€¥₹]|(?<!\[)\$")  # in a format, "[$" only opens the name of a currency
 HEADER_ROWS = 200  # the header is looked for among this many rows
 
 Rows = Sequence[Sequence[object]]
@@ -28,6 +31,10 @@ class RawTable:
     places: Sequence[str] = ()  # of rows that were not read from a table's file
     index: Any = None  # a pandas frame's
     footer: int = 0  # the line of the first total or footnote under the table
+    above: Rows = ()  # the rows before the header
+    currencies: Sequence[
+        tuple[int, str, int]
+    ] = ()  # a column, a symbol that it shows, and the first such line
     # Of a CSV file only.
     separator: str = ""
     header_line: int = 1
@@ -53,13 +60,30 @@ class RawTable:
         return replace(self, columns=columns, lines=self.lines[kept], lengths=lengths)
 
 
+def check_currencies(raw: RawTable, units: Mapping[int, str]) -> None:
+    """Refuse amounts that a workbook shows in another currency than the column's unit, or than the rest."""
+    expected = {at: found[0] for at, unit in units.items() if (found := CURRENCY.search(unit))}
+    for at, symbol, line in raw.currencies:
+        if at in units and expected.setdefault(at, symbol) != symbol:
+            raise WhyrankError(
+                f"{raw.source}, row {line}, column {quoted(raw.header[at])}: it is shown in {symbol}. "
+                f"Expected {expected[at]}. Convert it, or mend the cell's format."
+            )
+
+
 def check_shape(raw: RawTable) -> None:
     """A row with too few or too many cells may have any of them under the wrong heading."""
     lengths, width = raw.lengths, len(raw.header)
+    named = max((position + 1 for position, title in enumerate(raw.header) if title), default=0)
+    if raw.separator == "," and 0 < named < width and (spilt := raw.columns[named].matches(r"[\d.]+")).any():
+        advice = 'Put quotation marks around a cell that contains ",", or give that column a heading.'
+        rows = np.flatnonzero(spilt).tolist()
+        raise refuse(
+            (f"{raw.place(row)}: a number stands past the last heading. {advice}" for row in rows), len(rows)
+        )
     if lengths is None or not (ragged := lengths != width).any():
         return
     # Where most rows end with more or fewer empty cells than the header, that is their writer's habit.
-    named = max((position + 1 for position, title in enumerate(raw.header) if title), default=0)
     usual = lengths == np.bincount(lengths).argmax()
     if 2 * usual.sum() > len(lengths):
         ragged &= ~usual | (lengths < named) | np.isin(raw.lines, raw.overflowing)

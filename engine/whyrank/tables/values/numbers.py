@@ -185,6 +185,8 @@ def _not_a_number(cell: object, criterion: Criterion) -> str:
             f"{found} is not a number but a date or time. {expected}. "
             "A spreadsheet turns an interval such as 5-8 into a date: type it as 5..8."
         )
+    if written and re.match(r"[-–±]|\+/?-", written.unit):
+        return f"{found} is not a number. {expected}, or an interval such as 800..1000 or 900 ± 100."
     if written is None or not written.unit or written.named or written.unit[-1].isdigit():
         return f"{found} is not a number. {expected}, or an empty cell."
     if criterion.unit:
