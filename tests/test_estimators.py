@@ -16,7 +16,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -363,3 +363,38 @@ def test_grades_are_degrees_of_at_least_each(load):
 def test_bad_arguments_are_told_plainly(options, message):
     with pytest.raises(WhyrankError, match=message):
         whyrank.from_estimator(LogisticRegression().fit(NUMBERS, GRANTED), **{"X": NUMBERS} | options)
+
+
+def test_a_classifier_with_no_probabilities_is_given_none():
+    model = whyrank.from_estimator(RidgeClassifier().fit(NUMBERS, GRANTED), NUMBERS)
+    refused, granted = (NUMBERS.index[model.classify() == name][0] for name in "01")
+    views = (
+        model.explain(refused),
+        model.compare(refused, granted),
+        model.improve(refused, class_=1.0),
+        model.reasons(),
+    )
+    assert not any(word in str(view) for view in views for word in ("probability", "close call"))
+
+
+def test_statsmodels_classes_have_the_targets_own_labels():
+    table = pd.DataFrame({"merit": MERIT, "granted": GRANTED == 1, "band": 10 + 10 * GRANTED})
+    binomial = smf.glm("granted ~ merit", table, family=sm.families.Binomial()).fit()
+    several = smf.mnlogit("band ~ merit", table).fit(disp=0)
+    for fitted, target in ((binomial, table.granted), (several, table.band)):
+        assert (
+            np.mean(whyrank.from_estimator(fitted, table[["merit"]]).classify() == target.astype(str)) > 0.7
+        )
+
+
+def test_a_model_keeps_its_fit_when_the_estimator_is_fitted_again():
+    fitted = make_pipeline(StandardScaler(), RandomForestRegressor(5, random_state=0)).fit(NUMBERS, MERIT)
+    model, before = whyrank.from_estimator(fitted, NUMBERS), fitted.predict(NUMBERS[:5])
+    fitted.fit(2 * NUMBERS, -MERIT)
+    assert model.score(NUMBERS[:5]) == pytest.approx(before)
+
+
+def test_the_estimators_own_class_names_cannot_be_swapped():
+    fitted = LogisticRegression().fit(NUMBERS, np.where(GRANTED, "approved", "refused"))
+    with pytest.raises(WhyrankError, match="would swap them"):
+        whyrank.from_estimator(fitted, NUMBERS, classes=["refused", "approved"])

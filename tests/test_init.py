@@ -279,3 +279,20 @@ def test_long_names_that_stand_first_name_the_rows(put, run):
     table = put("offices.csv", "Office,Postcode,Rent\n" + "".join(rows))
     run("init", table, "--lower", "Rent")
     assert "Riverside Business" in run("rank", table.with_suffix(".yaml")).stdout
+
+
+def test_a_draft_for_a_predictor_keeps_leading_zeros(run, put, tmp_path, monkeypatch):
+    put("zips.csv", "zip,y\n" + "01234,1\n94110,5\n" * 5)
+    put(
+        "zips.py",
+        """
+        import pandas as pd
+        from sklearn import linear_model, pipeline, preprocessing
+        table = pd.read_csv("zips.csv", dtype={"zip": str})
+        fitted = pipeline.make_pipeline(preprocessing.OneHotEncoder(), linear_model.LinearRegression())
+        fitted.fit(table[["zip"]], table.y)
+    """,
+    )
+    monkeypatch.chdir(tmp_path)
+    run("init", "zips.csv", "--predictor", "zips:fitted", "--target", "y", "-o", "zips.yaml")
+    assert "categories: [01234, 94110]" in (tmp_path / "zips.yaml").read_text()

@@ -14,7 +14,7 @@ from whyrank.drafting.estimator_columns import (
     is_identifier,
     number_text,
 )
-from whyrank.errors import WhyrankError, notify, quoted, unknown
+from whyrank.errors import WhyrankError, either, notify, quoted, unknown
 from whyrank.language.check.model import check_model
 from whyrank.language.document import Declaration, Node
 from whyrank.language.faults import Faults, Place
@@ -204,6 +204,13 @@ def _outcomes(
                 )
             pairs = classes.items() if isinstance(classes, Mapping) else zip(own, classes, strict=True)
             names = {as_text(code): str(name) for code, name in pairs}
+            if not isinstance(classes, Mapping) and any(
+                name != code and name in own for code, name in names.items()
+            ):
+                raise WhyrankError(
+                    f"classes: its own are {either(list(map(quoted, own)), 'and')}, in that order, "
+                    "so these names would swap them. To keep its names, leave `classes` out."
+                )
             if stray := [code for code in names if code not in own]:
                 raise WhyrankError(f"classes: {unknown('class', stray[0], own)}")
             entry["classes"] = [names.get(code, code) for code in own]

@@ -8,9 +8,10 @@ from typing import Any
 from whyrank.drafting.estimator import PLACE, draft
 from whyrank.drafting.survey import UNBOUNDED, survey
 from whyrank.drafting.table import find_target, opened
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, either, notify, quoted
 from whyrank.language.document import Declaration, Node
 from whyrank.predictors.external.columns.inputs import sources
+from whyrank.predictors.external.estimators import library
 from whyrank.spec import Source
 from whyrank.tables.structure.headers import Header
 from whyrank.tables.values.conversion import read_columns
@@ -31,9 +32,21 @@ def draft_from_file(
     # The estimator was most likely fitted on pandas' reading of this table, so pandas says what is missing.
     texts = pd.DataFrame({raw.header[place]: raw.columns[place].texts() for place in titled})
     frame = pd.read_csv(StringIO(texts.to_csv(index=False)), skip_blank_lines=False, low_memory=False)
+    # But 01234 is a code, and CatBoost cannot have been fitted on a category that is missing.
+    kept = [title for title, cells in texts.items() if cells.str.match(r"0\d+$").any()]
+    if kept:
+        notify(
+            f"{either(list(map(quoted, kept)), 'and')}: leading zeros are kept, so the predictor gets text."
+        )
+    if library(model) == "catboost":
+        kept += [title for title in frame.select_dtypes(exclude=["number", "bool"]) if texts[title].all()]
+    for title in kept:
+        frame[title] = texts[title].where(texts[title] != "")
     found = [p for p in survey(raw, units, source.decimal, aim, 0) if p.criterion and p.position in titled]
     numbers = [
-        (raw.columns[p.position], p.criterion) for p in found if p.criterion and not p.criterion.labels
+        (raw.columns[p.position], p.criterion)
+        for p in found
+        if p.criterion and not p.criterion.labels and p.criterion.name not in kept
     ]
     unbounded = [(column, replace(c, low=-UNBOUNDED, high=UNBOUNDED, step=None)) for column, c in numbers]
     for place, reading in read_columns(unbounded, source.decimal, raw.usual_mark):

@@ -56,7 +56,7 @@ def connect(
     listed = read(spec) if read else None
     rows = np.empty((0, len(spec.criteria))) if listed is None else listed.rows
     if not plain_function:
-        spec = with_population(spec, rows, fitted_with_gaps(inputs, fitted.records, fitted.trees))
+        spec = with_population(spec, rows, fitted_with_gaps(inputs, fitted.records, fitted.trees, rows))
     unscaled = fitted.predictors(spec)
     verify(unscaled, given, rows)
     predictors = {name: scaled(own, rows, name in ranged, not declared) for name, own in unscaled.items()}

@@ -7,6 +7,7 @@ import json
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -73,6 +74,7 @@ def as_estimator(model: Any) -> Estimator:
         return Estimator(model, model, names=whole.names, count=whole.count)
     if library(model) == "statsmodels":
         return _statsmodels(model)
+    model = _as_fitted_now(model)
     names, count = fitted_columns(model)
     predict, degrees = model.predict, getattr(model, "predict_proba", None)
     if library(model) == "lightgbm":
@@ -85,6 +87,16 @@ def as_estimator(model: Any) -> Estimator:
         return estimator
     classes = list(classes) if np.ndim(classes[0]) else [classes]
     return replace(estimator, classes=classes, degrees=degrees)
+
+
+def _as_fitted_now(model: Any) -> Any:
+    """A shallow copy, which keeps its fit if the original is fitted again. A raw booster never is."""
+    if not library(model) or type(model).__name__ == "Booster":
+        return model
+    kept = copy(model)
+    if hasattr(model, "steps"):
+        kept.steps = [(name, _as_fitted_now(step)) for name, step in model.steps]
+    return kept
 
 
 def _without_names(predict: Callable[[Any], Any], inputs: Any) -> Any:
@@ -182,16 +194,14 @@ def _statsmodels(results: Any) -> Estimator:
     if not hasattr(results, "model"):
         raise WhyrankError("this statsmodels model is not fitted. Expected what its fit() returns.")
     model, predict = results.model, results.predict
-    kinds = {kind.__name__ for one in (model, getattr(model, "family", None)) for kind in type(one).__mro__}
-    classes = 2 if kinds & {"BinaryModel", "Binomial"} else 0
-    classes = model.J if "MultinomialModel" in kinds else getattr(model, "k_levels", classes)
+    classes = _statsmodels_classes(model)
     if formula := getattr(model, "formula", None):
         terms = str(formula).partition("~")[2]
         names = [
             str(n) for n in model.data.frame if re.search(rf"(?<![\w.]){re.escape(str(n))}(?![\w(])", terms)
         ]
     else:
-        names = list(model.data.xnames[: len(results.params)])
+        names = list(model.data.xnames[: model.exog.shape[1]])
         if (constant := model.data.const_idx) is not None and names[int(constant)] == "const":
             del names[int(constant)]
             predict = partial(_with_constant, predict, int(constant))
@@ -199,11 +209,26 @@ def _statsmodels(results: Any) -> Estimator:
     return Estimator(
         results,
         partial(_as_array, predict),
-        classes=[range(classes)] * bool(classes),
+        classes=[classes] * bool(classes),
         numbered=bool(classes),
         names=tuple(names) if named else None,
         count=len(names),
     )
+
+
+def _statsmodels_classes(model: Any) -> Sequence[Any]:
+    """The target's own labels, in the order of the probabilities. A single one is that of the last."""
+    kinds = {kind.__name__ for one in (model, getattr(model, "family", None)) for kind in type(one).__mro__}
+    # A formula names the columns of a target with labels as in "granted[yes]".
+    names = np.atleast_1d(getattr(model, "endog_names", [])).tolist()
+    labels = [found[1] for name in names if (found := re.fullmatch(r".*?\[(.*)\]", str(name)))]
+    if "MultinomialModel" in kinds:
+        return [re.sub(r"^.*?\[(.*)\]$", r"\1", str(name)) for name in model._ynames_map.values()]
+    if "OrderedModel" in kinds:
+        return list(model.labels)
+    if "Binomial" in kinds and len(labels) == 2:  # the first column counts the successes
+        return labels[::-1]
+    return range(2 if kinds & {"BinaryModel", "Binomial"} else 0)
 
 
 def _with_constant(predict: Callable[[Any], Any], position: int, inputs: Any) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from whyrank.arrays import Floats
 from whyrank.predictors.external.columns.encodings import Encoding
 from whyrank.predictors.external.columns.inputs import Inputs
 from whyrank.predictors.external.columns.types import transforms, trial
@@ -55,7 +56,9 @@ def _accepted(
     return accepted
 
 
-def fitted_with_gaps(inputs: Inputs, records: Mapping[int, Encoding], trees: Trees | None) -> set[int]:
+def fitted_with_gaps(
+    inputs: Inputs, records: Mapping[int, Encoding], trees: Trees | None, rows: Floats
+) -> set[int]:
     """The criteria in which the estimator shows that it met missing values in training."""
     found = {column for column, record in records.items() if record.gaps}
     if trees and not trees.steps:
@@ -63,7 +66,9 @@ def fitted_with_gaps(inputs: Inputs, records: Mapping[int, Encoding], trees: Tre
         for feature, column in enumerate(inputs.columns):
             nodes = ensemble.splits.get(feature, ensemble.roots[:0])
             # A split that sets missing apart from every number was learned from missing values.
-            apart = ensemble.missing_second[nodes] & (ensemble.threshold[nodes] >= column.criterion.high)
+            values = rows[:, column.position]
+            highest = values[np.isfinite(values)].max(initial=column.criterion.high)
+            apart = ensemble.missing_second[nodes] & (ensemble.threshold[nodes] > highest)
             if feature in ensemble.gaps or (apart.any() and not column.criterion.labels):
                 found.add(column.position)
     return found
