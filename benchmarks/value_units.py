@@ -76,7 +76,7 @@ def mushrooms(folder):
     for seed in SEEDS:
         spec = blank.spec.with_preference(replace(blank.spec.learning, seed=seed))
         model, training = timed(
-            lambda spec=spec: trained(Model(spec, {}, blank.alternatives, blank.examples))
+            lambda spec=spec: trained(Model(spec, {}, blank.alternatives, blank.examples, blank.declaration))
         )
         told, inspecting = timed(model.inspect)
         found, faithful = told.result, model.inspect(faithful=True).result

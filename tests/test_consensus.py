@@ -101,3 +101,21 @@ def test_its_table_gives_exclusions_and_ranges(load):
     assert frame["users reason"].to_dict() == {"A": "if c0 > 0.8 then veto", "B": ""}
     assert frame.loc["B", ["buyers lowest", "buyers highest"]].tolist() == pytest.approx([40, 220 / 3])
     assert "buyers reason" not in frame
+
+
+@pytest.mark.parametrize(("weights", "words"), [({"c0": 1}, "That is because"), ({"c0": 0}, "Besides")])
+def test_a_veto_is_the_cause_only_where_it_turns_the_order(load, weights, words):
+    model = panel(
+        load, one={"weights": {"c0": 5}}, two={"weights": weights, "rules": ["if c0 > 0.8 then veto"]}
+    )
+    assert words in str(model.consensus(table([[0.9, 0.3, 0.3], [0.1, 0.5, 0.5]])))
+
+
+def test_weighing_one_of_equal_parts_is_a_fault(load):
+    with pytest.raises(whyrank.WhyrankError, match='leave none for "b"'):
+        load("""
+            criteria: {a: {range: [0, 1], better: higher}, b: {range: [0, 1], better: higher}}
+            concepts: {both: [a, b]}
+            preference: {weights: {both: 1}}
+            outcomes: {one: {}, two: {weights: {a: 2}}}
+        """)

@@ -3,6 +3,7 @@
 import io
 import random
 import re
+import shutil
 import statistics
 import zipfile
 from pathlib import Path
@@ -258,3 +259,17 @@ def test_a_file_for_each_loser(run, bids, tmp_path):
 def test_counts_in_words_are_withheld():
     text = "Best of eleven bids, four proposals, twenty-two other offers, douze offres. Two cooks."
     assert without_counts(text) == "Best of […] bids, […] proposals, […] other offers, […] offres. Two cooks."
+
+
+def test_no_view_is_written_over_the_models_own_table(tmp_path):
+    folder = Path(shutil.copytree(TENDER, tmp_path / "tender"))
+    model = whyrank.load(folder / "tender.yaml")
+    for write in (model.rank().to_excel, model.debrief_all()[0].to_word):
+        with pytest.raises(whyrank.WhyrankError, match="is an input"):
+            write(folder / "marks.xlsx")
+
+
+def test_an_earlier_letter_to_the_winner_stops_the_letters(run, put, tmp_path):
+    put(f"letters/{WINNER}.txt", "Your bid was not successful.")
+    told = run("debrief", TENDER / "tender.yaml", "--all", "-o", tmp_path / "letters", code=2).stderr
+    assert "the one that now wins" in told

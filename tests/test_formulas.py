@@ -204,3 +204,24 @@ def test_a_lone_row_is_not_scored_against_itself(method, load):
     with pytest.raises(whyrank.WhyrankError, match="this table has one row"):
         getattr(model, method)({name: [value] for name, value in row.items()})
     assert model.explain(row).to_dict()["score"] == pytest.approx(model.score()[3])
+
+
+@pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
+def test_ranks_are_those_with_every_unknown_at_its_worst(load):
+    model = load(tender("lowest / value"))
+    for unknown, worst in (({"B3.price": None}, {"B3.price": 2000}), ({"B1.method": None}, {"B1.method": 0})):
+        ranks = [[line["name"] for line in model.rank(set=changes)][:2] for changes in (unknown, worst)]
+        assert ranks[0] == ranks[1]
+    told, real = (model.explain("B3", set={"price": price}).to_dict() for price in (None, 2000))
+    assert told["rank"] == real["rank"]
+
+
+def test_a_what_if_on_a_third_bid_is_said(load):
+    model = load(tender("lowest / value"))
+    for told in (model.compare("B0", "B3", set={"B4.price": 500}), model.rank(set={"B4.price": 500})):
+        assert str(told).startswith("Suppose that, for B4, price were 500 instead of 1,100.")
+
+
+def test_a_formula_against_its_direction_is_a_fault(load):
+    with pytest.raises(whyrank.WhyrankError, match="goes against the direction"):
+        load(tender("value / highest").replace("utility:", "better: lower, utility:"))

@@ -98,7 +98,7 @@ def test_each_single_change_has_the_effect_that_robust_gives(model):
 
 def test_robust_tries_unknown_cells_and_tells_each_grade_that_a_criterion_can_give(model):
     told = {paragraph.split()[0]: paragraph for paragraph in str(model.robust()).split("\n\n")}
-    assert "“good” on a change in its traceability to partial" in told["Hazel"]
+    assert "“good” after a change of its traceability to partial" in told["Hazel"]
     assert "from complete to partial" in told["Alder"] and "from complete to missing" in told["Alder"]
 
 
@@ -156,3 +156,27 @@ def test_french_has_every_message(load, recwarn):
     french = load(f"extends: {SUPPLIERS / 'graded.yaml'}\nlanguage: fr")
     assert "Elm Foods obtient «\xa0unacceptable\xa0»" in french.report().render("text")
     assert not recwarn
+
+
+def test_a_weighted_part_of_a_weighted_grade_is_told_on_its_own(load):
+    model = load("""
+        alternatives: [{name: A, cost: 30, plan: sound}]
+        criteria:
+          cost: {range: [0, 100], better: lower}
+          plan: {levels: [flawed, sound], better: higher}
+        concepts:
+          feasibility:
+            parts: [cost, plan]
+            levels: [doubtful, assured]
+            better: higher
+            table:
+              - [any, flawed, doubtful]
+              - ["<= 20", sound, assured]
+              - ["<= 80", sound, assured]
+              - ["> 80", sound, doubtful]
+        preference: {weights: {feasibility: 60, cost: 40}}
+    """)
+    told = model.explain("A")
+    points = {part["name"]: (part["points"], part["points_possible"]) for part in told.to_dict()["parts"]}
+    assert points == {"feasibility": pytest.approx((60, 60)), "cost": pytest.approx((28, 40))}
+    assert "30 (at most 80)" in str(told)

@@ -74,7 +74,7 @@ def test_out_of_reach_gives_the_best_that_was_found(load):
 
 
 def test_no_change_where_the_goal_is_met(load):
-    assert "needs no change" in str(load(linear([1])).improve(case([0.7]), score=70))
+    assert "with no change: its score is already 70" in str(load(linear([1])).improve(case([0.7]), score=70))
 
 
 def test_a_class_that_takes_many_changes_at_once(load):

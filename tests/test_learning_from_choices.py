@@ -261,3 +261,20 @@ def test_with_no_direction_a_curve_is_flat_or_has_one_peak(learn, tmp_path, heig
     else:
         assert (found["weights"]["c2"], found["intervals"]["c2"][0], "c2" in found["curves"]) == (0, 0, False)
         assert "No weight goes to c2" in str(view)
+
+
+FLATS = "criteria: {a: {range: [0, 9], better: higher}, b: {range: [0, 9]}}\nalternatives: flats.csv\n"
+
+
+def test_the_chances_of_first_place_add_up_where_draws_pass_the_top_of_the_scale(load, put):
+    put("flats.csv", "name,a,b\nA,9,9\nB,9,5\nC,9,1\nD,2,2")
+    put("choices.csv", "better,worse,Tied\nA,D,\nB,C,yes")
+    model = load(FLATS + "learn: {choices: choices.csv}")
+    assert model.choices.tie.tolist() == [False, True]
+    assert sum(line["first"] for line in model.robust().to_dict()["chances"]) == pytest.approx(1)
+
+
+def test_pairs_need_names(load, put):
+    put("flats.csv", "a,b\n9,9\n9,5\n2,2")
+    with pytest.raises(WhyrankError, match="row 2 has no name"):
+        load(FLATS + "learn: {choices: choices.csv}").suggest(pairs=True)

@@ -83,7 +83,7 @@ def verdicts(text, parts):
 
 def won(part):
     points = part.get("points")
-    return min(part["importance"] * part["utility"], 1 if points is None else points / 100)
+    return part["importance"] * part["utility"] if points is None else points / 100
 
 
 def lost(part):

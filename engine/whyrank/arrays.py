@@ -28,3 +28,8 @@ def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     records = cells.view(f"V{cells.itemsize * cells.shape[1]}")[:, 0]  # far quicker to sort than rows
     _, firsts, kind = np.unique(records, return_index=True, return_inverse=True)
     return firsts, kind
+
+
+def all_or_nothing(*degrees: Floats) -> bool:
+    """Whether each that is known is 0 or 1, as from a classifier that gives no probabilities."""
+    return all(bool(((each == 0) | (each == 1) | np.isnan(each)).all()) for each in degrees)

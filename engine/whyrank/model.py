@@ -58,7 +58,14 @@ from whyrank.results.robustness import SPREAD
 from whyrank.saved import archive
 from whyrank.spec import Criterion, External, Grade, Learning, Outcome, Spec, Strategy
 from whyrank.spec.spec import pick
-from whyrank.tables.alternatives import Alternative, given_alternative, given_table, require_listed, supposing
+from whyrank.tables.alternatives import (
+    Alternative,
+    changed_rows,
+    given_alternative,
+    given_table,
+    require_listed,
+    supposing,
+)
 from whyrank.tables.choices import Choices
 from whyrank.tables.table import Table
 
@@ -96,7 +103,7 @@ class Model:
     ) -> None:
         self.spec, self.predictors, self.declaration = spec, predictors, declaration
         self.alternatives, self.examples, self.choices = alternatives, examples, choices
-        self.lexicon = Lexicon(spec)
+        self.lexicon = Lexicon(spec, self.files)
         self._assessments = assessments or {}  # by outcome, as they were saved
         self._scorers: dict[str, Scorer] = {}  # these two keep what they have worked out
         self._listings: dict[tuple[str, int], Listing] = {}  # of its own alternatives, by outcome and output
@@ -124,7 +131,7 @@ class Model:
 
         A row of the `table` with an empty cell gets NaN.
         """
-        scorer = self._bare_scorer(outcome).about(class_, required=True)
+        scorer = self._warning_scorer(outcome).about(class_, required=True)
         return scorer.score(scorer.among(self._field(scorer, table)))
 
     def classify(self, table: Any = None, *, outcome: str | None = None) -> Any:
@@ -132,7 +139,7 @@ class Model:
         about = self.spec.outcome(outcome)
         if grade := single_grade(self.spec, about, self.predictors.get(about.name), table):
             return np.array([grade], object)
-        scorer = self._bare_scorer(outcome)
+        scorer = self._warning_scorer(outcome)
         if not scorer.outcome.classes:
             raise WhyrankError(f"{quoted(scorer.outcome.name)} is a score, and has no classes. Use score().")
         return np.array([*scorer.outcome.classes, None])[scorer.certain_classes(self._table(table).cells)]
@@ -144,8 +151,9 @@ class Model:
 
         set: values to suppose, as {name: {criterion: value}}.
         """
-        listed = supposing(self._table(table), set, self.spec)
-        return RankingView(self._listing(self._goal(outcome, class_), listed).ranking, self.lexicon)
+        listed = supposing(given := self._table(table), set, self.spec)
+        found = self._listing(self._goal(outcome, class_), listed).ranking
+        return RankingView(found, self.lexicon, supposed=changed_rows(given, listed))
 
     def analyse(
         self,
@@ -163,7 +171,7 @@ class Model:
 
         intervals: whether to add the 90% intervals of a learned model.
         """
-        scorer = self._bare_scorer(outcome).about(class_)
+        scorer = self._warning_scorer(outcome).about(class_)
         fit = self._fit(scorer.outcome) if intervals else None
         return analyse_table(scorer, self._field(scorer, table), method, executor, fit)
 
@@ -177,7 +185,7 @@ class Model:
         executor: Executor | None = None,
     ) -> ReasonsView:
         """For each row of the `table`, the `top` criteria on which it has most to gain."""
-        scorer = self._scorer(outcome)
+        scorer = self._warning_scorer(outcome)
         listed = self._field(scorer, table)
         found = reasons(goal_of(scorer, listed, class_), listed, positive_integer("top", top), executor)
         return ReasonsView(found, self.lexicon)
@@ -191,7 +199,7 @@ class Model:
         executor: Executor | None = None,
     ) -> ImportanceView:
         """The mean importance of every criterion and concept, over all rows of the `table`."""
-        scorer, rows = self._scorer(outcome).about(class_), self._table(table)
+        scorer, rows = self._warning_scorer(outcome).about(class_), self._table(table)
         return ImportanceView(importance(scorer, rows, executor), self.lexicon, partial(curves, scorer, rows))
 
     def explain(
@@ -273,9 +281,10 @@ class Model:
         """
         listed = supposing(self._table(None), set, self.spec) if set else self.listed
         pair = [given_alternative(one, self.spec, listed).changed_from(self.listed) for one in (a, b)]
+        others = changed_rows(self.listed, listed, but=[one.position for one in pair])
         scorer, chosen = self._scorer(outcome).about(class_), self._strategy(strategy, depth)
         view, fit = self._view(chosen, scorer.outcome), self._fit(scorer.outcome)
-        found = compare(scorer, view, pair, class_ is None, fit, listed)
+        found = compare(scorer, view, pair, class_ is None, fit, listed, others)
         return ComparisonView(found, self.lexicon, chosen, self._concept(concept))
 
     def improve(
@@ -323,7 +332,7 @@ class Model:
         """
         scorer, listed = self._scorer(outcome), self._table(table)
         if scorer.outcome.classes:
-            return GradeRobustnessView(class_robustness(scorer, listed), self.lexicon)
+            return GradeRobustnessView(class_robustness(self._warning_scorer(outcome), listed), self.lexicon)
         found = robust(scorer, self._listing(scorer, listed).ranking, self._fit(scorer.outcome), spread)
         return RobustnessView(found, self.lexicon, partial(weight_profile, scorer))
 
@@ -458,7 +467,7 @@ class Model:
     def save_weights(self, path: str | PathLike[str], *, outcome: str | None = None) -> NearestWeightsView:
         """Write the declared model nearest to the network at `path`, and tell how well the two agree."""
         require_learning(self.spec)
-        found = nearest_weights(self._fits[self.spec.outcome(outcome).name], self.listed)
+        found = nearest_weights(self._fits[self._warning_scorer(outcome).outcome.name], self.listed)
         self._write(as_weights(self._document, self.spec, found), path)
         return NearestWeightsView(found, self.lexicon)
 
@@ -528,8 +537,8 @@ class Model:
         scorer = self._scorer(outcome)
         return scorer.about(class_, required=not scorer.outcome.ordered)
 
-    def _bare_scorer(self, outcome: str | None) -> Scorer:
-        """For results that are arrays, and so have no prose in which to warn."""
+    def _warning_scorer(self, outcome: str | None) -> Scorer:
+        """With a notice where it is no better than guessing, for results whose own text does not say so."""
         scorer = self._scorer(outcome)
         if (fit := self._fit(scorer.outcome)) and fit.guessing:
             notify(self.lexicon.language.label("guessing"))

@@ -29,6 +29,7 @@ def compare(
     own_class: bool,
     fit: Fit | None,
     listed: Table | None = None,
+    also_changed: Sequence[Alternative] = (),
 ) -> Comparison:
     """With `own_class`, the figures are about the higher of two grades or, of over two classes, about A's."""
     spec, outcome = scorer.spec, scorer.outcome
@@ -65,7 +66,9 @@ def compare(
         names=(pair[0].name or "A", pair[1].name or "B"),
         cells=cells,
         originals=originals if any(one.original for one in pair) else None,
+        also_changed=tuple(also_changed),
         supposed=supposed,
+        readmitted=() if aside is cells else tuple(scorer.subjects.relative),
         view=view,
         scores=evaluation.scores,
         ranges=evaluation.ranges,

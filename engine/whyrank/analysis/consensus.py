@@ -61,11 +61,12 @@ def _disagreement(outcomes: Sequence[Ranked], pair: tuple[int, int]) -> Disagree
     shares = []
     for scorer, ranking in (outcomes[at] for at in pair):
         if scorer.outcome.classes:
-            return Disagreement(pair, found, ())
+            return Disagreement(pair, found, (), False)
         both = [Alternative.at(ranking.table, row) for row in found]
         gap = compare(scorer, scorer.spec.view, both, False, None, ranking.table)
         shares.append(gap.shares * scorer.outcome.better / scorer.outcome.span)
-    return Disagreement(pair, found, _causes([outcomes[at][0] for at in pair], np.array(shares)))
+    causes = _causes([outcomes[at][0] for at in pair], np.array(shares))
+    return Disagreement(pair, found, causes, bool(shares[0].sum() > TOLERANCE >= shares[1].sum()))
 
 
 def _causes(scorers: Sequence[Scorer], shares: Floats) -> tuple[Cause, ...]:
@@ -90,7 +91,7 @@ def _causes(scorers: Sequence[Scorer], shares: Floats) -> tuple[Cause, ...]:
         Cause(
             name,
             tuple(leads[name].tolist()),
-            tuple(sum(share for part, share in own.items() if part in spec.under[name]) for own in weights),
+            tuple(sum(share for part, share in own.items() if part in spec.summed[name]) for own in weights),
         )
         for name in names[:count]
     )

@@ -97,6 +97,8 @@ def _analyse(scorer: Scorer, cells: Cells, found: Evaluation, method: str) -> An
         empty, exact[some] = cells[some].empty, False
         unknown = np.array([empty[:, under].any(axis=1) for under in spec.columns.values()]).T
         utility[some] = np.where(unknown, np.nan, utility[some])
+    for column in scorer.unsettled(cells):
+        utility[:, [column in under for under in spec.columns.values()]] = np.nan
     return Analysis(
         nodes=tuple(spec.nodes),
         classes=outcome.classes,

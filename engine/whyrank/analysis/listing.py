@@ -71,7 +71,7 @@ class Listing:
         cells, marks, ranked, positions = alternative.cells, self.table.evaluations, None, None
         if scorer.has_formulas:  # the scores of all the others may move with it
             everyone, (at,) = scorer.among_listed(self.table, [alternative])
-            cells, ranked = everyone[[at]], standings(scorer.outcome, scorer.evaluate(everyone))
+            cells, ranked = everyone[[at]], standings(scorer, everyone, scorer.evaluate(everyone))
             positions = ranked.places([at])
         elif not scorer.outcome.classes:
             ranked = self.ranking.standings

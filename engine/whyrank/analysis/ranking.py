@@ -4,21 +4,24 @@ import numpy as np
 
 from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.scoring import Evaluation, Scorer
+from whyrank.analysis.scoring.statistics import with_statistics
 from whyrank.arrays import TOLERANCE, Floats
 from whyrank.results.ranking import FAILED, Ranking, Standings
 from whyrank.spec import Outcome
+from whyrank.spec.cells import Cells
 from whyrank.tables.table import Table
 
 EXCLUDED = -1e9  # the merit of a vetoed alternative: below any that qualifies, even on a scale with no ends
 
 
 def rank(scorer: Scorer, table: Table, fit: Fit | None = None) -> Ranking:
-    found = scorer.evaluate(scorer.among(table))
+    cells = scorer.among(table)
+    found = scorer.evaluate(cells)
     return Ranking(
         scorer.outcome,
         scorer.output,
         table,
-        standings(scorer.outcome, found),
+        standings(scorer, cells, found),
         found.scores,
         found.requirements,
         found.classes.certain if found.classes else None,
@@ -36,8 +39,12 @@ def merit_ranges(outcome: Outcome, found: Evaluation) -> Floats:
     return merits
 
 
-def standings(outcome: Outcome, found: Evaluation) -> Standings:
-    merits = merit_ranges(outcome, found)[:, 0]
+def standings(scorer: Scorer, cells: Cells, found: Evaluation) -> Standings:
+    """With every unknown cell at its worst."""
+    merits = merit_ranges(scorer.outcome, found)[:, 0]
+    if len(cells.scenarios) > 1:  # under a formula, the worse ends of two ranges may never occur together
+        worst = with_statistics(scorer.subjects, Cells.of(scorer.fillings(cells)[0]))
+        merits = np.where(merits == EXCLUDED, EXCLUDED, scorer.outcome.merit(scorer.score(worst)))
     order = np.argsort(-merits)
     starts = np.flatnonzero(np.diff(merits[order], prepend=np.inf) < -TOLERANCE)
     sizes = np.diff(starts, append=len(order))

@@ -44,7 +44,7 @@ def debrief(
         raise click.UsageError(
             "each letter is a file of its own. Name a folder, as in -o letters --format docx."
         )
-    from whyrank.render.views.debrief import by_file_name
+    from whyrank.render.views.debrief import by_file_name, file_stem
 
     letters, format = model.debrief_all(disclose=disclose, outcome=outcome), format or "text"
     try:
@@ -52,7 +52,14 @@ def debrief(
     except OSError as error:
         raise WhyrankError(f"{output}: cannot be made a folder: {error.strerror}.") from None
     ending = next(ending for ending, own in LETTER_ENDINGS.items() if own == format)
-    for stem, letter in by_file_name(letters).items():
+    named = by_file_name(letters)
+    if letters and (winner := file_stem(letters[0].result.winner)) not in named:
+        for stale in filter(Path.exists, (output / f"{winner}{each}" for each in LETTER_ENDINGS)):
+            raise WhyrankError(
+                f"{stale}: this may be an earlier letter to the one that now wins. "
+                "Delete it, or name another folder."
+            )
+    for stem, letter in named.items():
         _write(letter, format, output / f"{stem}{ending}", model.files)
     notice(f"Wrote {len(letters):,} {'letter' if len(letters) == 1 else 'letters'} in {output}.")
 

@@ -27,6 +27,12 @@ def extended(base: Node, child: Node, faults: Faults) -> Node:
                 continue  # not a list, as the checker will say
             mine = own.items if own else []
             replaced = {None, *map(_veto_condition, mine)}
+            for rule in kept if mine and None not in map(_veto_condition, mine) else ():
+                if _veto_condition(rule) is None:
+                    advice = "To keep it, repeat it there. To lift it, list it under `drop`."
+                    faults.notice(
+                        rule.place, f"the rules of {child.place.file.name} replace this one. {advice}"
+                    )
             kept = [rule for rule in kept if _veto_condition(rule) not in replaced]
             for rule in kept:
                 advice = "To lift it, list it under `drop`."

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,14 @@ from whyrank.spec.criteria import MISSING
 from whyrank.spec.rules import Among, Compare, tests
 
 Data = dict[str, Any]
+CLOSE = 0.02  # of the range of scores: a gap up to this is a close one
 TYPED = 10  # a value with more significant digits was computed, and is rounded for telling
 
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     spec: Spec
+    files: tuple[Path, ...] = ()  # that the model was read from, which no view may write over
 
     @cached_property
     def _own(self) -> tuple[tuple[str, str], ...]:
@@ -188,18 +191,15 @@ class Lexicon:
         ]
         return np.array(told, dtype=object)[which].tolist()
 
-    def more_decimals(self, outcome: Outcome, a: float, b: float) -> int:
-        """How many more it takes for two scores to show their gap, so that a reader's subtraction agrees."""
+    def lead(self, outcome: Outcome, a: float, b: float) -> tuple[float, int]:
+        """A less B, as a reader would subtract them, and how many more decimals than usual they get."""
         usual = self.decimals(outcome)
         if outcome.classes or not abs(a - b) > outcome.tolerance:
-            return 0
+            return a - b, 0
         least = decimals_apart([a, b], usual)
-        agreeing = (
-            d
-            for d in range(least, least + 3)
-            if rounded(abs(a - b), d) == round(abs(rounded(a, d) - rounded(b, d)), d)
-        )
-        return next(agreeing, least) - usual
+        agrees = rounded(a - b, least) == round(rounded(a, least) - rounded(b, least), least)
+        decimals = least + (not agrees and abs(a - b) <= CLOSE * outcome.span)
+        return rounded(a, decimals) - rounded(b, decimals), decimals - usual
 
     def apart(self, outcome: Outcome, *scores: float) -> list[str | None]:
         """Each as `score` gives it, with enough decimals to tell those that differ."""

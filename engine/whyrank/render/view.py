@@ -63,7 +63,7 @@ class View(ABC, Generic[Result]):
 
     def to_excel(self, path: str | PathLike[str]) -> None:
         """Write the main figures as an .xlsx workbook at `path`."""
-        with replacing(Path(path)) as file:
+        with replacing(Path(path), self.lexicon.files) as file:
             file.write(workbook(self.records()))
 
     def render(self, format: str = "text") -> str:

@@ -9,6 +9,7 @@ from whyrank.results.ranking import Requirements
 from whyrank.results.trace import Trace
 from whyrank.spec import Outcome
 from whyrank.spec.cells import Cells
+from whyrank.tables.alternatives import Alternative
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +21,9 @@ class Comparison:
     names: tuple[str, str]
     cells: Cells
     originals: Cells | None  # for a what-if, the cells before any was changed
-    supposed: (
-        Floats  # the rows that the shares compare: each unknown cell as near to the other's as it can be
-    )
+    also_changed: tuple[Alternative, ...]  # the others whose values a what-if supposes
+    supposed: Floats  # the rows that the shares compare: each unknown cell as near the other's as it can be
+    readmitted: tuple[int, ...]  # the criteria whose formulas the shares score as if both qualified
     view: tuple[str, ...]  # it covers every criterion
     scores: Floats
     ranges: Floats

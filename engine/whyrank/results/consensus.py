@@ -24,6 +24,7 @@ class Disagreement:
     outcomes: tuple[int, int]  # positions among the rankings
     rows: tuple[int, int]  # the highest pair on which they differ
     causes: tuple[Cause, ...]  # the greatest first; none for grades
+    on_merit: bool  # whether they would still disagree with no veto
 
 
 @dataclass(frozen=True, eq=False)

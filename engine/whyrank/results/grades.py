@@ -13,13 +13,14 @@ from whyrank.spec.rule_tables import Entry
 
 @dataclass(frozen=True)
 class Reason:
-    """Why a table gave its result. All but `entries` name parts of its concept."""
+    """Why a table gave its result. Its names are those of its concept's parts."""
 
     entries: tuple[Entry, ...]  # by part: the table's bands that its value may lie in
     enough: tuple[str, ...]  # their values give that result whatever the others', and none can be spared
     alone: tuple[str, ...] = ()  # each of these is enough on its own
     limiting: tuple[str, ...] = ()  # of `enough`, those that rule out a better level, the worst first
     doubtful: tuple[str, ...] = ()  # of `enough`, those whose unknown values leave several levels possible
+    widened: tuple[Entry, ...] = ()  # `entries`, with each number's run of bands as long as keeps the result
     open: bool = False  # whether the table itself leaves several levels possible
 
 

@@ -34,7 +34,7 @@ class Importance:
     count: int  # of the rows
     mean: Floats
     highest: Floats
-    leading: Floats  # the share of rows in which it is the most important criterion, or concept
+    leading: Floats  # the share of rows in which it leads the criteria or, for a concept, its level
     exact: Bools
     weights: Floats | None  # as shares of all weight, where they are declared
     narrowed: tuple[int, ...]  # the criteria whose range keeps their importance below their weight

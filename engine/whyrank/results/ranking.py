@@ -72,7 +72,7 @@ class Classes:
 
 @dataclass(frozen=True, eq=False)
 class Standings:
-    """Where each row stands. One whose score is a range stands at the worse end of it."""
+    """Where each row stands. It is ranked with every unknown cell at its worst."""
 
     ranges: Floats
     exact: Bools  # whether each range is proved, rather than what a search found

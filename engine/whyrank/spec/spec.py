@@ -12,7 +12,7 @@ from whyrank.errors import WhyrankError, unknown
 from whyrank.spec.concepts import Concept
 from whyrank.spec.criteria import MISSING, Criterion
 from whyrank.spec.outcomes import Outcome
-from whyrank.spec.preferences import Learning, Preference
+from whyrank.spec.preferences import Learning, Preference, Weights
 from whyrank.spec.rules import Rule, columns_read
 from whyrank.spec.sources import Source
 from whyrank.spec.strategies import BUILT_IN, Strategy
@@ -69,6 +69,21 @@ class Spec:
         for concept in self.concepts:
             under[concept.name] = frozenset([concept.name]).union(*(under[part] for part in concept.parts))
         return under
+
+    @cached_property
+    def weighted(self) -> frozenset[str]:
+        """The criteria and graded concepts that have a weight, under any outcome."""
+        preferences = [outcome.preference for outcome in self.outcomes]
+        return frozenset(name for each in preferences if isinstance(each, Weights) for name in each.weights)
+
+    @cached_property
+    def summed(self) -> Mapping[str, frozenset[str]]:
+        """For each node, those whose points make up its own: as `under`, but a weighted grade has none."""
+        summed = {criterion.name: frozenset([criterion.name]) for criterion in self.criteria}
+        for concept in self.concepts:
+            parts = () if concept.scale and concept.name in self.weighted else concept.parts
+            summed[concept.name] = frozenset([concept.name]).union(*(summed.get(part, ()) for part in parts))
+        return summed
 
     def criteria_read(self, rule: Rule) -> tuple[int, ...]:
         """The positions of the criteria that a rule reads, itself or through a concept."""

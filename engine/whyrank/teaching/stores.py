@@ -9,7 +9,7 @@ import numpy as np
 
 from whyrank.analysis.learned.fit import fits, require_learning, train, training_set
 from whyrank.arrays import Floats, Ints
-from whyrank.errors import WhyrankError
+from whyrank.errors import WhyrankError, notify
 from whyrank.files import check_writable, locked, real_path
 from whyrank.loading import assembled
 from whyrank.model import Model
@@ -36,6 +36,11 @@ class Files:
             check_can_add_choice(source)
             return
         check_can_add(source, model.spec)
+        if not listed and model.examples:
+            notify(
+                "this model lists no alternatives, so its examples are ranked, the invented ones too. "
+                f"To keep them apart, copy {self.file}, and name the copy under `alternatives`."
+            )
         if listed and listed.file and source.file and real_path(listed.file) == real_path(source.file):
             raise WhyrankError(
                 f"{self.file}: this table is both the examples and the alternatives, so invented examples "

@@ -50,7 +50,7 @@ def sliders(spec: Spec, weights: Weights) -> tuple[Slider, ...]:
         members = weights.tree[level]
         for name in names:
             is_group = name in groups
-            own = [name] if name in members else [m for m in members if is_group and m in spec.under[name]]
+            own = [name] if name in members else [m for m in members if is_group and m in spec.summed[name]]
             if name in shown or not own:
                 continue
             shown.add(name)

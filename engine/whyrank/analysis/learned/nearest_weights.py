@@ -21,7 +21,7 @@ from whyrank.tables.table import Table
 POINTS = 5  # of a number's curve
 ROWS = 2_000  # drawn at random; and the most that are taken of those listed
 LISTED = 4.0  # how much more all the listed alternatives count than all the random ones
-CLEAR = 2.0  # deviations by which an effect must stand out, where no direction is declared
+CLEAR = 1.645  # deviations by which an effect with no declared direction must stand out: as in a 90% interval
 FLAT = 1e-6  # as a share of the outcome's range
 
 
@@ -29,7 +29,10 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
     """Its figures are rounded, as a file has them, before it is set beside the network."""
     spec, outcome = fit.spec, fit.outcome
     if outcome.classes:
-        raise WhyrankError(f"weights give a score, and {quoted(outcome.name)} is a class.")
+        raise WhyrankError(
+            f"weights give a score, and {quoted(outcome.name)} has classes or levels. "
+            "To have weights, give the examples scores, or teach a score by choices."
+        )
     table = listed and listed.take(np.flatnonzero(is_complete(listed.rows) & ~vetoed(outcome, listed.rows)))
     known = spec.clamped(table.rows) if table else np.empty((0, len(spec.criteria)))
     anywhere = draw(spec.criteria, ROWS, np.random.default_rng(0))
@@ -48,7 +51,9 @@ def nearest_weights(fit: Fit, listed: Table | None) -> NearestWeights:
             utilities[criterion.name] = dict(zip(grid.tolist(), curve.tolist(), strict=True))
             own += weights[criterion.name] * np.interp(cells, grid, curve)
     learned = outcome.merit(fit.network.predict(scored)[:, 0])
-    found = NearestWeights(outcome, weights, utilities, _intervals(sweeps, weights), _agreement(learned, own))
+    found = NearestWeights(
+        outcome, weights, utilities, _intervals(sweeps, steps, weights), _agreement(learned, own)
+    )
     if not table or scored is anywhere:
         return found
     winners = table.names[int(learned.argmax())], table.names[int(own.argmax())]
@@ -112,9 +117,13 @@ def _curves(
     return np.split(every @ sizes, np.cumsum([len(grid) for grid in grids])[:-1])
 
 
-def _intervals(sweeps: list[Floats], weights: dict[str, float]) -> dict[str, tuple[float, float]]:
-    """From each criterion's share of all effects, by draw. None without a posterior."""
-    effects = np.array([_effect(sweep) for sweep in sweeps]).clip(0)
+def _intervals(
+    sweeps: list[Floats], steps: list[Floats], weights: dict[str, float]
+) -> dict[str, tuple[float, float]]:
+    """From each criterion's share of the effects that may get a weight, by draw. None without a posterior."""
+    effects = np.array(
+        [_effect(sweep) * bool(own.size) for sweep, own in zip(sweeps, steps, strict=True)]
+    ).clip(0)
     if effects.shape[1] == 1:
         return {}
     ends = central(100 * effects / (effects.sum(axis=0) + FLAT), np.array(list(weights.values())))

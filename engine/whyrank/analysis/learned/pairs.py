@@ -52,6 +52,13 @@ def suggest_pairs(
     if count > MOST:
         raise WhyrankError(f"{count:,} pairs were asked for, and the limit is {MOST} at a time.")
     table, outcome, none = require_listed(listed), spec.outcome(), training_set(spec, None).rows
+    if unnamed := [
+        name for name, line in zip(table.names, table.lines.tolist(), strict=True) if name == f"row {line}"
+    ]:
+        raise WhyrankError(
+            f"{table.source}: {unnamed[0]} has no name. A choice names its two alternatives, "
+            "so it would pass to others if the table were sorted. Give each row a name."
+        )
     network = (
         fit.complete_network
         if fit

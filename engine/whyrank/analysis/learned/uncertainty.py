@@ -16,15 +16,16 @@ VALUES = 7  # tried along a number that has no direction
 TRIED = 4  # draws whose best values for single criteria are tried together in a concept
 ENDS = 0.06  # the relative deviation of an extreme: a curve may steepen past the last example
 SLACK = 0.01  # as a share of the outcome's range: a network keeps its directions only so closely
+EXCLUDED = 100  # ranges below the worst score: where the draws of a vetoed alternative lie
 POINTS = 256  # scored at once, to stay in the cache
 
 
 def score_draws(fit: Fit | None, output: int, rows: Floats) -> Floats | None:
-    """Draws by complete rows, after vetoes. A draw is the same network in every call."""
+    """Draws by complete rows, after vetoes and not clipped. A draw is the same network in every call."""
     if not (fit and (network := _with_posterior(fit))):
         return None
-    draws = _draws(network, fit.spec.clamped(rows), output)[:, 1:]
-    draws[vetoed(fit.outcome, rows)] = fit.outcome.worst
+    draws = _draws(network, fit.spec.clamped(rows), output, clipped=False)[:, 1:]
+    draws[vetoed(fit.outcome, rows)] = fit.outcome.worst - fit.outcome.better * EXCLUDED * fit.outcome.span
     return draws.T
 
 
@@ -80,10 +81,12 @@ def central(draws: Floats, figures: Floats) -> Floats:
     return np.stack([np.minimum(ends[..., 0], figures), np.maximum(ends[..., 1], figures)], axis=-1)
 
 
-def _draws(network: Inka, rows: Floats, output: int) -> Floats:
+def _draws(network: Inka, rows: Floats, output: int, clipped: bool = True) -> Floats:
     """Rows, in any shape, by the network's own score and then each draw's."""
     flat = rows.reshape(-1, rows.shape[-1])
-    pieces = [network.draws(flat[at : at + POINTS], output) for at in range(0, len(flat) or 1, POINTS)]
+    pieces = [
+        network.draws(flat[at : at + POINTS], output, clipped) for at in range(0, len(flat) or 1, POINTS)
+    ]
     return np.concatenate(pieces).reshape(*rows.shape[:-1], pieces[0].shape[1])
 
 

@@ -33,9 +33,7 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
     for found in by_chunks(partial(analyse, scorer), cells, executor):
         figures = found.importance
         totals, highest = totals + figures.sum(axis=0), np.maximum(highest, figures.max(axis=0))
-        levels = np.split(figures, [len(scorer.spec.criteria)], axis=1)
-        greatest = np.hstack([0 * level + level.max(axis=1, keepdims=True, initial=0) for level in levels])
-        leading += ((figures >= greatest - 1e-9) & (figures >= NO_EFFECT)).sum(axis=0)
+        leading += _leading(scorer.spec, figures)
         exact &= found.exact.all(axis=0)
         samples.append(_rows_of(found, slice(-done % stride, None, stride)))
         done += len(figures)
@@ -55,6 +53,17 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
         Analysis.join(samples),
         _ranks(scorer.spec, cells.values[::stride]),
     )
+
+
+def _leading(spec: Spec, figures: Floats) -> Floats:
+    """By node, the rows in which it leads the criteria or, for a concept, its level. Ties share a row."""
+    positions, counts = {name: at for at, name in enumerate(spec.nodes)}, np.zeros(len(spec.nodes))
+    criteria = [criterion.name for criterion in spec.criteria]
+    for level in [*(concept.parts for concept in spec.concepts), spec.view, criteria]:
+        own = figures[:, (columns := [positions[name] for name in level])]
+        first = (own >= own.max(axis=1, keepdims=True, initial=0) - 1e-9) & (own >= NO_EFFECT)
+        counts[columns] = (first / first.sum(axis=1, keepdims=True).clip(1)).sum(axis=0)
+    return counts
 
 
 def _departures(

@@ -73,6 +73,9 @@ def worth_knowing(simulation: Simulation, found: Chances) -> tuple[tuple[CellVal
         gain = _information_value(merits, simulation.cell(int(rows[at]), column, len(merits)))
         cells += [CellValue(int(rows[at]), column, gain * outcome.span)] if gain > TOLERANCE else []
     gains = [_information_value(merits, own) for own in merits.T] * simulation.complete[rows]
+    if simulation.fit:  # one that is an example has been scored already
+        own, examples = simulation.ranking.table.rows[rows], simulation.fit.examples.rows
+        gains *= [not (examples == row).all(axis=1).any() for row in own]
     scored = int(rows[gains.argmax()]) if simulation.fit and gains.max() > TOLERANCE else None
     return tuple(sorted(cells, key=lambda cell: -cell.gain)), scored
 

@@ -60,7 +60,9 @@ class Reweighting:
     def members(self) -> dict[str, Bools]:
         """For each criterion and concept with a leaf under it, which leaves those are."""
         names = [leaf.name for leaf in self.leaves.values()]
-        found = {node: np.array([name in under for name in names]) for node, under in self.spec.under.items()}
+        found = {
+            node: np.array([name in under for name in names]) for node, under in self.spec.summed.items()
+        }
         return {node: inside for node, inside in found.items() if inside.any()}
 
     def shifted(self, factors: Mapping[str, Any]) -> Floats:

@@ -90,8 +90,8 @@ def _firmness(simulation: Simulation, worst: Floats, best: Floats, every_rank: b
     ranking, model, found = simulation.ranking, simulation.model, chances(simulation, every_rank)
     standings = ranking.standings
     leaders = np.flatnonzero((standings.ranks == 1) & ~standings.vetoed)
-    reach = ranking.outcome.merit(standings.ranges).max(axis=1)
-    open_ = (reach > standings.merits.max() + TOLERANCE) & ~standings.vetoed
+    least, reach = np.sort(ranking.outcome.merit(standings.ranges)).T
+    open_ = (reach > least[standings.order[0]] + TOLERANCE) & ~standings.vetoed
     open_[leaders] &= len(leaders) > 1 or (ranking.requirements.states[leaders] == OPEN).any()
     if model and model.relative and (open_ & simulation.complete).any():
         # Another's uncertain value moves all scores at once, so ranges that overlap are not enough.

@@ -24,6 +24,7 @@ PREDICTED = 1000  # the cost of a row that a predictor scores, in such numbers
 PILOT_ROWS = 8_000  # at a time
 PILOT = 64  # draws that show who is out of reach of the top ranks
 BLOCK = 1 << 15  # merits ranked at a time, which then stay in the processor's cache
+BEYOND = 1e-3  # of a merit: the room for those that lie past the ends of the range
 POOL = 5_000  # filled rows that a posterior scores
 
 
@@ -168,7 +169,11 @@ class Simulation:
     def _merits(self, scores: Floats | None, rows: Floats) -> Floats:
         assert scores is not None
         failed = self.scorer.vetoed(rows.reshape(-1, rows.shape[-1])).reshape(rows.shape[:2])
-        return np.where(failed, EXCLUDED, self.scale.merit(scores).clip(0, 1))
+        merits = self.scale.merit(scores)
+        within = merits.clip(0, 1)
+        # A learned score may pass the ends of its range, and there it must keep its order.
+        beyond = BEYOND * (1 + np.tanh(merits - within)) if self.fit else 0
+        return np.where(failed, EXCLUDED, within + beyond)
 
     def within_reach(self, ranks: int) -> Ints:
         """The rows that would take one of the first ranks with twice the range that a few draws give."""

@@ -23,6 +23,7 @@ from whyrank.spec.rules import Veto
 from whyrank.spec.spec import pick
 from whyrank.tables.alternatives import Alternative
 from whyrank.tables.table import Table
+from whyrank.tables.values.text import as_text
 
 Given = Cells | Floats  # without `others`, they are taken to be all the alternatives that are listed
 
@@ -46,7 +47,11 @@ class Scorer:
             raise WhyrankError(
                 f"name the class, with --class or class_=: {either(list(map(quoted, outcome.classes)))}."
             )
-        output = outcome.outputs - 1 if class_ is None else pick("class", str(class_), outcome.positions)
+        output = (
+            outcome.outputs - 1
+            if class_ is None
+            else pick("class", _named(class_, outcome), outcome.positions)
+        )
         return self if output == self.output else replace(self, output=output)
 
     @property
@@ -130,6 +135,13 @@ class Scorer:
             return self, cells
         return replace(self, predictor=self.predictor.among(others), others=others), cells
 
+    def unsettled(self, cells: Cells) -> list[int]:
+        """The criteria whose formulas read a value of another alternative that is not known."""
+        if cells.others is None or len(cells.scenarios) == 1:
+            return []
+        moving = (cells.others != cells.others[:, :1]).any(axis=(0, 1))
+        return [column for column, slot in self.subjects.relative.items() if moving[slot].any()]
+
     # Of complete rows, as `Cells.with_others` gives them.
 
     def seen(self, rows: Floats) -> Floats:
@@ -200,6 +212,11 @@ class Scorer:
         scorer, cells = self.bound(given)
         classes = classes or (self.classify(cells) if self.outcome.classes else None)
         return evaluate(scorer.after_vetoes, cells, classes)
+
+
+def _named(class_: object, outcome: Outcome) -> str:
+    """An estimator's own class may be given as it has it, such as 1.0."""
+    return str(class_) if str(class_) in outcome.positions else as_text(class_)
 
 
 def require_known(spec: Spec, row: Floats, but: Collection[int] = ()) -> None:

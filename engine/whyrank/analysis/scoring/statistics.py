@@ -54,10 +54,12 @@ def with_statistics(
             np.isnan(defined_utility(formula, middle[:, column], own[:, 0])) & (state != FAILED) & ~unknown
         )
         if place and undefined.any():
+            alike = np.ptp(middle[(state != FAILED) | formula.among_all, column]) == 0
             raise WhyrankError(
                 f"{place(row := int(undefined.argmax()))}: the utility of {name}, `{formula.text}`, "
                 f"divides by zero at its value of {plain(cells.values[row, column])}. "
-                "Keep the divisor above zero, as in max(DIVISOR, 1)."
+                + ("All that it is scored against have that value. " if alike else "")
+                + "Keep the divisor above zero, as in max(DIVISOR, 1)."
             )
         if place and (own != own[:, :1]).any():
             ends = low[:, column] if "lowest" in formula.statistics else -high[:, column]

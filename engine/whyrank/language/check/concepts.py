@@ -12,7 +12,7 @@ from whyrank.language.check.criteria import check_scale, noun, one_kind, phrases
 from whyrank.language.document import Address
 from whyrank.language.schema import ConceptEntry
 from whyrank.language.syntax.grids import entry_of
-from whyrank.spec import Concept, Criterion
+from whyrank.spec import Concept, Criterion, Spec
 from whyrank.spec.rule_tables import RuleTable
 
 
@@ -120,3 +120,9 @@ class Hierarchy:
         tops = [name for name in self.known if name not in inner]
         overlap = max(self._criteria(tops).values(), default=0) > 1
         return tuple(self.check.names("criteria") if overlap else tops)
+
+
+def with_weighted(spec: Spec) -> tuple[str, ...]:
+    """The view, and after it what has a weight of its own though it lies within a weighted grade."""
+    shown = {name for top in spec.view for name in spec.summed.get(top, ())}
+    return (*spec.view, *(name for name in spec.nodes if name in spec.weighted - shown))

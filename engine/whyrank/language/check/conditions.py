@@ -24,7 +24,7 @@ def check_conditions(
         if (
             whole
             and isinstance(rule, Scaling)
-            and not weights.keys() & spec.under.get(rule.target or "", weights)
+            and not weights.keys() & spec.summed.get(rule.target or "", weights)
         ):
             check.fault(here, "this rule changes utilities, but nothing that it names has a weight.")
         for column in columns_read(rule):
@@ -45,7 +45,7 @@ def _check_concept(
     if concept.scale or here in check.faulty:
         return
     weights = (
-        concept_weights(preference.tree, spec.under[concept.name]) if isinstance(preference, Weights) else {}
+        concept_weights(preference.tree, spec.summed[concept.name]) if isinstance(preference, Weights) else {}
     )
     if not any(weights.values()):
         check.fault(here, f"{name} stands for the weighted mean of its parts, but none of them has a weight.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from lark import Token, v_args
 
-from whyrank.arrays import TOLERANCE
+from whyrank.arrays import TOLERANCE, Floats
 from whyrank.errors import quoted
 from whyrank.language import limits, values
 from whyrank.language.check.checker import Checker
@@ -30,22 +30,25 @@ def read_formula(
         formula = Formula(expression, among_all, " ".join(text.split()))
         if "value" not in variables_in(expression):
             check.fault(here, "this formula does not read `value`, so it gives every alternative the same.")
-        elif scale.span and not _tells_apart(formula, scale):
+        elif scale.span and not (np.abs(steps := _steps(formula, scale)) > TOLERANCE / 1000).any():
             advice = (
                 "Where less is better, write for example `lowest / value`; where more is, `value / highest`."
             )
             check.fault(here, f"clipped to 0..1, this formula gives every alternative the same. {advice}")
+        elif scale.span and (steps * (scale.better or 0) < -TOLERANCE).any():
+            check.lacks(
+                here, "this formula goes against the direction that is declared better. Keep one of them."
+            )
         return formula
     return None
 
 
-def _tells_apart(formula: Formula, scale: Criterion) -> bool:
-    """Whether it gives two values different utilities in any of some trial lists, wide and narrow."""
+def _steps(formula: Formula, scale: Criterion) -> Floats:
+    """How its utility moves from each value to the next, in some trial lists, wide and narrow."""
     ends = np.array(list(combinations(np.linspace(scale.low, scale.high, 9), 2)))
     values = np.linspace(ends[:, 0], ends[:, 1], 1001, axis=1)
     statistics = {"lowest": ends[:, :1], "highest": ends[:, 1:], "mean": ends.mean(axis=1, keepdims=True)}
-    utilities = formula.utility(values, statistics)
-    return bool((np.fmax.reduce(utilities, axis=1) - np.fmin.reduce(utilities, axis=1) > TOLERANCE).any())
+    return np.diff(formula.utility(values, statistics))
 
 
 @v_args(inline=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from whyrank.errors import quoted
 from whyrank.language import limits
 from whyrank.language.check.checker import Checker
-from whyrank.language.check.concepts import Hierarchy
+from whyrank.language.check.concepts import Hierarchy, with_weighted
 from whyrank.language.check.criteria import check_criterion, check_words
 from whyrank.language.check.learning import check_source
 from whyrank.language.check.outcomes import check_outcomes
@@ -66,6 +66,7 @@ def check_model(document: Node, templates: Mapping[str, str], faults: Faults) ->
         criteria | sound | {name: None for name in check.names("concepts") if name not in {*sound, *criteria}}
     )
     spec = check_preference(check, spec, subjects)
+    spec = spec if file.view else replace(spec, view=with_weighted(spec))
     if spec.language.startswith("fr") and all(
         node.noun.gender == "masculine" for node in spec.nodes.values()
     ):

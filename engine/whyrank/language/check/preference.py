@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from whyrank.errors import quoted
+from whyrank.errors import either, quoted
 from whyrank.language.check.checker import Checker
 from whyrank.language.check.conditions import check_conditions
 from whyrank.language.check.learning import check_learning
@@ -13,6 +13,7 @@ from whyrank.language.document import Address
 from whyrank.language.schema import PreferenceEntry
 from whyrank.spec import ClassRules, Criterion, External, Grade, Learning, Outcome, Spec, Weights
 from whyrank.spec.rules import ALWAYS, ClassRule, Rule, Scaling, Veto, columns_read
+from whyrank.spec.weights import multiplied_out, weight_tree
 
 SHARED = ("preference",)
 Rules = Mapping[Address, Rule]
@@ -82,9 +83,8 @@ def _refuse_scoring(check: Checker, here: Address, entry: PreferenceEntry, rules
         check.fault((*here, "weights"), "weights give a score, but the outcome has classes. Give it a range.")
     for at, rule in rules.items():
         if not isinstance(rule, ClassRule):
-            check.fault(
-                at, "this rule changes a score, but the outcome has classes. Use `then class is ...`."
-            )
+            advice = "Use `then class is ...` or, under rule tables, a row that gives the worst level."
+            check.fault(at, f"this rule changes a score, but the outcome has classes. {advice}")
 
 
 def _merged(shared: Rules, own: Rules) -> dict[Address, Rule]:
@@ -108,8 +108,17 @@ def _with_weights(
     }
     if not given:
         return outcome
+    weights = check_weights(check, spec, outcome, given)
+    shared = multiplied_out(weight_tree(check.file.preference.weights, spec.concepts))
+    if weights.weights and (
+        lost := [quoted(name) for name in shared if name in spec.nodes and name not in weights.weights]
+    ):
+        message = (
+            f"these weights would leave none for {either(lost, 'and')}. Give each a weight too (0 will do)."
+        )
+        check.lacks(("outcomes", outcome.name, "weights"), message)
     scalings = tuple(rule for rule in rules.values() if isinstance(rule, Scaling))
-    return replace(outcome, preference=replace(check_weights(check, spec, outcome, given), rules=scalings))
+    return replace(outcome, preference=replace(weights, rules=scalings))
 
 
 def _with_class_rules(check: Checker, outcome: Outcome, own: Rules, rules: Rules) -> Outcome:

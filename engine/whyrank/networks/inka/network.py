@@ -77,20 +77,25 @@ class Inka:
         draws = np.hstack([part.outputs(features) for part in self.posterior.parts])
         return outputs, draws - outputs[:, [self._column(int(places(self.outcome).argmax()))]]
 
-    def draws(self, rows: Floats, output: int) -> Floats:
-        """Rows by one output: the network's own, then each draw's, then each one's mirror image."""
+    def draws(self, rows: Floats, output: int, clipped: bool = True) -> Floats:
+        """Rows by one output: the network's own, then each draw's, then each one's mirror image.
+
+        Unless `clipped`, scores go on past the ends of their range, where they would otherwise tie.
+        """
         outputs, deviations = self.deviations(encode(self.criteria, rows))
         own = outputs[:, [self._column(output)]]
-        return self._linked(np.hstack([own, own + deviations, own - deviations]), np.array(output))
+        return self._linked(np.hstack([own, own + deviations, own - deviations]), np.array(output), clipped)
 
-    def _linked(self, outputs: Floats, grades: Ints) -> Floats:
+    def _linked(self, outputs: Floats, grades: Ints, clipped: bool = True) -> Floats:
         """Scores or degrees. That of at least a grade is a cumulative logit (McCullagh, 1980)."""
         outcome = self.outcome
         if outcome.ordered:
             above = outputs.clip(0, 1) * outcome.outputs - grades
             return np.where(grades, (1 + np.tanh(STEEPNESS / 2 * above)) / 2, 1)
         scores = outcome.low + outcome.span * outputs
-        return scores if outcome.open else np.clip(scores, outcome.low, outcome.high, out=scores)
+        return (
+            scores if outcome.open or not clipped else np.clip(scores, outcome.low, outcome.high, out=scores)
+        )
 
     def _column(self, output: int) -> int:
         return 0 if self.outcome.ordered else output

@@ -50,7 +50,9 @@ class Subjects:
         """For each concept that has no table and that a rule reads: the shares of its mean utility."""
         preference, spec = self.outcome.preference, self.spec
         return {
-            column: self._normalised(concept_weights(preference.tree, spec.under[spec.subjects[column].name]))
+            column: self._normalised(
+                concept_weights(preference.tree, spec.summed[spec.subjects[column].name])
+            )
             for column in self.concepts_read(self.outcome.rules)
             if isinstance(preference, Weights) and not spec.subjects[column].labels
         }

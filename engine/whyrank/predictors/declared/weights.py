@@ -37,7 +37,7 @@ class WeightedMean:
         """By weighted column: the targets of rules that it lies under."""
         spec, targets = self.subjects.spec, dict.fromkeys(rule.target for rule in self.rules)
         return {
-            column: [name for name in targets if not name or spec.subjects[column].name in spec.under[name]]
+            column: [name for name in targets if not name or spec.subjects[column].name in spec.summed[name]]
             for column in self.subjects.shares
         }
 

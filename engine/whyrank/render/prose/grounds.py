@@ -61,12 +61,15 @@ def stated(
     criterion = lexicon.spec.subjects[test.column]
     noun, subject = lexicon.noun(criterion.name), references.subject(criterion.name)
     references.stated.add(criterion.name)
-    if criterion.labels or (briefly and criterion.name in references.mentioned):
+    given = briefly and criterion.name in references.mentioned and references.form(criterion.name) != "marked"
+    if criterion.labels or given:
         subject = Message("the", noun=noun)
     if isinstance(test, r.Is):
         term = criterion.words.get(test.term.name, test.term.name)
-        return Message("is_term" if positive else "is_not_term", subject=subject, noun=noun, term=term)
-    if isinstance(test, r.Among) and not positive:
+        slight = positive and 0 < float(test.truth(references.values)) < 0.5
+        kind = "is_slightly_term" if slight else "is_term" if positive else "is_not_term"
+        return Message(kind, subject=subject, noun=noun, term=term)
+    if isinstance(test, r.Among) and not positive and not (criterion.labels and criterion.count == 2):
         options = [lexicon.value(criterion, value) for value in test.values]
         return Message(
             "is_none_of", subject=subject, noun=noun, options=options, category=not criterion.ordered

@@ -1,5 +1,6 @@
 """The document plan of an improvement: the goal, each way to it, and the result."""
 
+from whyrank.arrays import all_or_nothing
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import provisos
@@ -94,6 +95,9 @@ def _answer(lexicon: Lexicon, found: Improvement) -> Sentences:
             None if found.target is None else Message("already", measure=_measure(lexicon, found), score=now)
         )
         who = refer.alternative(found.name, first=True)
+        if found.target is not None and not found.rival:
+            target = score_text(lexicon, found, found.target)
+            return [Message("already_there", alternative=who, target=target, already=already)]
         return [Message("needs_no_change", aim=aim, alternative=who, already=already)]
     fixed = [criterion.name for criterion in lexicon.spec.criteria if criterion.fixed]
     held = Message("with_fixed", names=refer.names(lexicon, fixed)) if fixed else None
@@ -110,7 +114,7 @@ def _answer(lexicon: Lexicon, found: Improvement) -> Sentences:
 def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
     """`again` is for a further way, after the first has told the score that they all start from."""
     outcome, target, told = found.outcome, found.target, list[Message | None]()
-    if not (outcome.classes and found.trace):  # rules give a class all or nothing
+    if not (outcome.classes and (found.trace or all_or_nothing(found.scores))):
         before = score_text(lexicon, found, float(found.scores[0]))
         after: Message | str | None = score_text(lexicon, found, float(found.scores[1]))
         if _by_a_hair(lexicon, found) and target is not None:

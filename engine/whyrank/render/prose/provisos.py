@@ -11,6 +11,7 @@ from whyrank.render.prose.references import NAMED, References, alternative, name
 from whyrank.spec import Spec
 from whyrank.spec.cells import Cells
 from whyrank.spec.sources import Source
+from whyrank.tables.alternatives import Alternative
 
 
 def learned_from(lexicon: Lexicon) -> Message:
@@ -63,6 +64,12 @@ def supposing(
         )
         changes.append(Message(f"supposed_{kind}", noun=cell))
     return [Message("supposing", alternative=alternative(name), changes=changes)] if changes else []
+
+
+def what_ifs(lexicon: Lexicon, changed: Sequence[Alternative], numbers: bool = True) -> Sentences:
+    """What is supposed of each of these alternatives."""
+    each = (supposing(lexicon, one.name, one.original or one.cells, one.cells, numbers) for one in changed)
+    return [sentence for own in each for sentence in own]
 
 
 def unknown_cells(references: References, parts: Sequence[str]) -> Message:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyrank.arrays import Floats, Ints
-from whyrank.render.lexicon import Data, Lexicon
+from whyrank.render.lexicon import CLOSE, Data, Lexicon
 from whyrank.render.messages import Message
 from whyrank.render.prose.terms import GOOD, value_terms
 from whyrank.results.explanation import Peers
@@ -19,7 +19,6 @@ from whyrank.spec import Criterion, Outcome
 from whyrank.spec.cells import Cells, Labels
 from whyrank.spec.criteria import MISSING
 
-CLOSE = 0.02  # of the range of scores: a gap up to this is "only" so much
 NAMED = 5  # of a longer list of names, the others are counted
 MARKS = (4, 5, 10, 20, 100)  # the tops of the usual scales of marks
 LITTLE = 0.5  # of a range: a value up to here may be called "only" so much

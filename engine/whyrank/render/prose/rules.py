@@ -97,7 +97,7 @@ def acting_rules(spec: Spec, outcome: Outcome, trace: Trace | None, at: int) -> 
         for rule, factor in zip(outcome.preference.rules, trace.factors[at].tolist(), strict=True)
         if isinstance(rule, r.Scaling)
         and factor < UNSHAPED
-        and (earning & spec.under[rule.target] if rule.target else earning)
+        and (earning & spec.summed[rule.target] if rule.target else earning)
     ]
 
 

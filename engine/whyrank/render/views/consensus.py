@@ -142,10 +142,14 @@ class ConsensusView(View[Consensus]):
         )
         level = np.ptp(rankings[1].standings.ranks[[a, b]]) == 0
         told: Sentences = [Message("agree_level" if level else "agree_reverse", holders=holders, names=names)]
-        for ranking, other, whose in zip(rankings, rankings[::-1], holders, strict=True):
-            for row, name in zip(found.rows, names, strict=True):
-                if ranking.standings.vetoed[row] and not other.standings.vetoed[row]:
-                    return [*told, Message("agree_veto", holder=whose, name=name)]
+        vetoes = [
+            Message("agree_also_veto" if found.on_merit else "agree_veto", holder=whose, name=name)
+            for ranking, other, whose in zip(rankings, rankings[::-1], holders, strict=True)
+            for row, name in zip(found.rows, names, strict=True)
+            if ranking.standings.vetoed[row] and not other.standings.vetoed[row]
+        ]
+        if vetoes and not found.on_merit:
+            return [*told, vetoes[0]]
         weights = [printed_weights(lexicon, ranking.outcome) for ranking in rankings]
         for part, leads, shares in found.causes:
             more = int(abs(leads[1]) > abs(leads[0]))  # the outcome to which it matters more
@@ -163,7 +167,7 @@ class ConsensusView(View[Consensus]):
                     for side in (more, 1 - more)
                 ]
                 told.append(Message("agree_points", **slots, name=names[more], sizes=sizes))
-        return told
+        return [*told, *vetoes]
 
     def _table(self) -> Chart:
         found, lexicon, language = self.result, self.lexicon, self.lexicon.language

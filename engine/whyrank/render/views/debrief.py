@@ -126,15 +126,19 @@ class DebriefView(View[Debrief]):
 
     def to_word(self, path: str | PathLike[str]) -> None:
         """Write the letter as a .docx file at `path`."""
-        with replacing(Path(path)) as file:
+        with replacing(Path(path), self.lexicon.files) as file:
             file.write(self.docx())
+
+
+def file_stem(name: str) -> str:
+    return " ".join(re.findall(r"[\w&()'-]+", name))[:60].strip("- ") or "letter"
 
 
 def by_file_name(letters: Iterable[DebriefView]) -> dict[str, DebriefView]:
     """With no ending. The names are safe on any system, and distinct even where case does not count."""
     named, taken = {}, set()
     for letter in letters:
-        stem = first = " ".join(re.findall(r"[\w&()'-]+", letter.result.name))[:60].strip("- ") or "letter"
+        stem = first = file_stem(letter.result.name)
         number = 1
         while stem.casefold() in taken or DEVICES.fullmatch(stem):
             number += 1

@@ -58,7 +58,7 @@ def printed_weights(lexicon: Lexicon, outcome: Outcome) -> dict[str, str]:
     true, sums = (
         {
             name: round(sum(own.get(part, 0) for part in under), 12)
-            for name, under in lexicon.spec.under.items()
+            for name, under in lexicon.spec.summed.items()
         }
         for own in (shares, printed)
     )

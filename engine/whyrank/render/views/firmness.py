@@ -75,8 +75,8 @@ class FirmnessView(View[Firmness]):
         if not found.leaders:
             return Message("firm_none")
         if found.contenders:
-            ahead = found.winner is not None and found.qualified
-            return Message("firm_leads", name=self.name(found.winner)) if ahead else Message("firm_undecided")
+            kind = "firm_leads" if found.qualified else "firm_undecided"
+            return Message(kind, names=self.some(found.leaders), count=len(found.leaders))
         return Message(
             "firm_first" if found.winner is not None else "firm_tie", names=self.some(found.leaders)
         )
@@ -102,7 +102,7 @@ class FirmnessView(View[Firmness]):
             return [Message("firm_score", measure=measure, score=lexicon.score(outcome, low))]
         second, nearest = found.rivals
         best = standings.ranges[:, int(outcome.better > 0)].tolist()
-        more = lexicon.more_decimals(outcome, low, best[second])
+        lead, more = lexicon.lead(outcome, low, best[second])
         within = amount(lexicon, outcome, low - best[nearest], more)
         return [
             Message(
@@ -111,7 +111,7 @@ class FirmnessView(View[Firmness]):
                 else "firm_ahead_of_best",
                 measure=measure,
                 score=lexicon.score(outcome, low, more),
-                lead=amount(lexicon, outcome, low - best[second], more),
+                lead=amount(lexicon, outcome, lead, more),
                 second=self.name(second),
             ),
             Message("firm_within", name=self.name(nearest), lead=within) if nearest != second else None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from markupsafe import Markup
 
+from whyrank.arrays import all_or_nothing
 from whyrank.render import charts, html, layout
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
@@ -80,7 +81,9 @@ class ReasonsView(View[Reasons]):
         """Of classes, only the rows that lack the one asked for are told, if there are any."""
         found, lexicon = self.result, self.lexicon
         outcome, language, count = found.outcome, lexicon.language, len(found.scores)
-        crisp = isinstance(outcome.preference, ClassRules | Grade)
+        crisp = isinstance(outcome.preference, ClassRules | Grade) or (
+            bool(outcome.classes) and all_or_nothing(found.scores, found.gains)
+        )
         has = found.classes >= found.output if outcome.ordered else found.classes == found.output
         rows = np.arange(count) if has.all() else np.flatnonzero(~has)
         target = references.class_(lexicon, outcome, found.output) if outcome.classes else None
@@ -127,7 +130,7 @@ class ReasonsView(View[Reasons]):
                         "not_missing", value=cell["text"], word=lexicon.spec.criteria[column].missing
                     )
                 if np.isnan(gain):
-                    score_text, told = label("excluded"), label("vetoed")
+                    score_text, told = label("excluded"), label("in_failed_requirement")
                 else:
                     told = lexicon.signed(outcome, max(gain, least) * outcome.better)
                 reasons.append([cell["label"], cell["text"], f"< {told[1:]}" if gain < least else told])

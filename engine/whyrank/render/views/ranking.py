@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from whyrank.arrays import Ints
+from whyrank.arrays import TOLERANCE, Ints
 from whyrank.errors import positive_integer
 from whyrank.render import html, layout
 from whyrank.render.charts import Chart
 from whyrank.render.jinja import capital
 from whyrank.render.lexicon import Data, Lexicon
 from whyrank.render.messages import Message
+from whyrank.render.prose import provisos
 from whyrank.render.prose.grounds import failures
 from whyrank.render.prose.references import References
 from whyrank.render.rounding import HALVES_UP, MOST_DECIMALS
@@ -21,6 +22,7 @@ from whyrank.render.view import View, figures
 from whyrank.results.ranking import FAILED, Ranking
 from whyrank.results.report import OPEN_ROWS
 from whyrank.spec import ClassRules, Learning, Weights
+from whyrank.tables.alternatives import Alternative
 
 GLIMPSE = 200
 MOST_WORDED = 2_000  # of those that are excluded, that are told why
@@ -33,6 +35,7 @@ class RankingView(View[Ranking]):
     """Iterating gives each alternative's figures, as JSON has them."""
 
     shown: int | None = None
+    supposed: Sequence[Alternative] = ()  # those whose values a what-if has changed
 
     @property
     def order(self) -> Ints:
@@ -63,9 +66,12 @@ class RankingView(View[Ranking]):
         return iter(self.to_dict()["ranking"])
 
     def records(self) -> dict[str, Sequence[Any]]:
-        """Those of the JSON and, where any is excluded, the requirements that it fails."""
+        """Those of the JSON, with any requirements that each fails and any grades that are still possible."""
         reasons = failed_rules(self.result, self.order) if self.result.standings.vetoed.any() else None
-        return self._figures() | ({"reason": reasons} if reasons else {})
+        records = self._figures() | ({"reason": reasons} if reasons else {})
+        if None in records.get("class", ()):
+            records["classes"] = class_texts(self.lexicon, self.result, self.order)
+        return records
 
     def _figures(self) -> dict[str, Sequence[Any]]:
         """The range is there only where some score is one, and `vetoed` only where the model has vetoes."""
@@ -102,9 +108,16 @@ class RankingView(View[Ranking]):
     def blocks(self) -> Sequence[layout.Block]:
         label = self.lexicon.language.label
         chart = self.chart(self.order).with_notes(label("note"))
+        supposed = provisos.what_ifs(self.lexicon, self.supposed)
+        outcome, ranges = self.result.outcome, self.result.standings.ranges[self.order]
+        # Under a formula, a lower rank can have a range that starts higher.
+        crossed = not outcome.classes and bool((np.diff(outcome.merit(ranges).min(axis=1)) > TOLERANCE).any())
+        crossed = crossed and bool(np.isnan(self.result.scores).any())
         return [
             *[layout.Prose("paragraph", label("guessing"))] * self.result.guessing,
+            *[layout.Prose("paragraph", self.lexicon.words(*supposed))] * bool(supposed),
             chart,
+            *[layout.Prose("paragraph", label("ranked_at_worst"))] * crossed,
         ]
 
     def chart(self, rows: Ints, numbers: bool = True, *, ranks: bool = True, scores: bool = True) -> Chart:

@@ -71,7 +71,24 @@ def _reason(lookup: Lookup, entries: tuple[Entry, ...], result: Entry) -> Reason
             return bool(levels[list(given(kept))].max() <= levels[result[0]])
 
         limiting = [at for at in enough if caps([at])] or minimal(enough, caps)
-    return Reason(entries, named(sorted(enough)), named(alone), named(limiting[::-1]))
+    widened = _widened(lookup, entries, result, [[at] for at in alone] or [enough])
+    return Reason(entries, named(sorted(enough)), named(alone), named(limiting[::-1]), widened=widened)
+
+
+def _widened(
+    lookup: Lookup, entries: tuple[Entry, ...], result: Entry, sufficient: Sequence[Sequence[int]]
+) -> tuple[Entry, ...]:
+    """Each number's entry takes in its neighbouring bands, for as long as its sufficient set stays so."""
+    wide, table = list(entries), lookup.table
+    for kept in sufficient:
+        for at in (at for at in kept if not lookup.subjects[at].labels):
+            for bands in (range(min(wide[at]) - 1, -1, -1), range(max(wide[at]) + 1, table.shape[at])):
+                for band in bands:
+                    trial = [*wide[:at], tuple(sorted((*wide[at], band))), *wide[at + 1 :]]
+                    if table.results([own if i in kept else None for i, own in enumerate(trial)]) != result:
+                        break
+                    wide = trial
+    return tuple(wide)
 
 
 def _standing(lookup: Lookup, at: int, entry: Entry) -> float:

@@ -25,6 +25,7 @@ def document(gap: Gap, concept: str | None) -> Data:
         ]
         if gap.strategy.template != "brief":
             text["rules"] += grounds.scalings(references, found.trace, gap.side(side))
+    text["supposing"] += provisos.what_ifs(lexicon, found.also_changed, gap.numbers)
     return text | {
         "standing": [provisos.guessing(lexicon, found.guessing), *text["standing"]],
         "points": [paragraph.to_dict() for paragraph in text["points"]],

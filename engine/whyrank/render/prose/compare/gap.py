@@ -10,7 +10,7 @@ from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.plan import chosen
 from whyrank.render.prose.references import References
-from whyrank.render.rounding import apportioned, rounded
+from whyrank.render.rounding import apportioned
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.comparison import Comparison
 from whyrank.results.explanation import PARTS
@@ -31,10 +31,9 @@ class Gap:
         self.leader = int(self.before_vetoes * self.outcome.better < -self.outcome.tolerance)
         self.excluded = (found.requirements.states == FAILED).any(axis=1).tolist()
         self.unknown = [[self.spec.criteria[c].name for c in np.flatnonzero(np.isnan(r))] for r in found.rows]
-        self.plain = (
-            not any(self.excluded) and not np.isnan(found.scores).any()
-        )  # the gap is that of two scores
-        self.more = lexicon.more_decimals(self.outcome, *found.scores)
+        self.plain = not (any(self.excluded) or np.isnan(found.scores).any())  # the gap is that of two scores
+        lead, self.more = lexicon.lead(self.outcome, *found.scores.tolist())
+        self.lead = lead if self.plain and not self.outcome.classes else self.before_vetoes  # A's over B
         self.decimals = lexicon.decimals(self.outcome) + self.more
 
     @cached_property
@@ -101,12 +100,6 @@ class Gap:
             told += [n for n in rest if n in sided and self.favours(n) not in map(self.favours, told)][:1]
             told.sort(key=lambda name: (self.favours(name) != self.leader, -self.size(name)))
         return told, [n for n in shown if n not in sided], [n for n in rest if n not in told]
-
-    @property
-    def lead(self) -> float:
-        """A's over B, before vetoes. Where both scores are told, it is their difference as printed."""
-        a, b = (rounded(score, self.decimals) for score in self.found.scores.tolist())
-        return a - b if self.plain and not self.outcome.classes else self.before_vetoes
 
     @cached_property
     def printed(self) -> dict[str, float]:

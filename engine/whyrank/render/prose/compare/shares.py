@@ -9,7 +9,7 @@ from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.compare.gap import Gap
 from whyrank.render.prose.plan import AT_ONCE, Paragraph, Variation, batched, grouped
-from whyrank.spec import Criterion
+from whyrank.spec import Criterion, Weights
 
 WORTH_TELLING = 0.1  # of all that a concept's criteria give either side: the least that one is told for
 LEAST_DEGREE = 0.01  # the least share of a class's degree that is told
@@ -68,7 +68,9 @@ class Shares:
             clauses = gap.numbers and all(map(gap.is_leaf, some))
             kind = ("further" if nth else "edge_because") if clauses else "edge_on"
             items = [self._values(name, side, clauses) for name in some]
-            yield Message(kind, side=gap.side(side), items=items, target=gap.target())
+            yield Message(
+                kind, side=gap.side(side), opening=gap.side(side, True), items=items, target=gap.target()
+            )
 
     def _better(self, name: str) -> float:
         """1 if A's value is the better by the declared direction, -1 if B's is, and otherwise 0."""
@@ -143,4 +145,9 @@ class Shares:
             for one, value in zip(sides, values, strict=True)
         )
         kind = ("two_labels" if subject.labels else "two_numbers") if clause else "two_values"
-        return Message(kind, noun=lexicon.noun(name), own=own, other=other, category=not subject.ordered)
+        # Under declared weights, nothing but a rule can make a worse value gain.
+        worse = isinstance(gap.outcome.preference, Weights) and self._better(name) * (1 - 2 * side) < 0
+        note = Message("spared_a_rule") if worse and gap.favours(name) == side else None
+        return Message(
+            kind, noun=lexicon.noun(name), own=own, other=other, category=not subject.ordered, note=note
+        )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from whyrank.arrays import all_or_nothing
 from whyrank.render.lexicon import Data
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import provisos
@@ -53,7 +54,7 @@ def of_classes(gap: Gap) -> Sentences:
             Message("both_as_near" if classed else "equally_near", **_pair(gap, found.ahead or 0)),
         ]
     detail = None
-    if gap.numbers and gap.plain:
+    if gap.numbers and gap.plain and not all_or_nothing(found.scores):
         a, b = found.scores[[found.ahead, 1 - found.ahead]].tolist()
         kind = "probabilities" if isinstance(outcome.preference, External) else "supports"
         detail = Message(
@@ -64,9 +65,10 @@ def of_classes(gap: Gap) -> Sentences:
 
 def reservations(gap: Gap) -> Sentences:
     """Where a side is excluded or has only a range: what is known of each, and the lead that is explained."""
-    equal = gap.taken_as_equal
+    equal, readmitted = gap.taken_as_equal, [gap.spec.criteria[c].name for c in gap.found.readmitted]
     conditions = [
         Message("requirements_aside") if any(gap.excluded) else None,
+        Message("as_if_both_passed", names=refer.names(gap.lexicon, readmitted)) if readmitted else None,
         Message("if_equal_on", names=refer.names(gap.lexicon, equal)) if equal else None,
         Message("at_nearest") if set(gap.unknown[0] + gap.unknown[1]).difference(equal) else None,
     ]

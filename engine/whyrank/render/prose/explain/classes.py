@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from whyrank.arrays import TOLERANCE, all_or_nothing
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
@@ -145,7 +146,8 @@ def _main_reason(classed: Classed) -> tuple[Message | None, Message | None]:
 def _confidence(classed: Classed) -> Message | None:
     """Rules leave no doubt. Of any other model: the degree, and how near it lies to another class."""
     content, lexicon, degree, limit = classed.content, classed.lexicon, classed.degree, classed.limit
-    if classed.by_rules or math.isnan(degree):
+    ends = content.analysis.low[content.row], content.analysis.high[content.row]
+    if classed.by_rules or math.isnan(degree) or (all_or_nothing(*ends) and not content.spec.learning):
         return None
     threshold = Message("against_threshold", limit=lexicon.language.percent(limit, beside=[degree]))
     figure = Message(
@@ -154,7 +156,13 @@ def _confidence(classed: Classed) -> Message | None:
         value=refer.degree(lexicon, classed.outcome, degree),
         threshold=None if limit == 0.5 else threshold,
     )
-    return sentence(_closeness(classed), figure if content.numbers else None)
+    closeness = _closeness(classed)
+    if closeness and closeness.kind == "class_unsettled" and content.found.intervals:
+        low, high = (
+            refer.degree(lexicon, classed.outcome, end) for end in content.found.intervals.score[content.row]
+        )
+        figure = Message("within_interval", figure=figure, low=low, high=high)
+    return sentence(closeness, figure if content.numbers else None)
 
 
 def _closeness(classed: Classed) -> Message | None:
@@ -162,6 +170,10 @@ def _closeness(classed: Classed) -> Message | None:
     low, high = found.intervals.score[classed.content.row].tolist() if found.intervals else (degree, degree)
     if low < limit < high:
         return Message("class_unsettled", source=provisos.learned_from(classed.lexicon))
+    if classed.binary and abs(degree - limit) > TOLERANCE and classed.reached != (degree > limit):
+        return Message("decision_differs")
+    if classed.reached and degree < 0.5 and not (classed.binary or classed.outcome.ordered):
+        return Message("far_from_certain")
     # Of several unordered classes, the rest of the degree may be spread over all the others.
     if (classed.binary or classed.outcome.ordered) and abs(degree - limit) < CLOSE * min(limit, 1 - limit):
         return Message("close_call")

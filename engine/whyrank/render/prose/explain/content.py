@@ -77,6 +77,11 @@ class Content:
         cells = self.found.cases.cells.values[self.row]
         return [self.spec.criteria[column].name for column in np.flatnonzero(np.isnan(cells))]
 
+    @property
+    def ranged(self) -> bool:
+        """Whether unknown values, its own or others', leave its score open."""
+        return math.isnan(self.analysis.score[self.row])
+
     @cached_property
     def measures(self) -> Floats:
         """Slots by a strategy's MEASURES."""
@@ -162,7 +167,7 @@ class Content:
         """Whether a rule lowers its points."""
         trace, columns = (
             self.found.trace,
-            [self.lexicon.positions[name] for name in self.spec.under[part.name]],
+            [self.lexicon.positions[name] for name in self.spec.summed[part.name]],
         )
         return isinstance(trace, WeightsTrace) and bool(
             (trace.scaled[self.row] < trace.utilities[self.row])[columns].any()
@@ -219,12 +224,8 @@ class Content:
         return lost
 
     def winnings(self, part: Part) -> float:
-        """What it wins, but no more than its points: to be spared a rule is no strength."""
-        return (
-            min(part.won, self.points[part.name][0] / self.outcome.span)
-            if part.name in self.points
-            else part.won
-        )
+        """What it wins or, where it has some, its points: to be spared a rule is no strength."""
+        return self.points[part.name][0] / self.outcome.span if part.name in self.points else part.won
 
     def against_missing(self, part: Part) -> bool:
         """Whether what it most wins or loses is measured against a missing value, and not a real one."""
@@ -302,7 +303,7 @@ class Content:
             least = TRIFLE * max(part.importance for part in parts) * (not self.points)
             weighty = [part for part in parts if part.importance >= least and part is not self.weakness]
             if strong := list(filter(self.is_strong, weighty)):
-                return max(strong, key=lambda part: round(self.points.get(part.name, (part.won,))[0], 9))
+                return max(strong, key=lambda part: round(self.winnings(part), 9))
         return None
 
     @cached_property

@@ -9,6 +9,7 @@ from whyrank.render.prose.explain.discourse import Discourse
 from whyrank.render.prose.explain.reason import weakness_clause
 from whyrank.render.prose.plan import batched, grouped, sentence
 from whyrank.render.prose.terms import BAD, GOOD, MIDDLING
+from whyrank.results.analysis import NO_EFFECT
 
 SIDES = (GOOD, None, MIDDLING, BAD)  # the order in which criteria with points are told
 
@@ -98,7 +99,8 @@ def _without_points(said: Discourse, leaves: Sequence[Part]) -> Iterator[Message
         if group[0].side == GOOD:
             yield from (merits(said, some) for some in batched(list(filter(said.is_new, group))))
         else:
-            yield from (clause for some in batched(by_lost(group)) for clause in losses(said, some))
+            losing = by_lost(leaf for leaf in group if leaf.lost >= NO_EFFECT)
+            yield from (clause for some in batched(losing) for clause in losses(said, some))
 
 
 def _with_points(said: Discourse, leaves: Sequence[Part]) -> Iterator[Message]:

@@ -1,7 +1,6 @@
 """The discourse history of one explanation, and the noun phrases that depend on it."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 from whyrank.render.messages import Message
 from whyrank.render.prose import references as refer
@@ -67,18 +66,13 @@ class Discourse:
         self, parts: Sequence[Part], more: Callable[[Part], Sequence[Message | None]] = lambda _: ()
     ) -> list[Message]:
         """Marks on one scale share their verb: "it is marked 4 out of 5 for team and 3 for cost"."""
-        found = []
-        for top, run in groupby(
-            [self.clause(part, *more(part)) for part in parts], lambda each: each.slots.get("top")
-        ):
-            first, *others = run
-            if top and others:
-                first, others = (
-                    Message("marks_first", **first.slots),
-                    [Message("marks_next", **o.slots) for o in others],
-                )
-            found += [first, *others]
-        return found
+        found = [self.clause(part, *more(part)) for part in parts]
+        tops = {clause.slots.get("top") for clause in found}
+        if len(found) < 2 or len(tops) > 1 or None in tops:
+            return found
+        return [
+            Message("marks_next" if nth else "marks_first", **each.slots) for nth, each in enumerate(found)
+        ]
 
     def fact(self, part: Part) -> Message:
         """A noun phrase, with its value if that has not been given."""
@@ -145,8 +139,9 @@ class Discourse:
             or content.strategy.order == "gain"
         ):
             return amount
+        again = kind in self.glossed
         self.glossed.add(kind)
-        return Message(kind, amount=amount)
+        return Message(kind, amount=amount, again=again)
 
     def loss_for(self, part: Part, bare: bool, *more: Message | None) -> Message:
         """As in "4.5 points because the habitat loss is moderate"."""

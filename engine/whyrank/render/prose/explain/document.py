@@ -25,7 +25,7 @@ def headline(content: Content) -> tuple[Sentences, Sentences]:
     if content.excluded:
         failed = grounds.requirements(content.refer, content.found.requirements, with_met=False)
         return standing.standing(content), failed
-    return standing.standing(content), [] if content.unknown else reason.with_facts(Discourse(content))
+    return standing.standing(content), [] if content.ranged else reason.with_facts(Discourse(content))
 
 
 def document(content: Content) -> Data:
@@ -42,6 +42,7 @@ def document(content: Content) -> Data:
         "supposing": supposing(lexicon, cases.names[row], listed, own, content.numbers),
         "standing": [guessing(lexicon, found.guessing), *text["standing"]],
         "requirements": [*required, standing.requirements_aside(content) if content.excluded else None],
+        "graded": planned is _of_grade,
         "requirements_first": not all_met,
         "caution": standing.cautions(content),
         "points": [paragraph.to_dict() for paragraph in text["points"]],
@@ -95,7 +96,7 @@ def _of_score(said: Discourse) -> Data:
     text: Data = {"standing": standing.standing(content)}
     if content.excluded and content.unknown:
         text["unknown"] = [sentence(unknown_cells(content.refer, content.unknown))]
-    overall = strategy.order == "importance" and not concept and not content.unknown
+    overall = strategy.order == "importance" and not concept and not content.ranged
     if overall and strategy.template == "brief" and (alone := reason.with_facts(said)):
         return text | {"points": [Paragraph(alone)]}
     # Of one or two criteria, the reason would only say twice what follows.

@@ -31,6 +31,9 @@ class Losses:
                 yield Paragraph([sentence(self._lost(some)) for some in runs])
             for part in () if are_leaves else parts:
                 yield from self._concept(part, 1)
+        lacking = 1 - content.outcome.merit(content.analysis.before_vetoes[content.row])
+        if content.points and sum(part.lost for part in shown) > lacking + NO_EFFECT:
+            yield Paragraph([Message("overlapping")] if content.numbers else [])
 
     def _concept(self, part: Part, depth: int) -> Iterator[Paragraph]:
         opened, inner = self.content.within(part, depth)
@@ -46,11 +49,10 @@ class Losses:
         said, order, first, self.begun = self.said, self.strategy.order, not self.begun, True
         if first:
             amount = Message(f"{order}_amount", amount=said.loss(parts[0])) if self.content.numbers else None
-            return Message(
-                f"{order}_most",
-                name=said.apposition(parts[0], losing=True) if parts[0].leaf else said.fact(parts[0]),
-                amount=amount,
-            )
+            name = said.apposition(parts[0], losing=True) if parts[0].leaf else said.fact(parts[0])
+            most = Message(f"{order}_most", name=name, amount=amount)
+            unjudged = any(not p.judged and p.importance >= NO_EFFECT for p in self.content.top)
+            return Message("of_the_known", clause=most) if unjudged else most
         kind = f"{order}_next" if self.content.numbers else "held_back"
         return Message(said.vary(kind, 2), facts=[said.loss_for(p, bare=p is not parts[0]) for p in parts])
 

@@ -67,17 +67,27 @@ def weakness_clause(said: Discourse, part: Part, with_cost: bool = False) -> Mes
 
 def _needs_cost(content: Content, part: Part) -> bool:
     """Whether its points alone would not show why it is named."""
-    return _is_heavy(content, part) or (not content.is_weak(part) and part.leaf and part in content.top)
+    return content.is_strong(part) or (not content.is_weak(part) and part.leaf and part in content.top)
 
 
 def _is_heavy(content: Content, part: Part) -> bool:
     """Whether it loses most only through its weight."""
-    return content.is_strong(part) and content.result(part) >= 0.5 + CLEARLY
+    return (
+        content.is_strong(part) and content.result(part) >= 0.5 + CLEARLY and not content.through_rule(part)
+    )
 
 
 def _strength(said: Discourse, part: Part) -> Message:
-    clear = said.content.result(part) >= CLEAR_STRENGTH
-    return Message("main_strength" if clear else "helped_most", part=said.apposition(part))
+    content = said.content
+    most = all(content.winnings(part) >= content.winnings(other) for other in content.top)
+    kind = (
+        "main_strength"
+        if content.result(part) >= CLEAR_STRENGTH
+        else "helped_most"
+        if most
+        else "fairly_well"
+    )
+    return Message(kind, part=said.apposition(part))
 
 
 def _in_order(content: Content, good: Message | None, poor: Message | None) -> Sentences:

@@ -9,7 +9,6 @@ from whyrank.render.prose import provisos
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.terms import side, supported, told
-from whyrank.render.rounding import rounded
 from whyrank.results.uncertainty import COVERAGE
 from whyrank.spec import Grade
 from whyrank.spec.terms import nearest_terms
@@ -136,7 +135,9 @@ def _score(content: Content, score: float) -> Message:
         )
     text = lexicon.score(outcome, score, content.more)
     if about["unit"] or about["cost"] or outcome.open:
-        usual = refer.aside(refer.percentile(outcome.quantiles, score))
+        rank = content.found.cases.positions and content.found.cases.positions[content.row]
+        ranked = rank and rank.among >= refer.POPULATION  # which says the same
+        usual = None if ranked else refer.aside(refer.percentile(outcome.quantiles, score))
         return Message("quantity", noun=about, value=text, scale=_scale(content) or usual)
     return Message(
         "score" if terms else "bare_score", terms=terms, value=text, scale=_scale(content), whose=whose
@@ -153,25 +154,22 @@ def _gap(content: Content, score: float) -> Message | None:
     lead, name = (score - rival) * outcome.better, refer.alternative(peers.rivals[content.row])
     if abs(lead) <= outcome.tolerance:
         return Message("level_with", rival=name)
-    # Where a close result, as printed, would not subtract to its gap, one more digit shows why.
-    places = content.decimals
-    agrees = rounded(abs(lead), places) == round(abs(rounded(score, places) - rounded(rival, places)), places)
-    by = refer.margin(
-        content.lexicon,
-        outcome,
-        lead,
-        content.more + (not agrees and abs(lead) <= refer.CLOSE * outcome.span),
-        content.numbers,
-    )
+    size, more = content.lexicon.lead(outcome, score, rival)
+    by = refer.margin(content.lexicon, outcome, size, more, content.numbers)
     return Message("ahead_of" if lead > 0 else "behind" if rank == 2 else "behind_first", by=by, rival=name)
 
 
 def _range(content: Content, who: Message) -> Sentences:
     """Of one whose score is only a range. It is ranked at the worse end of that."""
     outcome, rank, exact = content.outcome, _rank(content), content.analysis.range_exact[content.row]
-    ends = content.analysis.score_range[content.row].tolist()
+    ends, relative = (
+        content.analysis.score_range[content.row].tolist(),
+        len(content.found.cases.cells.scenarios) > 1,
+    )
     cells = (
-        provisos.unknown_cells(content.refer, content.unknown) if content.unknown else Message("left_open")
+        provisos.unknown_cells(content.refer, content.unknown)
+        if content.unknown
+        else Message("others_unknown" if relative else "left_open")
     )
     if ends[1] - ends[0] <= outcome.tolerance and exact:
         scored = Message("scored_in_any_case", subject=who, score=_score(content, ends[0]), cells=cells)
@@ -179,6 +177,8 @@ def _range(content: Content, who: Message) -> Sentences:
     low, high = content.lexicon.apart(outcome, *ends)
     kind = "no_score" if not content.numbers else "could_score" if exact else "found_to_score"
     return [
-        Message(kind, subject=who, low=low, high=high, scale=_scale(content), cells=cells),
-        rank and Message("ranks_at_worst", rank=rank),
+        Message(
+            kind, subject=who, would=content.changed, low=low, high=high, scale=_scale(content), cells=cells
+        ),
+        rank and Message("ranks_if_all_at_worst" if relative else "ranks_at_worst", rank=rank),
     ]

@@ -26,13 +26,18 @@ def grade_explanation(
     top, changes = concept or outcome.preference.concept, graded.grades.changes
     if top == outcome.preference.concept:
         headline = _standing(graded, name, outcome, top)
-        headline += _against(graded.lexicon, outcome, changes.possible(graded.row), asked)
+        remarks = [
+            *_against(graded.lexicon, outcome, changes.possible(graded.row), asked),
+            *_despite(graded, top),
+        ]
     else:
+        remarks = []
         headline = graded.because(top, Message("grade_of", name=name, **graded.slots(top)))
     inner = [part for part in graded.told(top) if graded.is_concept(part)]
     behind = graded.criteria_behind(top) if inner else []
     if len(behind) == 1 or (behind and strategy.depth == 1):
         headline.append(graded.comes_down_to(top, None))
+    headline += remarks
     if strategy.depth == 1:
         return [("", headline)]
     ways = {}
@@ -60,11 +65,17 @@ def _standing(graded: Graded, name: str | None, outcome: Outcome, top: str) -> l
     one_change = graded.numbers and graded.grades.changes.by_effect(graded.row, True)["raising"]
     if own[0] > 0 and 0 < len(reason.limiting) < len(reason.enough) and not one_change:
         sentences.append(Message("grade_kept_down", nouns=[lexicon.noun(part) for part in reason.limiting]))
-    row = graded.cells.values[graded.row]
-    if unknown := [spec.criteria[column].name for column in spec.columns[top] if math.isnan(row[column])]:
-        names = shortened([Message("own", noun=lexicon.noun(part)) for part in unknown])
-        sentences.append(Message("grade_sure_despite", names=names))
     return sentences
+
+
+def _despite(graded: Graded, top: str) -> list[Message]:
+    """The unknown cells of one whose grade is sure."""
+    lexicon, spec, row = graded.lexicon, graded.lexicon.spec, graded.cells.values[graded.row]
+    unknown = [spec.criteria[column].name for column in spec.columns[top] if math.isnan(row[column])]
+    names = shortened([Message("own", noun=lexicon.noun(part)) for part in unknown])
+    return (
+        [Message("grade_sure_despite", names=names)] if unknown and len(graded.possible_grades) == 1 else []
+    )
 
 
 def _scale(lexicon: Lexicon, outcome: Outcome, own: Sequence[int], numbers: bool) -> Message | None:

@@ -86,9 +86,10 @@ class Graded:
         node, own = self.lexicon.spec.nodes[concept], self.lexicon.spec.nodes[part]
         assert isinstance(node, Concept) and node.table
         at, limits = node.parts.index(part), []
-        band, *others = self.reason(concept).entries[at]
+        reason = self.reason(concept)
+        others, bands = reason.entries[at][1:], (reason.widened or reason.entries)[at]
         if isinstance(own, Criterion) and not own.labels and own.count > MOST_MARKS and not others:
-            limits = limits_of(self.lexicon, own, node.table.starts[at], band, band)
+            limits = limits_of(self.lexicon, own, node.table.starts[at], bands[0], bands[-1])
         return self.level(part, limits)
 
     def told(self, concept: str) -> list[str]:

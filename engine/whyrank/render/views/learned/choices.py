@@ -158,4 +158,7 @@ class NearestWeightsView(View[NearestWeights]):
         """The value at the top of a criterion's curve."""
         criterion, curve = self.lexicon.spec.nodes[name], self.result.curves.get(name)
         assert isinstance(criterion, Criterion)
-        return (curve and self.lexicon.value(criterion, max(curve, key=curve.__getitem__))) or ""
+        way = criterion.direction(self.result.outcome.name)  # of a level top, the better end
+        return (
+            curve and self.lexicon.value(criterion, max(curve, key=lambda at: (curve[at], way * at)))
+        ) or ""
