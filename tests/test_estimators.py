@@ -372,7 +372,7 @@ def test_a_classifier_with_no_probabilities_is_given_none():
         model.explain(refused),
         model.compare(refused, granted),
         model.improve(refused, class_=1.0),
-        model.reasons(),
+        model.reasons(class_=1),
     )
     assert not any(word in str(view) for view in views for word in ("probability", "close call"))
 

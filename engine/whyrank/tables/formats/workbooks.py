@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from whyrank.errors import WhyrankError, either, notify, plain, quoted
 from whyrank.spec.spec import pick
-from whyrank.tables.structure.raw import CURRENCY, HEADER_ROWS, HeaderFinder, RawTable
+from whyrank.tables.structure.raw import HEADER_ROWS, SYMBOLS, HeaderFinder, RawTable
 from whyrank.tables.values.columns import ArrayColumn
 from whyrank.tables.values.text import BadCell, Percent, as_text
 
@@ -26,6 +26,7 @@ PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built into every workbook
 MERGED = BadCell.of("", "this cell is merged with the one on its left. Unmerge them, and fill in each.")
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^<>=\]]*\]')  # a format's mere text, padding and colours
+_CURRENCY = re.compile(rf"(?<!\[)[{SYMBOLS}]")  # "[$" only opens the name of a currency or a locale
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *([^\]]+)\]")
 _TESTS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 
@@ -143,7 +144,7 @@ class _Book:
             code = formats.get(style.get("numFmtId", ""), "")
             if "%" in (format := _LITERAL.sub("", code)):
                 yield str(number), format
-            elif symbol := CURRENCY.search(code):
+            elif symbol := _CURRENCY.search(code):
                 yield str(number), _Currency(symbol[0])
 
     def _marked(self, name: str) -> Iterator[tuple[int, int, Any]]:

@@ -1,6 +1,5 @@
 """A table's cells under its header, before anything is made of them."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,8 +10,9 @@ from whyrank.arrays import Bools, Ints
 from whyrank.errors import WhyrankError, quoted
 from whyrank.tables.messages import refuse
 from whyrank.tables.values.columns import Column
+from whyrank.tables.values.text import same_unit
 
-CURRENCY = re.compile(r"[£€¥₹]|(?<!\[)\$")  # in a format, "[$" only opens the name of a currency
+SYMBOLS = "£€¥₹$"  # of currencies
 HEADER_ROWS = 200  # the header is looked for among this many rows
 
 Rows = Sequence[Sequence[object]]
@@ -62,7 +62,12 @@ class RawTable:
 
 def check_currencies(raw: RawTable, units: Mapping[int, str]) -> None:
     """Refuse amounts that a workbook shows in another currency than the column's unit, or than the rest."""
-    expected = {at: found[0] for at, unit in units.items() if (found := CURRENCY.search(unit))}
+    expected = {
+        at: symbol
+        for at, unit in units.items()
+        for symbol in SYMBOLS
+        if symbol in unit or same_unit(symbol, unit)
+    }
     for at, symbol, line in raw.currencies:
         if at in units and expected.setdefault(at, symbol) != symbol:
             raise WhyrankError(
