@@ -225,3 +225,18 @@ def test_a_what_if_on_a_third_bid_is_said(load):
 def test_a_formula_against_its_direction_is_a_fault(load):
     with pytest.raises(whyrank.WhyrankError, match="goes against the direction"):
         load(tender("value / highest").replace("utility:", "better: lower, utility:"))
+
+
+@pytest.mark.filterwarnings("ignore::whyrank.errors.Notice")
+def test_scores_that_move_together_are_compared_and_reweighed_together(load):
+    model = load(tender("lowest / value").replace("'price': 1100.0", "'price': ''"))
+    gaps = [model.compare("B3", "B0", set={"B4.price": price}).to_dict()["gap"] for price in (500, 900, 2000)]
+    told = model.compare("B3", "B0").to_dict()
+    assert told["score_ranges"][0][0] < told["score_ranges"][1][1]
+    assert (min(gaps) > 0, told["ahead"]) == (True, "B3")
+    assert (
+        next(part for part in model.explain("B3").to_dict()["parts"] if part["name"] == "price")["points"]
+        is None
+    )
+    leader = next(line for line in model.robust().to_dict()["any_weights"] if line["name"] == "B3")
+    assert leader["weights"]["price"] == pytest.approx(0.4)

@@ -10,7 +10,7 @@ from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.learned.uncertainty import chance_ahead
 from whyrank.analysis.parts import points_of
 from whyrank.analysis.ranking import EXCLUDED, merit_ranges
-from whyrank.analysis.scoring import Scorer
+from whyrank.analysis.scoring import Evaluation, Scorer
 from whyrank.analysis.winter_value import column_owners, shares
 from whyrank.arrays import TOLERANCE, Floats, is_complete
 from whyrank.results.comparison import Comparison
@@ -53,9 +53,10 @@ def compare(
     a[shared] = b[shared]
     found, exact = shares(scorer, view, a, b)
 
-    worst, best = merit_ranges(outcome, evaluation).T
-    worst[evaluation.requirements.states.any(axis=1)] = EXCLUDED  # it may yet fail a requirement
-    ahead = next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
+    ahead = _ahead(scorer, evaluation)
+    if len(cells.scenarios) > 1 and is_complete(cells.values).all():  # their scores move together
+        ahead, *others = {_ahead(scorer, scorer.evaluate(cells.scenario(at))) for at in cells.scenarios}
+        ahead = None if others else ahead
     certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
     dominates = ahead is not None and _dominates(scorer, aside[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
     chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(aside)
@@ -88,6 +89,13 @@ def compare(
         error=fit.assessment.error if fit and chance is None and not outcome.classes else None,
         guessing=bool(fit and fit.guessing),
     )
+
+
+def _ahead(scorer: Scorer, found: Evaluation) -> int | None:
+    """The one of two that is ahead at both ends of their ranges."""
+    worst, best = merit_ranges(scorer.outcome, found).T
+    worst[found.requirements.states.any(axis=1)] = EXCLUDED  # it may yet fail a requirement
+    return next((side for side in (0, 1) if worst[side] > best[1 - side] + TOLERANCE), None)
 
 
 def _part_shares(scorer: Scorer, view: Sequence[str], found: Floats, supposed: Cells) -> dict[str, float]:

@@ -106,6 +106,7 @@ def improve(
             rival_complete=not (rival and np.isnan(rival.row).any()),
             remote=bool(fit and fit.remote(way[None])[0]),
             guessing=bool(fit and fit.guessing),
+            unsettled=len(cells.scenarios) > 1,
         )
 
     first, *others = map(told, ways)

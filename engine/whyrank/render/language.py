@@ -85,6 +85,7 @@ class Language:
         return self.with_unit(self.number(100 * share, decimals), "%")
 
     def with_unit(self, number: str, unit: str) -> str:
+        unit = self.words["singular"].get(unit, unit) if number == "1" else unit
         pattern = self.words["units"].get(unit, self.words["units"]["other"]) if unit else "{number}"
         pattern = "{number}{unit}" if unit.startswith("/") else pattern
         return pattern.replace("{number}", number).replace("{unit}", unit)

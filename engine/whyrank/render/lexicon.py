@@ -23,6 +23,7 @@ from whyrank.spec.rules import Among, Compare, tests
 
 Data = dict[str, Any]
 CLOSE = 0.02  # of the range of scores: a gap up to this is a close one
+MONEY = ("$", "£", "€")  # 6.4 of these is written 6.40
 TYPED = 10  # a value with more significant digits was computed, and is rounded for telling
 
 
@@ -124,7 +125,8 @@ class Lexicon:
                 decimals_apart([value * scale, other * scale], least, noise) for other in [0, *others]
             )
         year = not symbol and 1000 <= criterion.low < criterion.high <= 3000
-        number = self.language.number(value * scale, decimals, grouped=not year)
+        cents = decimals == 1 and symbol in MONEY
+        number = self.language.number(value * scale, decimals + cents, trim=not cents, grouped=not year)
         return self.language.with_unit(number, symbol if unit else "")
 
     def possible(self, criterion: Criterion, values: ValueSet) -> str | None:

@@ -29,6 +29,7 @@ class Improvement:
     rival_complete: bool  # or else the target is its score at best
     remote: bool  # whether it would lie far from every example
     guessing: bool  # whether a learned preference is no better than guessing
+    unsettled: bool = False  # whether formulas read values of others that are not known
     others: tuple["Improvement", ...] = ()  # further ways, each through other criteria
 
     @property

@@ -62,8 +62,6 @@ class Debriefing:
         assert isinstance(trace, WeightsTrace) and own_trace
         possible = self.outcome.span * trace.shares
         points = possible * trace.scaled
-        if self.cells.others is not None and self.cells.others.shape[1] > 1:  # another's cell is uncertain
-            points[:, [column for column, c in enumerate(self.spec.criteria) if c.formula]] = np.nan
         totals, excluded = self.outcome.span * self.merits[pair], standings.vetoed[position]
         if excluded:
             totals[0] = points[0].sum()

@@ -35,15 +35,20 @@ def any_weights(simulation: Simulation, worst: Floats, best: Floats) -> AnyWeigh
     rivals, own = (model.utilities(rows[None], declared) for rows in (worst, best))
     possible = simulation.ranking.standings.order
     possible = possible[~own.excluded[0, possible]] if model.linear else possible
-    tried, passing = possible[: MOST_SOLVED // len(worst)], ~rivals.excluded[0]
+    tried, coupled = possible[: MOST_SOLVED // len(worst)], model.relative and not simulation.complete.all()
+
+    def favouring(row: int) -> Floats:
+        return np.where((everyone == row)[:, None], best, worst)[None]
+
     for row in tried.tolist():
-        leads = own.scaled[0, row] - rivals.scaled[0, passing & (everyone != row)]
+        if coupled:  # each utility depends on the others' values
+            rivals = own = model.utilities(favouring(row), declared)
+        leads = own.scaled[0, row] - rivals.scaled[0, ~rivals.excluded[0] & (everyone != row)]
         shares = _nearest(
             np.concatenate([leads, _thresholds(model, own.plain[0, row])]), model.shares, weighted
         )
         if shares is not None and not model.linear:
-            rows = np.where((everyone == row)[:, None], best, worst)
-            shares = shares if leading(model.merits(rows[None], shares[None]))[0, row] else None
+            shares = shares if leading(model.merits(favouring(row), shares[None]))[0, row] else None
         if shares is not None:
             weights[row] = shares
     return AnyWeights(

@@ -16,7 +16,7 @@ from whyrank.errors import WhyrankError, either, quoted
 from whyrank.predictors.declared.subjects import Subjects
 from whyrank.predictors.protocols import Predictor, Relative, Traceable
 from whyrank.results.ranking import Classes
-from whyrank.results.trace import Trace
+from whyrank.results.trace import Trace, WeightsTrace
 from whyrank.spec import Outcome, Spec
 from whyrank.spec.cells import Cells
 from whyrank.spec.rules import Veto
@@ -195,7 +195,14 @@ class Scorer:
         return int(np.where(np.arange(len(degrees)) == own, -1, degrees).argmax())
 
     def trace(self, given: Given) -> Trace | None:
-        return self.predictor.trace(self.bound(given)[1]) if isinstance(self.predictor, Traceable) else None
+        """A utility that hangs on another's unknown value is NaN, as is one of an unknown cell."""
+        if not isinstance(self.predictor, Traceable):
+            return None
+        trace = self.predictor.trace(cells := self.bound(given)[1])
+        if isinstance(trace, WeightsTrace) and (columns := self.unsettled(cells)):
+            unknown = np.isin(np.arange(trace.scaled.shape[1]), columns)
+            return replace(trace, scaled=np.where(unknown, np.nan, trace.scaled))
+        return trace
 
     def fillings(self, given: Given) -> tuple[Floats, Floats]:
         """Complete rows that have the worst score of each range, and the best."""

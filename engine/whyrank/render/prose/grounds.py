@@ -238,17 +238,26 @@ def scalings(references: References, trace: Trace | None, whose: Message | None 
     return [*found, Message("more_rules", count=len(acting) - len(found)) if acting[len(found) :] else None]
 
 
-def class_grounds(references: References, deciding: int) -> tuple[Message | None, Message | None]:
-    """Why a class rule decides: a phrase for the sentence that gives the class, and perhaps one after it."""
+def class_grounds(
+    references: References, deciding: int, wanted: int
+) -> tuple[Message | None, Message | None]:
+    """Why a class rule decides: a phrase for the sentence that gives the class, and perhaps one after it.
+
+    Of the class by default, it tells what bars the `wanted` one, if rules give that.
+    """
     rules = references.outcome.preference.rules
     rule = rules[deciding]
     by_default = rule.condition == r.ALWAYS
     if by_default:
-        rule = replace(rule, condition=r.Not(r.Or(tuple(other.condition for other in rules[:deciding]))))
+        missed = [
+            each for each in rules[:deciding] if isinstance(each, r.ClassRule) and each.class_ == wanted
+        ]
+        others = tuple(other.condition for other in missed or rules[:deciding])
+        rule = replace(rule, condition=r.Not(r.Or(others)))
     literals = true_literals(rule.condition, _by_values(references, 0.5 - TOLERANCE))
     if by_default:
         clauses = _clauses(references, literals) if references.numbers else []
-        detail = Message("list", items=clauses) if 0 < len(clauses) <= AT_ONCE + 1 else None
+        detail = Message("list", items=clauses) if 0 < len(clauses) <= 2 * AT_ONCE else None
         return Message(
             "by_default_with_detail" if detail else "by_default", detail=detail, reason=_reason(rule)
         ), None

@@ -134,10 +134,13 @@ def _result(lexicon: Lexicon, found: Improvement, again: bool) -> Sentences:
     if found.trace and (grades := found.trace.grades):
         was, now = (Graded(lexicon, grades, Cells(found.rows), row) for row in (0, 1))
         told.append(grade_effects(was, now, outcome))
+    if found.unsettled and not again:
+        told.append(Message("in_worst_case"))
     if found.rival and target is not None:
         if abs(target - (found.target_before or 0)) > outcome.tolerance:
             rival = refer.alternative(found.rival)
-            told.append(Message("rival_moves", rival=rival, score=score_text(lexicon, found, target)))
+            kind = "rival_just_behind" if _by_a_hair(lexicon, found) else "rival_moves"
+            told.append(Message(kind, rival=rival, score=score_text(lexicon, found, target)))
         if abs(found.scores[1] - target) <= outcome.tolerance and not (outcome.ordered and found.trace):
             told.append(Message("only_level"))
     return [*told, Message("would_be_far") if found.remote else None]

@@ -21,7 +21,8 @@ def of_scores(gap: Gap) -> Sentences:
     if first is None:
         if gap.plain:
             return _level(gap)
-        return [] if any(gap.excluded) else [Message("lead_open", **_pair(gap, opening=False))]
+        kind = "lead_open" if found.ranges_exact else "lead_not_settled"
+        return [] if any(gap.excluded) else [Message(kind, **_pair(gap, opening=False))]
     if not gap.plain:
         sure = "ahead_in_any_case" if found.ranges_exact else "ahead_in_search"
         return [Message("ahead" if gap.excluded[1 - first] else sure, **_pair(gap, first), by=None)]

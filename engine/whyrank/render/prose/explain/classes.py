@@ -84,7 +84,7 @@ def standing(classed: Classed, with_reason: bool = True) -> Sentences:
         return _open(classed)
     why = more = None
     if isinstance(trace, RuleListTrace) and trace.deciding[content.row] >= 0:
-        why, more = class_grounds(content.refer, int(trace.deciding[content.row]))
+        why, more = class_grounds(content.refer, int(trace.deciding[content.row]), classed.explained)
     elif with_reason and not content.outline.concept:
         why, more = _main_reason(classed)
     asked = not classed.reached and not content.found.own_class

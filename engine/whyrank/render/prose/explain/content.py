@@ -211,8 +211,11 @@ class Content:
         for concept in [None, *(name for name in outline.slots if self.spec.parts(name))]:
             level = [outline.concept] if outline.concept and not concept else outline.level(concept)
             known = {name: figure for name in level if (figure := figures[outline.slots[name]]) >= 0}
-            total = found.get(concept or "") if len(known) == len(level) else None
-            found |= zip(known, apportioned(list(known.values()), self.decimals, total), strict=True)
+            total = found.get(concept or "")
+            if len(known) < len(level):  # they make no whole
+                found |= {name: rounded(figure, self.decimals) for name, figure in known.items()}
+            else:
+                found |= zip(known, apportioned(list(known.values()), self.decimals, total), strict=True)
         return found
 
     def loss(self, part: Part) -> float:

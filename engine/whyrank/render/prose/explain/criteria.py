@@ -124,7 +124,7 @@ def _points_alone(said: Discourse, leaves: Sequence[Part]) -> Message:
     contrast = len(leaves) == 2 and results[1] < 0.5 <= results[0]
     items = [
         Message(
-            ("earns_only" if contrast else "earns_next") if nth else "earns",
+            ("earns_only" if contrast and results[1] else "earns_next") if nth else "earns",
             name=said.own(leaf),
             noun=said.lexicon.noun(leaf.name),
             points=said.points(leaf, always=not nth),

@@ -117,12 +117,10 @@ def weights_explained(content: Content, parts: Sequence[Part]) -> Sentences:
         if abs(excess) > max(NOTICEABLE, DIFFERS_MUCH * float(weights[part.slot])):
             if excess > 0 and not content.through_rule(part) and not content.is_cut(part):
                 raised.append(part)
-            elif (
-                excess < 0
-                and not content.is_cut(part)
-                and not any(_depends_on_field(content, leaf) for leaf in content.leaves([part]))
-            ):
-                narrow.append(part)
+            elif excess < 0 and not content.is_cut(part):
+                # Only `paper` shows the importance of a part that is scored against the others.
+                relative = any(_depends_on_field(content, leaf) for leaf in content.leaves([part]))
+                narrow += [part] if not relative or content.strategy.template == "paper" else []
 
     def sized(part: Part, share: float) -> Message:
         size = refer.amount(content.lexicon, content.outcome, share * content.outcome.span)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from whyrank.arrays import TOLERANCE
 from whyrank.render.messages import Message, Sentences
 from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import WORTH_TELLING, Content, Part, backing, by_lost, by_won
 from whyrank.render.prose.explain.criteria import criteria, losses, merits, reach
 from whyrank.render.prose.explain.discourse import Discourse
+from whyrank.render.prose.explain.reason import CLEAR_STRENGTH
 from whyrank.render.prose.plan import AT_ONCE, Paragraph, grouped, sentence
 from whyrank.render.prose.terms import BAD, GOOD
 from whyrank.results.analysis import NO_EFFECT
@@ -62,12 +64,13 @@ def _selected(content: Content) -> tuple[list[Part], list[Part]]:
 
 
 def _foremost(content: Content) -> Part | None:
-    """The top part that clearly matters most, by its importance and by its points too."""
+    """The top part that clearly matters most, by its importance and by its weight too."""
     first, *others = sorted(content.top, key=lambda part: -part.importance)
-    possible = {name: most for name, (_, most) in content.points.items()}
+    weights = content.found.parts.weight
     if not others or first.importance < CLEARLY_MORE * others[0].importance:
         return None
-    return first if all(possible.get(p.name, 0) <= possible.get(first.name, 0) for p in others) else None
+    heavier = weights is not None and any(weights[p.slot] > weights[first.slot] + TOLERANCE for p in others)
+    return None if heavier else first
 
 
 def _others(said: Discourse, rest: Sequence[Part], shown: Sequence[Part]) -> Message | None:
@@ -131,4 +134,10 @@ def _two_sides(
     if weakness and weakness[0] is content.weakness and said.said_weakness and content.is_strong(weakness[0]):
         poor, weakness = poor[1:], []  # the opening has told that loss, and here it is a merit
     good = by_won(p for p in shown if p.side == GOOD and order != "worst")
+    # A small loss must not be named where a part that is only just good loses more.
+    if poor and not weakness and order == "importance":
+        barely = [
+            p for p in by_lost(good)[:1] if p.lost > poor[0].lost and content.result(p) < CLEAR_STRENGTH
+        ]
+        poor, good = [*barely, *poor], [p for p in good if p not in barely] or good
     return [p for p in good if p not in weakness] or good, [] if order in ("best", "won") else poor, weakness
