@@ -453,10 +453,10 @@ def test_any_mutation_reads_alike_short_and_long_or_is_refused(tmp_path, monkeyp
 
 
 def test_rows_sorted_above_the_header_are_refused(read):
-    header, first, *others = CLEAN.splitlines()
     with pytest.raises(WhyrankError, match="row 1: this is like the table's rows"):
-        read("\n".join([first, header, *others]))
-    assert_array_equal(read("\n".join(["Weight,40,30,30,", header, first, *others])).rows, EXPECTED)
+        read("\n".join(sorted(CLEAN.splitlines())))
+    with pytest.warns(Notice, match="row 1: .* is passed over"):
+        assert_array_equal(read("Points,40,30,30,\n" + CLEAN).rows, EXPECTED)
 
 
 def test_a_number_past_the_last_heading_is_refused(read):

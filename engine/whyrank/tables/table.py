@@ -97,7 +97,7 @@ class Table:
 
     def find(self, name: object) -> int:
         """The position of the one row with this name, or with this value in a frame's index."""
-        if self.index is not None and not (isinstance(name, str) and name in self.names):
+        if self.index is not None and as_text(name) not in self.names:
             found = [position for position, key in enumerate(self.index.tolist()) if key == name]
             if len(found) == 1:
                 return found[0]

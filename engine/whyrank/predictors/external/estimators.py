@@ -74,8 +74,8 @@ def as_estimator(model: Any) -> Estimator:
         return Estimator(model, model, names=whole.names, count=whole.count)
     if library(model) == "statsmodels":
         return _statsmodels(model)
-    model = _as_fitted_now(model)
     names, count = fitted_columns(model)
+    model = _as_fitted_now(model) if count else model
     predict, degrees = model.predict, getattr(model, "predict_proba", None)
     if library(model) == "lightgbm":
         predict, degrees = (method and partial(_without_names, method) for method in (predict, degrees))

@@ -49,5 +49,6 @@ def verify(predictors: Mapping[str, Predictor], frame: Any, rows: Floats) -> Non
                 f"{ours[row, output]:.6g} for that row as the model reads it: "
                 f"{described(predictor.criteria, rows[sample[row]])}. Expected the same. Give it the frame "
                 "that it was fitted on, as `alternatives=` or to from_estimator, to show the types. "
+                "Labels must be spelt as there. "
                 "Its answer for a row must not vary between calls, or depend on the other rows."
             )

@@ -26,7 +26,7 @@ PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built into every workbook
 MERGED = BadCell.of("", "this cell is merged with the one on its left. Unmerge them, and fill in each.")
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^<>=\]]*\]')  # a format's mere text, padding and colours
-_CURRENCY = re.compile(rf"(?<!\[)[{SYMBOLS}]")  # "[$" only opens the name of a currency or a locale
+_CURRENCY = re.compile(rf"(?<![\[_*])[{SYMBOLS}]")  # "[$" only opens a name, and "_€" is padding
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *([^\]]+)\]")
 _TESTS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from whyrank.arrays import Bools
 from whyrank.errors import WhyrankError
-from whyrank.spec import Criterion, Outcome, Source, Spec
+from whyrank.spec import Criterion, External, Outcome, Source, Spec
 from whyrank.tables.formats.frames import read_frame
 from whyrank.tables.formats.opening import open_table
 from whyrank.tables.structure.headers import Header, titles
@@ -66,8 +66,8 @@ def lay_out(table: Source | Any, spec: Spec, examples: bool, data: bytes | None 
         check_currencies(raw, units)
         raw = without_units(raw, units)
     name = header.find([name_title(source, spec), "name"])
-    layout = replace(layout, raw=raw)
-    layout = replace(layout, name=_first_text_column(layout) if name is None else name)
+    layout, fitted = replace(layout, raw=raw), isinstance(spec.outcomes[0].preference, External)
+    layout = replace(layout, name=_first_text_column(layout, fitted) if name is None else name)
     if source.file:
         layout = replace(layout, raw=without_totals(raw, _title_cells(layout)))
     check_shape(layout.raw)
@@ -98,7 +98,7 @@ def _with_evaluations(layout: Layout, header: Header, source: Source, spec: Spec
     return replace(layout, evaluator=header.find([evaluator]) if evaluator else None, comments=found)
 
 
-def _first_text_column(layout: Layout) -> int | None:
+def _first_text_column(layout: Layout, fitted: bool) -> int | None:
     """Of those that the model has no other use for. A frame's named or text index comes before it."""
     raw = layout.raw
     if raw.index is not None and (raw.index.name is not None or raw.index.dtype.kind == "O"):
@@ -106,14 +106,14 @@ def _first_text_column(layout: Layout) -> int | None:
     used = {*layout.positions, layout.note, layout.evaluator, *layout.comments.values()}
     used.update(*layout.dummies.values())
     others = (position for position in range(len(raw.header)) if position not in used)
-    return next((position for position in others if _could_name(raw, position)), None)
+    return next((position for position in others if _could_name(raw, position, fitted)), None)
 
 
-def _could_name(raw: RawTable, position: int) -> bool:
-    """Whether it is mostly text. To come before a frame's index, it must also tell most rows apart."""
+def _could_name(raw: RawTable, position: int, fitted: bool) -> bool:
+    """Whether it is mostly text. For a `fitted` model, it must tell most of a frame's rows apart too."""
     column = raw.columns[position]
     sample = [column[index] for index in range(min(len(raw.lines), HEADER_ROWS))]
-    if raw.index is not None and len(set(map(as_text, sample))) < 0.75 * len(sample):
+    if fitted and raw.index is not None and len(set(map(as_text, sample))) < 0.75 * len(sample):
         return False
     numbers = (numeral(cell) for cell in sample if isinstance(cell, str) and as_text(cell))
     # Beside a number, a sign or a unit leaves it one, but a word before it makes a name: Site 4.

@@ -31,11 +31,12 @@ def trim(raw: RawTable) -> RawTable:
 
 
 def check_above(raw: RawTable, positions: Sequence[int]) -> None:
-    """Refuse rows before the header that are like those under it, in the model's columns at `positions`."""
-    if not (raw.above and len(raw.lines)):
-        return
+    """Name the rows before the header that are like those under it, in the model's columns at `positions`.
+
+    They are refused if a column is in order from them through the header, for then it was sorted with them.
+    """
     below = [raw.row(index) for index in range(min(len(raw.lines), HEADER_ROWS))]
-    numeric = {at for at in positions if any(numeral(row[at]) for row in below)}
+    numeric = {at for at in positions if any(numeral(row[at]) for row in below) or not below}
     words = {as_text(row[at]) for row in below for at in positions if at not in numeric} - {""}
 
     def is_alike(row: Sequence[object]) -> bool:
@@ -43,18 +44,26 @@ def check_above(raw: RawTable, positions: Sequence[int]) -> None:
         alike = sum(
             is_figure(cell) if at in numeric else as_text(cell) in words for at, cell in cells.items()
         )
-        titled = re.fullmatch(f"{TOTAL}|{_SETTING}", folded(next(filter(None, map(as_text, row)), "")))
-        return not titled and (
-            2 * alike > len(positions) or (alike > 0 and not numeric and len(cells) == len(positions))
-        )
+        return 2 * alike > len(positions) or (alike > 0 and not numeric and len(cells) == len(positions))
 
-    if found := [number for number, row in enumerate(raw.above, 1) if is_alike(row)]:
-        advice = "Move the header to the top, as after sorting it with the rest, or delete this row."
-        faults = (
-            f"{raw.source}, row {row}: this is like the table's rows, but stands above the header. {advice}"
-            for row in found
+    def is_sorted(at: int) -> bool:
+        cells = [as_text(row[at]) if at < len(row) else "" for row in (*raw.above, raw.header, *below)]
+        return all(cells) and any(cells == sorted(cells, key=key) for key in (str, folded))
+
+    found = {number: as_text(row[0]) for number, row in enumerate(raw.above, 1) if is_alike(row)}
+    places = {row: f"{raw.source}, row {row}: this is like the table's rows" for row in found}
+    if found and (not below or any(map(is_sorted, range(len(raw.header))))):
+        advice = "Move the header to the top, where it was before the rows were sorted."
+        raise refuse(
+            (f"{place}, but stands above the header. {advice}" for place in places.values()), len(found)
         )
-        raise refuse(faults, len(found))
+    if named := [row for row, title in found.items() if title and not re.fullmatch(_SETTING, folded(title))]:
+        notify(
+            listing(
+                (f"{places[row]}, but is passed over, as it is above the header." for row in named),
+                len(named),
+            )
+        )
 
 
 def without_totals(raw: RawTable, titles: Mapping[int, Bools]) -> RawTable:

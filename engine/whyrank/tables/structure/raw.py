@@ -80,7 +80,11 @@ def check_shape(raw: RawTable) -> None:
     """A row with too few or too many cells may have any of them under the wrong heading."""
     lengths, width = raw.lengths, len(raw.header)
     named = max((position + 1 for position, title in enumerate(raw.header) if title), default=0)
-    if raw.separator == "," and 0 < named < width and (spilt := raw.columns[named].matches(r"[\d.]+")).any():
+    if (
+        raw.separator == ","
+        and 0 < named < width
+        and (spilt := raw.columns[named].matches(r"\d+(\.\d+)?")).any()
+    ):
         advice = 'Put quotation marks around a cell that contains ",", or give that column a heading.'
         rows = np.flatnonzero(spilt).tolist()
         raise refuse(
