@@ -133,7 +133,7 @@ def test_a_heavy_weight_on_a_narrow_range_is_told_by_its_points(load):
     explanation = load(TENDER).explain("Cedar")
     price, text = by_name(explanation)["price"], str(explanation)
     assert [price[key] for key in ("weight", "points", "points_possible")] == pytest.approx([0.4, 28.2, 40])
-    assert "Its price earns 28.2 of 40 points. Less is at stake than it seems, since" in text
+    assert "Its price earns 28.2 of 40 points. Even the worst value allowed would earn" in text
     assert not re.search("minor|poor", text)
 
 

@@ -142,7 +142,7 @@ def test_a_weight_far_from_its_importance_is_explained(path):
         for part in judged(figures["parts"]):
             if part.get("weight") and abs(part["importance"] - part["weight"]) > 0.02 + part["weight"] / 4:
                 graded = "because" in part  # its points are told, and never its importance
-                assert graded or re.search("rule|scoring starts|scored against", text), text
+                assert graded or re.search("rule|worst value allowed|scored against", text), text
 
 
 def test_a_part_never_sounds_more_important_than_its_whole(path):

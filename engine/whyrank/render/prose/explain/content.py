@@ -20,7 +20,7 @@ from whyrank.results.explanation import Explanations
 from whyrank.results.ranking import FAILED
 from whyrank.results.trace import WeightsTrace
 from whyrank.spec import Concept, Criterion, Strategy
-from whyrank.spec.rules import ALWAYS, holds
+from whyrank.spec.rules import ALWAYS, Scaling, holds
 from whyrank.spec.terms import NO_TERM, nearest_terms
 
 WELL = 0.6  # the least share of its points at which a part can be a strength
@@ -157,11 +157,14 @@ class Content:
         )
 
     @cached_property
+    def acting(self) -> list[Scaling]:
+        """The rules that lower its score."""
+        return [rule for rule, _ in acting_rules(self.spec, self.outcome, self.found.trace, self.row)]
+
+    @property
     def all_cut(self) -> bool:
         """Whether a rule lowers the whole score."""
-        return any(
-            not rule.target for rule, _ in acting_rules(self.spec, self.outcome, self.found.trace, self.row)
-        )
+        return any(not rule.target for rule in self.acting)
 
     def is_cut(self, part: Part) -> bool:
         """Whether a rule lowers its points."""

@@ -141,7 +141,7 @@ class Discourse:
             return amount
         again = kind in self.glossed
         self.glossed.add(kind)
-        return Message(kind, amount=amount, again=again)
+        return Message(kind, amount=amount, again=again, cut=bool(content.acting))
 
     def loss_for(self, part: Part, bare: bool, *more: Message | None) -> Message:
         """As in "4.5 points because the habitat loss is moderate"."""

@@ -88,7 +88,8 @@ def _unsettled(said: Discourse, top: Sequence[Part], whole: bool) -> Message | N
     parts = {**said.told, **{p.name: p for p in content.leaves(top) if whole and content.shown[p.slot]}}
     doubtful = [part for part in parts.values() if part.doubtful and part.importance >= WORTH_TELLING]
     doubtful = [part for part in doubtful if not (said.said_weakness and part is content.weakness)]
-    names = {part.name for part in doubtful}  # a concept is named only where none of its criteria is
+    # A concept is named only where nothing is said of any of its criteria.
+    names = {part.name for part in doubtful} | said.told.keys()
     doubtful = [
         p for p in doubtful if p.name not in said.backing and len(content.spec.under[p.name] & names) == 1
     ]

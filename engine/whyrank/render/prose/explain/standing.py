@@ -10,10 +10,10 @@ from whyrank.render.prose import references as refer
 from whyrank.render.prose.explain.content import Content
 from whyrank.render.prose.terms import side, supported, told
 from whyrank.results.uncertainty import COVERAGE
-from whyrank.spec import Grade
+from whyrank.spec import External, Grade
 from whyrank.spec.terms import nearest_terms
 
-CONTENDERS = 30  # further down a ranking, the gap to the first is not worth telling
+CONTENDERS = 30  # further down a fitted model's population, the gap to the first is not worth telling
 
 
 def standing(content: Content) -> Sentences:
@@ -149,7 +149,8 @@ def _gap(content: Content, score: float) -> Message | None:
     cases, outcome = content.found.cases, content.outcome
     assert cases.positions
     peers, rank = cases.peers, cases.positions[content.row].rank
-    if not peers or math.isnan(rival := float(peers.rival_scores[content.row])) or rank > CONTENDERS:
+    remote = rank > CONTENDERS and isinstance(outcome.preference, External)
+    if not peers or math.isnan(rival := float(peers.rival_scores[content.row])) or remote:
         return None
     lead, name = (score - rival) * outcome.better, refer.alternative(peers.rivals[content.row])
     if abs(lead) <= outcome.tolerance:
