@@ -20,6 +20,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClas
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 from xgboost import XGBClassifier, XGBRegressor
 
 import whyrank
@@ -398,3 +399,14 @@ def test_the_estimators_own_class_names_cannot_be_swapped():
     fitted = LogisticRegression().fit(NUMBERS, np.where(GRANTED, "approved", "refused"))
     with pytest.raises(WhyrankError, match="would swap them"):
         whyrank.from_estimator(fitted, NUMBERS, classes=["refused", "approved"])
+
+
+def test_a_statsmodels_parameter_that_is_no_column_is_not_asked_for():
+    counts = np.random.default_rng(0).negative_binomial(2, 0.3, COUNT)
+    spread = sm.NegativeBinomial(counts, NUMBERS).fit(disp=0)
+    assert whyrank.from_estimator(spread, NUMBERS).score() == pytest.approx(
+        spread.predict(NUMBERS).to_numpy()
+    )
+    ordered = OrderedModel(counts.clip(0, 2), NUMBERS).fit(disp=0)
+    found = whyrank.from_estimator(ordered, NUMBERS).score(class_=2)
+    assert found == pytest.approx(np.asarray(ordered.predict(NUMBERS))[:, 2])

@@ -53,12 +53,11 @@ def debrief(
         raise WhyrankError(f"{output}: cannot be made a folder: {error.strerror}.") from None
     ending = next(ending for ending, own in LETTER_ENDINGS.items() if own == format)
     named = by_file_name(letters)
-    if letters and (winner := file_stem(letters[0].result.winner)) not in named:
-        for stale in filter(Path.exists, (output / f"{winner}{each}" for each in LETTER_ENDINGS)):
-            raise WhyrankError(
-                f"{stale}: this may be an earlier letter to the one that now wins. "
-                "Delete it, or name another folder."
-            )
+    winners = {file_stem(letter.result.winner) for letter in letters} - named.keys()
+    earlier = (output / f"{stem}{each}" for stem in winners for each in LETTER_ENDINGS)
+    if stale := next(filter(Path.exists, earlier), None):
+        advice = "Delete it, or name another folder."
+        raise WhyrankError(f"{stale}: this may be an earlier letter to the one that now wins. {advice}")
     for stem, letter in named.items():
         _write(letter, format, output / f"{stem}{ending}", model.files)
     notice(f"Wrote {len(letters):,} {'letter' if len(letters) == 1 else 'letters'} in {output}.")

@@ -1,5 +1,6 @@
 """`whyrank serve`: the workbench."""
 
+import gc
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def serve(
 
     external = options.imported(predictor)[0] if predictor else None
     session = Session(opened(model), predictor=external, alternatives=alternatives, templates=templates)
+    gc.set_threshold(700)  # Python's own again, since each edit leaves a model behind
     with Server(session, port) as server:
         click.echo(server.address)
         notice("The workbench is open at this address. Press Ctrl+C to stop it.")

@@ -201,7 +201,7 @@ def _statsmodels(results: Any) -> Estimator:
             str(n) for n in model.data.frame if re.search(rf"(?<![\w.]){re.escape(str(n))}(?![\w(])", terms)
         ]
     else:
-        names = list(model.data.xnames[: model.exog.shape[1]])
+        names = list(model.data.xnames[: len(results.params) - getattr(model, "k_extra", 0)])
         if (constant := model.data.const_idx) is not None and names[int(constant)] == "const":
             del names[int(constant)]
             predict = partial(_with_constant, predict, int(constant))

@@ -32,9 +32,7 @@ class RawTable:
     index: Any = None  # a pandas frame's
     footer: int = 0  # the line of the first total or footnote under the table
     above: Rows = ()  # the rows before the header
-    currencies: Sequence[
-        tuple[int, str, int]
-    ] = ()  # a column, a symbol that it shows, and the first such line
+    currencies: Sequence[tuple[int, str, int]] = ()  # a column, a symbol in it, and its first line
     # Of a CSV file only.
     separator: str = ""
     header_line: int = 1

@@ -84,10 +84,10 @@ def _widened(
         for at in (at for at in kept if not lookup.subjects[at].labels):
             for bands in (range(min(wide[at]) - 1, -1, -1), range(max(wide[at]) + 1, table.shape[at])):
                 for band in bands:
-                    trial = [*wide[:at], tuple(sorted((*wide[at], band))), *wide[at + 1 :]]
+                    trial = [*wide[:at], (band,), *wide[at + 1 :]]
                     if table.results([own if i in kept else None for i, own in enumerate(trial)]) != result:
                         break
-                    wide = trial
+                    wide[at] = tuple(sorted((*wide[at], band)))
     return tuple(wide)
 
 
