@@ -54,20 +54,18 @@ def compare(
     found, exact = shares(scorer, view, a, b)
 
     ahead = _ahead(scorer, evaluation)
-    if len(cells.scenarios) > 1 and is_complete(cells.values).all():  # their scores move together
+    if not cells.settled and is_complete(cells.values).all():  # their scores move together
         ahead, *others = {_ahead(scorer, scorer.evaluate(cells.scenario(at))) for at in cells.scenarios}
         ahead = None if others else ahead
     certain = bool(evaluation.exact.all() and (classes is None or classes.exact.all()))
     dominates = ahead is not None and _dominates(scorer, aside[[ahead, 1 - ahead]], found * (1 - 2 * ahead))
     chance, trace = chance_ahead(fit, scorer.output, cells.values), scorer.trace(aside)
-    originals = Cells.join([one.original or one.cells for one in pair])
     return Comparison(
         outcome=outcome,
         output=scorer.output,
         names=(pair[0].name or "A", pair[1].name or "B"),
         cells=cells,
-        originals=originals if any(one.original for one in pair) else None,
-        also_changed=tuple(also_changed),
+        changed=tuple(one for one in (*pair, *also_changed) if one.original is not None),
         supposed=supposed,
         readmitted=() if aside is cells else tuple(scorer.subjects.relative),
         view=view,

@@ -94,7 +94,7 @@ def improve(
             original=(alternative.original or alternative.cells).values[0],
             rows=both.values[own],
             scores=found.ranges[own, int(outcome.better < 0)],
-            vetoed=(found.requirements.states[own] == FAILED).any(axis=1),
+            vetoed=found.requirements.excluded[own],
             classes=found.classes.certain[own] if found.classes else None,
             trace=scorer.trace(both[own]),
             reached=bool(beats) if rival and not by_class else reached,
@@ -106,7 +106,7 @@ def improve(
             rival_complete=not (rival and np.isnan(rival.row).any()),
             remote=bool(fit and fit.remote(way[None])[0]),
             guessing=bool(fit and fit.guessing),
-            unsettled=len(cells.scenarios) > 1,
+            unsettled=not cells.settled,
         )
 
     first, *others = map(told, ways)

@@ -67,8 +67,7 @@ def points_of(
 ) -> tuple[Floats, Floats]:
     """The weight of each named part and, rows by parts, its points. NaN within a graded concept."""
     earned = outcome.span * trace.shares * trace.scaled
-    positions = {name: column for column, name in enumerate(spec.nodes)}
-    under = [sorted(positions[part] for part in spec.summed[name]) for name in names]
+    under = [sorted(spec.positions[part] for part in spec.summed[name]) for name in names]
     weight = np.array([trace.shares[columns].sum() for columns in under])
     points = np.array([earned[:, columns].sum(axis=1) for columns in under]).T
     graded = {part for concept in spec.concepts if concept.table for part in concept.parts}

@@ -6,7 +6,7 @@ from whyrank.analysis.learned.fit import Fit
 from whyrank.analysis.scoring import Evaluation, Scorer
 from whyrank.analysis.scoring.statistics import with_statistics
 from whyrank.arrays import TOLERANCE, Floats
-from whyrank.results.ranking import FAILED, Ranking, Standings
+from whyrank.results.ranking import Ranking, Standings
 from whyrank.spec import Outcome
 from whyrank.spec.cells import Cells
 from whyrank.tables.table import Table
@@ -35,14 +35,14 @@ def merit_ranges(outcome: Outcome, found: Evaluation) -> Floats:
     merits = outcome.merit(found.ranges[:, :: outcome.better])
     if outcome.ordered and found.classes:
         merits = (found.classes.ends + merits / 2) / (outcome.outputs - 0.5)
-    merits[(found.requirements.states == FAILED).any(axis=1)] = EXCLUDED
+    merits[found.requirements.excluded] = EXCLUDED
     return merits
 
 
 def standings(scorer: Scorer, cells: Cells, found: Evaluation) -> Standings:
     """With every unknown cell at its worst."""
     merits = merit_ranges(scorer.outcome, found)[:, 0]
-    if len(cells.scenarios) > 1:  # under a formula, the worse ends of two ranges may never occur together
+    if not cells.settled:  # under a formula, the worse ends of two ranges may never occur together
         worst = with_statistics(scorer.subjects, Cells.of(scorer.fillings(cells)[0]))
         merits = np.where(merits == EXCLUDED, EXCLUDED, scorer.outcome.merit(scorer.score(worst)))
     order = np.argsort(-merits)

@@ -61,11 +61,6 @@ class Lexicon:
         return [self.spec.words.get(term.name) or built_in.get(term.name, term.name) for term in terms]
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        """Of the criteria and concepts, in `Spec.subjects`."""
-        return {name: column for column, name in enumerate(self.spec.nodes)}
-
-    @cached_property
     def _fitted(self) -> bool:
         return any(criterion.quantiles for criterion in self.spec.criteria)
 

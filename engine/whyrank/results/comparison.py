@@ -20,8 +20,7 @@ class Comparison:
     output: int  # the position of the class that the figures are about, or 0
     names: tuple[str, str]
     cells: Cells
-    originals: Cells | None  # for a what-if, the cells before any was changed
-    also_changed: tuple[Alternative, ...]  # the others whose values a what-if supposes
+    changed: tuple[Alternative, ...]  # those whose values a what-if supposes: of the two, and then any others
     supposed: Floats  # the rows that the shares compare: each unknown cell as near the other's as it can be
     readmitted: tuple[int, ...]  # the criteria whose formulas the shares score as if both qualified
     view: tuple[str, ...]  # it covers every criterion

@@ -52,8 +52,7 @@ class Outline:
     @cached_property
     def nodes(self) -> Ints:
         """For each slot, its column in an analysis."""
-        columns = {name: column for column, name in enumerate(self.spec.nodes)}
-        return np.array([columns[name] for name in self.parents])
+        return np.array([self.spec.positions[name] for name in self.parents])
 
     def level(self, concept: str | None) -> tuple[str, ...]:
         return self.spec.parts(concept) if concept else self.view

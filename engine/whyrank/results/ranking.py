@@ -43,6 +43,11 @@ class Requirements:
     values: Floats  # as the vetoes read them: the criteria and, if they read any, the concepts' values
     proved: Bools  # by row; False where OPEN says only that neither other state could be proved
 
+    @property
+    def excluded(self) -> Bools:
+        """By row, whether it fails any."""
+        return (self.states == FAILED).any(axis=1)
+
 
 @dataclass(frozen=True, eq=False)
 class Classes:

@@ -106,13 +106,14 @@ class Cells:
     def scenarios(self) -> range:
         return range(1 if self.others is None else self.others.shape[1])
 
+    @property
+    def settled(self) -> bool:
+        """Whether formulas read no value of another alternative that is not known."""
+        return len(self.scenarios) == 1
+
     def scenario(self, at: int) -> "Cells":
         """With that one scenario of `others`. Where there is only one, it stands for all."""
-        return (
-            self
-            if self.others is None or len(self.scenarios) == 1
-            else replace(self, others=self.others[:, [at]])
-        )
+        return self if self.others is None or self.settled else replace(self, others=self.others[:, [at]])
 
     def with_others(self, rows: Floats) -> Floats:
         """`rows`, which stand for these cells, as a declared predictor takes them: followed by `others`."""

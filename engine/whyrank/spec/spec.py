@@ -44,6 +44,11 @@ class Spec:
         }
 
     @cached_property
+    def positions(self) -> Mapping[str, int]:
+        """Of each node, in `nodes` and in `subjects`."""
+        return {name: position for position, name in enumerate(self.nodes)}
+
+    @cached_property
     def columns(self) -> Mapping[str, tuple[int, ...]]:
         """For each node, the positions in `rows` of the criteria under it."""
         under: dict[str, tuple[int, ...]] = {c.name: (i,) for i, c in enumerate(self.criteria)}

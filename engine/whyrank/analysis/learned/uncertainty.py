@@ -16,7 +16,7 @@ VALUES = 7  # tried along a number that has no direction
 TRIED = 4  # draws whose best values for single criteria are tried together in a concept
 ENDS = 0.06  # the relative deviation of an extreme: a curve may steepen past the last example
 SLACK = 0.01  # as a share of the outcome's range: a network keeps its directions only so closely
-EXCLUDED = 100  # ranges below the worst score: where the draws of a vetoed alternative lie
+VETO_DEPTH = 100  # ranges below the worst score: where the draws of a vetoed alternative lie
 POINTS = 256  # scored at once, to stay in the cache
 
 
@@ -25,7 +25,7 @@ def score_draws(fit: Fit | None, output: int, rows: Floats) -> Floats | None:
     if not (fit and (network := _with_posterior(fit))):
         return None
     draws = _draws(network, fit.spec.clamped(rows), output, clipped=False)[:, 1:]
-    draws[vetoed(fit.outcome, rows)] = fit.outcome.worst - fit.outcome.better * EXCLUDED * fit.outcome.span
+    draws[vetoed(fit.outcome, rows)] = fit.outcome.worst - fit.outcome.better * VETO_DEPTH * fit.outcome.span
     return draws.T
 
 

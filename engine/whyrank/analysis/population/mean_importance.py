@@ -57,10 +57,10 @@ def importance(scorer: Scorer, table: Table, executor: Executor | None = None) -
 
 def _leading(spec: Spec, figures: Floats) -> Floats:
     """By node, the rows in which it leads the criteria or, for a concept, its level. Ties share a row."""
-    positions, counts = {name: at for at, name in enumerate(spec.nodes)}, np.zeros(len(spec.nodes))
+    counts = np.zeros(len(spec.nodes))
     criteria = [criterion.name for criterion in spec.criteria]
     for level in [*(concept.parts for concept in spec.concepts), spec.view, criteria]:
-        own = figures[:, (columns := [positions[name] for name in level])]
+        own = figures[:, (columns := [spec.positions[name] for name in level])]
         first = (own >= own.max(axis=1, keepdims=True, initial=0) - 1e-9) & (own >= NO_EFFECT)
         counts[columns] = (first / first.sum(axis=1, keepdims=True).clip(1)).sum(axis=0)
     return counts

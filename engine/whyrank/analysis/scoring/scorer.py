@@ -137,7 +137,7 @@ class Scorer:
 
     def unsettled(self, cells: Cells) -> list[int]:
         """The criteria whose formulas read a value of another alternative that is not known."""
-        if cells.others is None or len(cells.scenarios) == 1:
+        if cells.others is None or cells.settled:
             return []
         moving = (cells.others != cells.others[:, :1]).any(axis=(0, 1))
         return [column for column, slot in self.subjects.relative.items() if moving[slot].any()]
@@ -166,9 +166,10 @@ class Scorer:
         scores, whole = np.full(len(cells), np.nan), is_complete(cells.values)
         if whole.any():
             cells = cells if whole.all() else cells[whole]
-            settled = len(cells.scenarios) == 1
             scores[whole] = (
-                scorer.after(cells.with_others(cells.values)) if settled else scorer.evaluate(cells).scores
+                scorer.after(cells.with_others(cells.values))
+                if cells.settled
+                else scorer.evaluate(cells).scores
             )
         return scores
 

@@ -124,5 +124,5 @@ class Hierarchy:
 
 def with_weighted(spec: Spec) -> tuple[str, ...]:
     """The view, and after it what has a weight of its own though it lies within a weighted grade."""
-    shown = {name for top in spec.view for name in spec.summed.get(top, ())}
-    return (*spec.view, *(name for name in spec.nodes if name in spec.weighted - shown))
+    hidden = spec.weighted - {name for top in spec.view for name in spec.summed.get(top, ())}
+    return (*spec.view, *(name for name in spec.nodes if name in hidden))

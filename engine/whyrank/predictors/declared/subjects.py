@@ -29,10 +29,6 @@ class Subjects:
     others: Floats | None = None  # those of all the rows to be searched, which decide where formulas turn
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.spec.nodes)}
-
-    @cached_property
     def tables(self) -> TableGraph:
         return TableGraph(self.spec)
 
@@ -60,7 +56,7 @@ class Subjects:
     def _normalised(self, weights: Mapping[str, float]) -> dict[int, float]:
         total = sum(weights.values())
         return dict(
-            sorted((self.positions[name], weight / total) for name, weight in weights.items() if weight)
+            sorted((self.spec.positions[name], weight / total) for name, weight in weights.items() if weight)
         )
 
     @cached_property
@@ -109,7 +105,7 @@ class Subjects:
             subjects = np.full((len(rows), len(spec.subjects)), np.nan, order="F")
             subjects[:, :first] = rows[:, :first]
         for name, levels in self.tables.levels(rows).items() if graded else ():
-            subjects[:, self.positions[name]] = levels
+            subjects[:, self.spec.positions[name]] = levels
         utilities = {column: self.utility(column, subjects[:, column], others) for column in needed}
         for concept in self.means.keys() & concepts:
             mean = sum(share * utilities[column] for column, share in self.means[concept].items())

@@ -127,7 +127,7 @@ def _gap(figures: Figures) -> Sentences:
     lexicon, gaps, behind = figures.lexicon, figures.gaps, _behind(figures)
     sentences: Sentences = []
     for name in behind[:1]:
-        possible, winning, own = figures.points[:, lexicon.positions[name]].tolist()
+        possible, winning, own = figures.points[:, lexicon.spec.positions[name]].tolist()
         points = {"own": figures.number(own), "winning": figures.number(winning)}
         sentences.append(
             Message("debrief_most", noun=lexicon.noun(name), possible=figures.amount(possible), **points)

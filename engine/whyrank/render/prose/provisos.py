@@ -79,7 +79,7 @@ def unknown_cells(references: References, parts: Sequence[str]) -> Message:
     shown = bounded[:NAMED] if references.numbers else []
     clauses = [
         Message(
-            "known_among" if lexicon.spec.subjects[lexicon.positions[part]].labels else "known_within",
+            "known_among" if lexicon.spec.subjects[lexicon.spec.positions[part]].labels else "known_within",
             noun=lexicon.noun(part),
             values=values[part],
         )

@@ -201,7 +201,7 @@ class References:
             return "labelled"
         if _is_count(criterion):
             return "counted" if value else "none"
-        concept = self.lexicon.positions[criterion.name] >= len(self.lexicon.spec.criteria)
+        concept = self.lexicon.spec.positions[criterion.name] >= len(self.lexicon.spec.criteria)
         return "measured" if criterion.unit or concept else "marked" if _is_mark(criterion) else "plain"
 
     def _described(
@@ -260,7 +260,7 @@ class References:
         return self._cells[part]
 
     def _read_cell(self, part: str) -> tuple[Criterion, float, str | None]:
-        lexicon, column = self.lexicon, self.lexicon.positions[part]
+        lexicon, column = self.lexicon, self.lexicon.spec.positions[part]
         criterion, value = lexicon.spec.subjects[column], float(self.values[column])
         if self.grades and part in self.grades.levels:
             return (
@@ -274,7 +274,7 @@ class References:
 
     def _against_field(self, part: str) -> Message | None:
         """Where a number stands among the others', if that is telling."""
-        column, peers, found = self.lexicon.positions[part], self.peers, None
+        column, peers, found = self.lexicon.spec.positions[part], self.peers, None
         criterion, value = self.lexicon.spec.subjects[column], float(self.values[column])
         if criterion.labels or not math.isfinite(value) or self.compared == COMPARISONS:
             return None

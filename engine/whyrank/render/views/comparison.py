@@ -43,7 +43,7 @@ class ComparisonView(View[Comparison]):
         grades, seen = gap.trace and gap.trace.grades, set()
 
         def part(name: str) -> Data:
-            column, values, share = self.lexicon.positions[name], None, self.gap.share(name)
+            column, values, share = self.lexicon.spec.positions[name], None, self.gap.share(name)
             subject, first = spec.subjects[column], name not in seen
             seen.add(name)
             if column < len(spec.criteria):

@@ -60,7 +60,11 @@ class DebriefView(View[Debrief]):
         }
 
     def _part(self, line: Line) -> Data:
-        found, criteria, column = self.result, self.lexicon.spec.criteria, self.lexicon.positions[line.name]
+        found, criteria, column = (
+            self.result,
+            self.lexicon.spec.criteria,
+            self.lexicon.spec.positions[line.name],
+        )
         possible, winning, own = map(figure, self._figures.sums(line))
 
         def value(bid: Bid) -> Any:
@@ -93,7 +97,7 @@ class DebriefView(View[Debrief]):
 
         def values(bid: Bid) -> list[str]:
             value = figures.references(bid).value
-            weighted = [found.possible[lexicon.positions[line.name]] > 0 for line in found.lines]
+            weighted = [found.possible[lexicon.spec.positions[line.name]] > 0 for line in found.lines]
             return [
                 *((own and value(line.name)) or "" for line, own in zip(found.lines, weighted, strict=True)),
                 "",

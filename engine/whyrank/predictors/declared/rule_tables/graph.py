@@ -77,7 +77,7 @@ class TableGraph:
 
     def __init__(self, spec: Spec, top: str | None = None) -> None:
         self.spec = spec
-        self.nodes = {name: node for node, name in enumerate(spec.nodes)}
+        self.nodes = spec.positions
         graded = [(c, c.table) for c in spec.concepts if c.table and (not top or c.name in spec.under[top])]
         starts = [{float(subject.low)} for subject in spec.subjects]
         for concept, table in graded:

@@ -15,18 +15,16 @@ def document(gap: Gap, concept: str | None) -> Data:
     """Messages, by the name of the block that says them."""
     found, lexicon = gap.found, gap.lexicon
     text = (_of_grade if isinstance(gap.outcome.preference, Grade) else _of_parts)(gap, concept)
-    text |= {"supposing": [], "requirements": [], "rules": []}
+    text |= {"requirements": [], "rules": []}
     for side, references in enumerate(gap.sides):
-        listed, own = (found.originals or found.cells)[[side]], found.cells[[side]]
-        text["supposing"] += provisos.supposing(lexicon, found.names[side], listed, own, gap.numbers)
         text["requirements"] += [
             Message("also_failed" if nth else "side_excluded", side=gap.side(side, True), clause=clause)
             for nth, clause in enumerate(grounds.failures(references, found.requirements.states[side]))
         ]
         if gap.strategy.template != "brief":
             text["rules"] += grounds.scalings(references, found.trace, gap.side(side))
-    text["supposing"] += provisos.what_ifs(lexicon, found.also_changed, gap.numbers)
     return text | {
+        "supposing": provisos.what_ifs(lexicon, found.changed, gap.numbers),
         "standing": [provisos.guessing(lexicon, found.guessing), *text["standing"]],
         "points": [paragraph.to_dict() for paragraph in text["points"]],
     }

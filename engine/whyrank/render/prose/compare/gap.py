@@ -14,7 +14,6 @@ from whyrank.render.rounding import apportioned
 from whyrank.results.analysis import NO_EFFECT
 from whyrank.results.comparison import Comparison
 from whyrank.results.explanation import PARTS
-from whyrank.results.ranking import FAILED
 from whyrank.results.uncertainty import FIRM
 from whyrank.spec import Criterion, Strategy
 
@@ -29,7 +28,7 @@ class Gap:
         self.negligible = NO_EFFECT if self.outcome.classes else self.outcome.tolerance
         self.before_vetoes = float(found.shares.sum())
         self.leader = int(self.before_vetoes * self.outcome.better < -self.outcome.tolerance)
-        self.excluded = (found.requirements.states == FAILED).any(axis=1).tolist()
+        self.excluded = found.requirements.excluded.tolist()
         self.unknown = [[self.spec.criteria[c].name for c in np.flatnonzero(np.isnan(r))] for r in found.rows]
         self.plain = not (any(self.excluded) or np.isnan(found.scores).any())  # the gap is that of two scores
         lead, self.more = lexicon.lead(self.outcome, *found.scores.tolist())

@@ -77,7 +77,7 @@ class Shares:
         node, found = self.gap.spec.nodes[name], self.gap.found
         if not isinstance(node, Criterion):
             return 0
-        a, b = found.supposed[:, self.lexicon.positions[name]].tolist()
+        a, b = found.supposed[:, self.lexicon.spec.positions[name]].tolist()
         return float(np.sign(a - b)) * node.direction(found.outcome.name)
 
     def _telling(self, name: str) -> list[str]:
@@ -136,7 +136,7 @@ class Shares:
         if not gap.numbers or not gap.is_leaf(name):
             return refer.name(lexicon, name)
         self.told.append(name)
-        column, sides = lexicon.positions[name], (gap.sides[side], gap.sides[1 - side])
+        column, sides = lexicon.spec.positions[name], (gap.sides[side], gap.sides[1 - side])
         values, subject = [float(one.values[column]) for one in sides], gap.spec.subjects[column]
         own, other = (
             lexicon.value(subject, value, beside=values)

@@ -63,7 +63,9 @@ class Classed:
         if node.quantiles:
             return result > 0.5
         if outcome.ordered and node.direction(outcome.name):
-            own = float(node.utility(content.refer.values[self.lexicon.positions[part.name]], outcome.name))
+            own = float(
+                node.utility(content.refer.values[self.lexicon.spec.positions[part.name]], outcome.name)
+            )
             return result >= LEANS and (own >= 0.5 if side == GOOD else own <= LEANS)
         return result >= LEANS
 

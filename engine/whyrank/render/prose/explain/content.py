@@ -170,7 +170,7 @@ class Content:
         """Whether a rule lowers its points."""
         trace, columns = (
             self.found.trace,
-            [self.lexicon.positions[name] for name in self.spec.summed[part.name]],
+            [self.lexicon.spec.positions[name] for name in self.spec.summed[part.name]],
         )
         return isinstance(trace, WeightsTrace) and bool(
             (trace.scaled[self.row] < trace.utilities[self.row])[columns].any()

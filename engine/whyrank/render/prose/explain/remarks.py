@@ -56,7 +56,7 @@ def _marks(content: Content, top: Sequence[Part]) -> Sentences:
     panel = dict.fromkeys(filter(None, cases.evaluations.evaluators))
     apart, close, absent = list[Message](), list[Message](), dict[str, list[str]]()
     for part in content.leaves(top):
-        column = lexicon.positions[part.name]
+        column = lexicon.spec.positions[part.name]
         given = cases.evaluations.of(position, column) if column < len(content.spec.criteria) else []
         marks = {mark.evaluator: mark.value for mark in given if math.isfinite(mark.value)}
         if not marks or not panel or column in changed:

@@ -163,10 +163,7 @@ def _gap(content: Content, score: float) -> Message | None:
 def _range(content: Content, who: Message) -> Sentences:
     """Of one whose score is only a range. It is ranked at the worse end of that."""
     outcome, rank, exact = content.outcome, _rank(content), content.analysis.range_exact[content.row]
-    ends, relative = (
-        content.analysis.score_range[content.row].tolist(),
-        len(content.found.cases.cells.scenarios) > 1,
-    )
+    ends, relative = content.analysis.score_range[content.row].tolist(), not content.found.cases.cells.settled
     cells = (
         provisos.unknown_cells(content.refer, content.unknown)
         if content.unknown
